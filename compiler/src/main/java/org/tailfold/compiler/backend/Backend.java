@@ -1,0 +1,18 @@
+package org.tailfold.compiler.backend;
+
+import java.util.Optional;
+import org.tailfold.compiler.formula.Formula;
+
+/** One open device. Safe to share between threads. Failures are {@link Problem}s. */
+public interface Backend extends AutoCloseable {
+    DeviceFacts facts();
+
+    /** Plans a formula. Kernels are compiled when they first run, so this is cheap enough for {@code explain}. */
+    Executable prepare(Formula formula, Settings settings);
+
+    /** The device's own memory; empty if it works in the host's. */
+    Optional<DeviceHeap> heap();
+
+    @Override
+    void close();
+}

@@ -1,0 +1,18 @@
+package org.tailfold.compiler.backend;
+
+/**
+ * A device, for people and for estimates.
+ *
+ * @param name as {@code --device} takes it: {@code cpu}, {@code cuda:0}
+ * @param description the hardware, such as a card's name
+ * @param bytesPerSecond the memory's peak bandwidth
+ * @param operationsPerSecond the peak rate of f32 instructions, counted per lane
+ * @param peakIsKnown whether the two peaks come from the hardware's own figures, rather than a guess
+ */
+public record DeviceFacts(
+        String name,
+        String description,
+        long memoryBytes,
+        double bytesPerSecond,
+        double operationsPerSecond,
+        boolean peakIsKnown) {}

@@ -1,0 +1,26 @@
+package org.tailfold.compiler.backend;
+
+import java.util.concurrent.CancellationException;
+
+/** A run's link to whoever waits for it. Any thread may call it. */
+public interface Monitor {
+    Monitor NONE = new Monitor() {
+        @Override
+        public boolean isCancelled() {
+            return false;
+        }
+
+        @Override
+        public void report(double fractionDone) {}
+    };
+
+    boolean isCancelled();
+
+    void report(double fractionDone);
+
+    default void stopIfCancelled() {
+        if (isCancelled()) {
+            throw new CancellationException("the run was cancelled");
+        }
+    }
+}

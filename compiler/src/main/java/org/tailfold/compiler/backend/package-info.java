@@ -1,0 +1,5 @@
+/** What the engine asks of a device. */
+@NullMarked
+package org.tailfold.compiler.backend;
+
+import org.jspecify.annotations.NullMarked;

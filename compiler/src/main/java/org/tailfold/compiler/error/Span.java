@@ -1,0 +1,8 @@
+package org.tailfold.compiler.error;
+
+/** A stretch of a formula's text, as {@code char} offsets; the end is excluded. */
+public record Span(int start, int end) {
+    public Span to(Span last) {
+        return new Span(start, last.end);
+    }
+}

@@ -1,0 +1,27 @@
+package org.tailfold.compiler.formula;
+
+/** The reducers of the language. */
+public enum Reduction {
+    // One body of INT, F32 or F64, giving the same type.
+    SUM,
+    PROD,
+    MIN,
+    MAX,
+
+    // One index and one body of INT, F32 or F64, giving INT.
+    ARGMIN,
+    ARGMAX,
+
+    // Bodies of the result's type, F32 or F64; COV and CORR have two.
+    MEAN,
+    VAR,
+    STD,
+    COV,
+    CORR,
+    LOGSUMEXP,
+
+    // One BOOL body, giving INT, BOOL and BOOL.
+    COUNT,
+    ANY,
+    ALL
+}

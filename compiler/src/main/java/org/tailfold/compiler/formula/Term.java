@@ -1,0 +1,80 @@
+package org.tailfold.compiler.formula;
+
+import java.util.List;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.data.Value;
+import org.tailfold.compiler.error.Span;
+
+/** A typed expression. Promotion is over: every change of type is a {@link Convert}. */
+public sealed interface Term {
+    Type type();
+
+    Span span();
+
+    /** A number in the text, or a named constant. */
+    record Literal(Value value, Span span) implements Term {
+        @Override
+        public Type type() {
+            return value.type();
+        }
+    }
+
+    /**
+     * A value that is fixed for a run and may differ in the next: a scalar binding, a param or a length. Kernels take
+     * it as an argument.
+     */
+    record Scalar(String name, Value value, Span span) implements Term {
+        @Override
+        public Type type() {
+            return value.type();
+        }
+    }
+
+    record IndexValue(Index index, Span span) implements Term {
+        @Override
+        public Type type() {
+            return Type.INT;
+        }
+    }
+
+    /**
+     * An element; an error outside the array. A definition is subscripted by its index values. The type is the
+     * array's own, except that a uint64 input directly inside {@code f64()} is read as F64; as INT, a value past i64
+     * is an error.
+     */
+    record Read(Array array, List<Term> subscripts, Type type, Span span) implements Term {}
+
+    /** Whether the read lies inside its array. */
+    record Has(Read read, Span span) implements Term {
+        @Override
+        public Type type() {
+            return Type.BOOL;
+        }
+    }
+
+    /** {@code read ?? fallback}: the read, converted to the fallback's type, where it lies inside its array. */
+    record OrElse(Read read, Term fallback, Span span) implements Term {
+        @Override
+        public Type type() {
+            return fallback.type();
+        }
+    }
+
+    /** A real becomes an integer by truncation, an error if i64 cannot hold it. Any number but 0 becomes true. */
+    record Convert(Term operand, Type type, Span span) implements Term {}
+
+    /** An operator or function; see {@link Builtin} for the operands' types. */
+    record Apply(Builtin builtin, List<Term> operands, Type type, Span span) implements Term {}
+
+    /** {@code where}, {@code and} and {@code or}: no error comes from the side that is not chosen. */
+    record Where(Term test, Term ifTrue, Term ifFalse, Span span) implements Term {
+        @Override
+        public Type type() {
+            return ifTrue.type();
+        }
+    }
+
+    /** A reducer; see {@link Reduction} for the bodies' types. Without an {@code if}, the filter is a true literal. */
+    record Reduce(Reduction reduction, List<Index> indices, Term filter, List<Term> bodies, Type type, Span span)
+            implements Term {}
+}

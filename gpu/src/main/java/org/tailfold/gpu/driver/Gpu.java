@@ -1,0 +1,46 @@
+package org.tailfold.gpu.driver;
+
+import java.util.List;
+import org.tailfold.compiler.backend.DeviceFacts;
+import org.tailfold.compiler.backend.DeviceHeap;
+import org.tailfold.compiler.backend.DeviceMemory;
+
+/**
+ * One open card with one in-order queue. Any thread may call it, virtual threads too. Failures are {@link Problem}s.
+ * Freed memory goes back to a pool, and may be freed while queued work still uses it.
+ */
+public interface Gpu extends DeviceHeap, AutoCloseable {
+    DeviceFacts facts();
+
+    GpuLimits limits();
+
+    /** Compiles one kernel, with no contraction into fused multiply-adds, and IEEE division, roots and denormals. */
+    GpuKernel compile(String source, String name, int bufferCount, List<Integer> scalarBytes);
+
+    /**
+     * Queues a one-dimensional launch. The kernel's parameters are the buffers, then the scalars; a 4-byte scalar is
+     * the low half of its {@code long}.
+     */
+    void launch(GpuKernel kernel, long groups, int groupSize, DeviceMemory[] buffers, long[] scalars);
+
+    /** Queues a fill with zeros. */
+    void clear(DeviceMemory memory);
+
+    /** Waits for all queued work. */
+    void finish();
+
+    /**
+     * A few kilobytes that kernels write and the host reads with no copy, where the driver allows it. After
+     * {@link #finish}, {@link #download} of it makes no driver call on CUDA.
+     */
+    DeviceMemory allocateNearHost(long bytes);
+
+    /**
+     * The median seconds on the device for the launches and clears that {@code enqueue} queues. CUDA records them once
+     * into a graph, so {@code enqueue} must not allocate, copy or wait.
+     */
+    double time(Runnable enqueue, int repeats);
+
+    @Override
+    void close();
+}
