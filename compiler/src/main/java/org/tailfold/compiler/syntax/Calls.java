@@ -1,0 +1,149 @@
+package org.tailfold.compiler.syntax;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.error.Problem;
+import org.tailfold.compiler.error.Span;
+import org.tailfold.compiler.error.Spelling;
+import org.tailfold.compiler.formula.Reduction;
+import org.tailfold.compiler.syntax.Expression.Loop;
+import org.tailfold.compiler.syntax.Expression.Name;
+import org.tailfold.compiler.syntax.Expression.Subscript;
+
+/** Looks up the name before a bracket, and checks that what follows suits it. */
+final class Calls {
+    private static final String FIND = "find";
+    private static final Map<String, Function> FUNCTIONS = new LinkedHashMap<>();
+    private static final Map<String, Reduction> REDUCERS = new LinkedHashMap<>();
+
+    /** Other languages' names, which no count of edits would lead from. */
+    private static final Map<String, String> FOREIGN_NAMES = Map.of(
+            "ln", "log(x)",
+            "pow", "x^y",
+            "power", "x^y",
+            "mod", "x % y",
+            "length", "len(x)",
+            "size", "len(x)",
+            "float", "f64(x)",
+            "double", "f64(x)",
+            "avg", "mean(i: x[i])",
+            "cumsum", "sum(k in 0..t: x[k])");
+
+    static {
+        for (Function function : Function.values()) {
+            FUNCTIONS.put(function.spelling(), function);
+        }
+        for (Reduction reduction : Reduction.values()) {
+            REDUCERS.put(reduction.name().toLowerCase(Locale.ROOT), reduction);
+        }
+    }
+
+    private Calls() {}
+
+    static Expression function(Name name, List<Expression> arguments, Span span) {
+        if (name.text().equals("has")) {
+            requireArguments(name, arguments, 1, 1);
+            if (arguments.getFirst() instanceof Subscript read) {
+                return new Expression.Has(read, span);
+            }
+            throw problem("has takes an array with subscripts", arguments.getFirst().span(), "write has(x[j])");
+        }
+        if (name.text().equals("len")) {
+            requireArguments(name, arguments, 1, 2);
+            if (arguments.getFirst() instanceof Name array) {
+                return new Expression.Length(array, arguments.stream().skip(1).findFirst(), span);
+            }
+            throw problem("len takes an array's name", arguments.getFirst().span(), "write len(x), or len(M, 1)");
+        }
+        Function function = FUNCTIONS.get(name.text());
+        if (function == null) {
+            throw notAFunction(name);
+        }
+        requireArguments(name, arguments, function.fewestArguments(), function.mostArguments());
+        return new Expression.Call(function, List.copyOf(arguments), span);
+    }
+
+    static Expression reducer(Name name, Loop loop, Span span) {
+        if (name.text().equals(FIND)) {
+            requireBodies(name, loop, 1);
+            return new Expression.Find(loop, span);
+        }
+        Reduction reduction = REDUCERS.get(name.text());
+        if (reduction == null) {
+            String message = FUNCTIONS.containsKey(name.text())
+                    ? name.text() + " is a function, not a reducer"
+                    : "unknown reducer " + name.text();
+            String all = "the reducers are " + String.join(", ", reducerNames());
+            throw problem(message, name.span(), suggestion(name, reducerNames()).orElse(all));
+        }
+        requireBodies(name, loop, bodyCount(reduction));
+        boolean givesIndex = reduction == Reduction.ARGMIN || reduction == Reduction.ARGMAX;
+        if (givesIndex && loop.indices().size() > 1) {
+            throw problem(name.text() + " takes one index only", loop.indices().get(1).name().span(), null);
+        }
+        return new Expression.Reducer(reduction, loop, span);
+    }
+
+    private static int bodyCount(Reduction reduction) {
+        return reduction == Reduction.COV || reduction == Reduction.CORR ? 2 : 1;
+    }
+
+    private static Problem notAFunction(Name name) {
+        if (reducerNames().contains(name.text())) {
+            return problem(name.text() + " is a reducer, and needs an index", name.span(), reducerExample(name));
+        }
+        List<String> known = new ArrayList<>(FUNCTIONS.keySet());
+        known.addAll(List.of("has", "len"));
+        known.addAll(reducerNames());
+        String brackets = "an array is read with square brackets: " + name.text() + "[i]";
+        return problem("unknown function " + name.text(), name.span(), suggestion(name, known).orElse(brackets));
+    }
+
+    private static Optional<String> suggestion(Name name, List<String> known) {
+        return Optional.ofNullable(FOREIGN_NAMES.get(name.text()))
+                .or(() -> Spelling.similar(name.text(), known))
+                .map(meant -> "did you mean " + meant + "?");
+    }
+
+    private static List<String> reducerNames() {
+        List<String> names = new ArrayList<>(REDUCERS.keySet());
+        names.add(FIND);
+        return names;
+    }
+
+    private static String reducerExample(Name name) {
+        Reduction reduction = REDUCERS.get(name.text());
+        boolean takesPairs = reduction != null && bodyCount(reduction) == 2;
+        return "as a reducer: " + name.text() + (takesPairs ? "(i: x[i], y[i])" : "(i: x[i])");
+    }
+
+    private static void requireArguments(Name name, List<Expression> arguments, int fewest, int most) {
+        if (arguments.size() >= fewest && arguments.size() <= most) {
+            return;
+        }
+        String count = fewest + (most == fewest ? "" : " or " + (most == fewest + 1 ? most : "more"));
+        throw problem(
+                name.text() + " takes " + count + (most == 1 ? " argument" : " arguments") + ", not " + arguments.size(),
+                name.span(),
+                REDUCERS.containsKey(name.text()) ? reducerExample(name) : null);
+    }
+
+    private static void requireBodies(Name name, Loop loop, int count) {
+        if (loop.bodies().size() != count) {
+            String expected = count == 1 ? "one expression" : "two expressions";
+            throw problem(
+                    name.text() + " takes " + expected + " after the colon, not " + loop.bodies().size(),
+                    name.span(),
+                    null);
+        }
+    }
+
+    private static Problem problem(String message, Span span, @Nullable String hint) {
+        return new Problem(Problem.Kind.FORMULA, message, span, hint);
+    }
+}

@@ -1,0 +1,66 @@
+package org.tailfold.compiler.syntax;
+
+import java.util.List;
+import java.util.Set;
+import org.tailfold.compiler.error.Span;
+
+/** A parsed formula that has passed every check that needs no bindings. Immutable. */
+public final class Script {
+    private final String text;
+    private final List<Statement> statements;
+    private final List<FreeName> freeNames;
+    private final int depth;
+
+    Script(String text, List<Statement> statements, List<FreeName> freeNames, int depth) {
+        this.text = text;
+        this.statements = List.copyOf(statements);
+        this.freeNames = List.copyOf(freeNames);
+        this.depth = depth;
+    }
+
+    /**
+     * A name that the formula uses and does not define.
+     *
+     * @param span its first use
+     * @param subscriptCounts how many subscripts it is read with, 0 included; empty if only {@code len} takes it
+     * @param isConstant whether it stands for a constant unless it is bound
+     */
+    public record FreeName(String name, Span span, Set<Integer> subscriptCounts, boolean isConstant) {}
+
+    public String text() {
+        return text;
+    }
+
+    public List<Statement> statements() {
+        return statements;
+    }
+
+    /** In the order of their first use. */
+    public List<FreeName> freeNames() {
+        return freeNames;
+    }
+
+    /** The longest chain of operations, counted through definitions. */
+    public int depth() {
+        return depth;
+    }
+
+    /** The names that must be bound, in the order of their first use. */
+    public List<String> inputNames() {
+        return freeNames.stream().filter(free -> !free.isConstant()).map(FreeName::name).toList();
+    }
+
+    public List<String> paramNames() {
+        return statements.stream()
+                .filter(statement -> statement instanceof Statement.Param)
+                .map(statement -> statement.name().text())
+                .toList();
+    }
+
+    public List<String> outputNames() {
+        return statements.stream()
+                .filter(statement -> statement instanceof Statement.Assignment assignment && assignment.isOutput())
+                .map(statement -> statement.name().text())
+                .toList();
+    }
+}
