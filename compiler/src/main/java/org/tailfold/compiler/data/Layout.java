@@ -23,7 +23,8 @@ public record Layout(Element element, List<Long> shape, List<Long> strides, long
     }
 
     public static Layout columnMajor(Element element, List<Long> shape) {
-        return new Layout(element, shape, rowMajor(element, shape.reversed()).strides.reversed(), 0);
+        return new Layout(
+                element, shape, rowMajor(element, shape.reversed()).strides.reversed(), 0);
     }
 
     public int rank() {

@@ -44,6 +44,8 @@ public final class Spelling {
     }
 
     private static char[] letters(String name) {
-        return name.substring(0, Math.min(name.length(), LONGEST)).toLowerCase(Locale.ROOT).toCharArray();
+        return name.substring(0, Math.min(name.length(), LONGEST))
+                .toLowerCase(Locale.ROOT)
+                .toCharArray();
     }
 }

@@ -51,7 +51,8 @@ final class Calls {
             if (arguments.getFirst() instanceof Subscript read) {
                 return new Expression.Has(read, span);
             }
-            throw problem("has takes an array with subscripts", arguments.getFirst().span(), "write has(x[j])");
+            throw problem(
+                    "has takes an array with subscripts", arguments.getFirst().span(), "write has(x[j])");
         }
         if (name.text().equals("len")) {
             requireArguments(name, arguments, 1, 2);
@@ -84,7 +85,10 @@ final class Calls {
         requireBodies(name, loop, bodyCount(reduction));
         boolean givesIndex = reduction == Reduction.ARGMIN || reduction == Reduction.ARGMAX;
         if (givesIndex && loop.indices().size() > 1) {
-            throw problem(name.text() + " takes one index only", loop.indices().get(1).name().span(), null);
+            throw problem(
+                    name.text() + " takes one index only",
+                    loop.indices().get(1).name().span(),
+                    null);
         }
         return new Expression.Reducer(reduction, loop, span);
     }
@@ -101,7 +105,10 @@ final class Calls {
         known.addAll(List.of("has", "len"));
         known.addAll(reducerNames());
         String brackets = "an array is read with square brackets: " + name.text() + "[i]";
-        return problem("unknown function " + name.text(), name.span(), suggestion(name, known).orElse(brackets));
+        return problem(
+                "unknown function " + name.text(),
+                name.span(),
+                suggestion(name, known).orElse(brackets));
     }
 
     private static Optional<String> suggestion(Name name, List<String> known) {
@@ -128,7 +135,8 @@ final class Calls {
         }
         String count = fewest + (most == fewest ? "" : " or " + (most == fewest + 1 ? most : "more"));
         throw problem(
-                name.text() + " takes " + count + (most == 1 ? " argument" : " arguments") + ", not " + arguments.size(),
+                name.text() + " takes " + count + (most == 1 ? " argument" : " arguments") + ", not "
+                        + arguments.size(),
                 name.span(),
                 REDUCERS.containsKey(name.text()) ? reducerExample(name) : null);
     }
@@ -137,7 +145,8 @@ final class Calls {
         if (loop.bodies().size() != count) {
             String expected = count == 1 ? "one expression" : "two expressions";
             throw problem(
-                    name.text() + " takes " + expected + " after the colon, not " + loop.bodies().size(),
+                    name.text() + " takes " + expected + " after the colon, not "
+                            + loop.bodies().size(),
                     name.span(),
                     null);
         }

@@ -59,7 +59,9 @@ final class Lexer {
                 tokens.add(new Token(Kind.SEPARATOR, "\n", new Span(at, at + 1)));
             }
             at++;
-        } else if (Character.isWhitespace(character) || Character.isSpaceChar(character) || character == BYTE_ORDER_MARK) {
+        } else if (Character.isWhitespace(character)
+                || Character.isSpaceChar(character)
+                || character == BYTE_ORDER_MARK) {
             at++;
         } else if (character == '#') {
             while (at < text.length() && peek(0) != '\n' && peek(0) != '\r') {
@@ -132,12 +134,15 @@ final class Lexer {
             openBrackets.push(token);
         } else if (token.is(")") || token.is("]")) {
             if (openBrackets.isEmpty()) {
-                throw new Problem(Problem.Kind.FORMULA, "this " + token.description() + " closes no bracket", token.span());
+                throw new Problem(
+                        Problem.Kind.FORMULA, "this " + token.description() + " closes no bracket", token.span());
             }
             String closer = openBrackets.pop().is("(") ? ")" : "]";
             if (!token.is(closer)) {
                 throw new Problem(
-                        Problem.Kind.FORMULA, "expected '" + closer + "', but found " + token.description(), token.span());
+                        Problem.Kind.FORMULA,
+                        "expected '" + closer + "', but found " + token.description(),
+                        token.span());
             }
         }
     }

@@ -32,7 +32,8 @@ final class NameCheck {
     private final Deque<Visit> pending = new ArrayDeque<>();
 
     /** The indices in sight. A definition's ranges see its other indices only to refuse them. */
-    private record Scope(String index, boolean isUsable, @Nullable Scope outer) {}
+    private record Scope(
+            String index, boolean isUsable, @Nullable Scope outer) {}
 
     private record Visit(Expression expression, @Nullable Scope scope, int depth) {}
 
@@ -49,8 +50,11 @@ final class NameCheck {
         }
         Script script = new Script(text, statements, List.copyOf(check.freeNames.values()), deepest);
         if (script.outputNames().isEmpty()) {
-            Span span = statements.isEmpty() ? new Span(0, 0) : statements.getLast().name().span();
-            throw problem("the formula has no output", span, "an output is a statement without let: total = sum(i: x[i])");
+            Span span = statements.isEmpty()
+                    ? new Span(0, 0)
+                    : statements.getLast().name().span();
+            throw problem(
+                    "the formula has no output", span, "an output is a statement without let: total = sum(i: x[i])");
         }
         return script;
     }
@@ -111,7 +115,8 @@ final class NameCheck {
             return 0;
         }
         // min and max of many arguments become a chain of calls.
-        int levels = expression instanceof Expression.Call call ? call.arguments().size() : 1;
+        int levels =
+                expression instanceof Expression.Call call ? call.arguments().size() : 1;
         for (Expression part : expression.parts().reversed()) {
             pending.push(new Visit(part, visit.scope(), visit.depth() + levels));
         }
@@ -180,7 +185,11 @@ final class NameCheck {
     private void useFreeName(Name name, int subscripts) {
         FreeName known = freeNames.get(name.text());
         if (known == null) {
-            known = new FreeName(name.text(), name.span(), Set.of(), Constant.named(name.text()).isPresent());
+            known = new FreeName(
+                    name.text(),
+                    name.span(),
+                    Set.of(),
+                    Constant.named(name.text()).isPresent());
         }
         Set<Integer> counts = new HashSet<>(known.subscriptCounts());
         if (subscripts != MEASURED) {
@@ -191,7 +200,9 @@ final class NameCheck {
     }
 
     private static int rank(Assignment assignment) {
-        return assignment.body() instanceof Expression.Find ? 2 : assignment.indices().size();
+        return assignment.body() instanceof Expression.Find
+                ? 2
+                : assignment.indices().size();
     }
 
     private static void requireRank(Name name, int subscripts, int rank) {
@@ -208,7 +219,10 @@ final class NameCheck {
         Set<String> seen = new HashSet<>();
         for (IndexDeclaration index : indices) {
             if (!seen.add(index.name().text())) {
-                throw problem("index " + index.name().text() + " is listed twice", index.name().span(), null);
+                throw problem(
+                        "index " + index.name().text() + " is listed twice",
+                        index.name().span(),
+                        null);
             }
         }
     }

@@ -45,7 +45,8 @@ public final class Parser {
     }
 
     private Statement statement() {
-        boolean startsWithWord = peek().kind() == Kind.NAME && tokens.get(at + 1).kind() == Kind.NAME;
+        boolean startsWithWord =
+                peek().kind() == Kind.NAME && tokens.get(at + 1).kind() == Kind.NAME;
         if (startsWithWord && accept("param")) {
             return param();
         }
@@ -71,7 +72,8 @@ public final class Parser {
         Token first = peek();
         String sign = accept("-") || accept("+") ? first.text() : "";
         Token number = peek();
-        if ((number.kind() != Kind.INTEGER && number.kind() != Kind.REAL) || !tokens.get(at + 1).endsStatement()) {
+        if ((number.kind() != Kind.INTEGER && number.kind() != Kind.REAL)
+                || !tokens.get(at + 1).endsStatement()) {
             throw problem("a param's default must be a number", first.span(), "use let for a computed value");
         }
         at++;

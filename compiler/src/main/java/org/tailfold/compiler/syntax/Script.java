@@ -47,7 +47,10 @@ public final class Script {
 
     /** The names that must be bound, in the order of their first use. */
     public List<String> inputNames() {
-        return freeNames.stream().filter(free -> !free.isConstant()).map(FreeName::name).toList();
+        return freeNames.stream()
+                .filter(free -> !free.isConstant())
+                .map(FreeName::name)
+                .toList();
     }
 
     public List<String> paramNames() {

@@ -1,0 +1,80 @@
+package org.tailfold.compiler.expr;
+
+import java.util.List;
+import org.tailfold.compiler.data.Element;
+import org.tailfold.compiler.data.Layout;
+import org.tailfold.compiler.data.Type;
+
+/** An array that kernels read or write. Equal only to itself. */
+public final class Buffer {
+    /** Who provides the memory. */
+    public enum Role {
+        INPUT,
+        OUTPUT,
+        /** Lives from the stage that writes it to the last one that reads it. */
+        TEMPORARY,
+        /** Declared by a kernel: a GPU group's shared memory, or a CPU thread's scratch array. */
+        LOCAL
+    }
+
+    private final String name;
+    private final Role role;
+    private final Layout layout;
+    private final Interval range;
+
+    public Buffer(String name, Role role, Layout layout) {
+        this(name, role, layout, Interval.of(layout.element()));
+    }
+
+    public Buffer(String name, Role role, Layout layout, Interval range) {
+        this.name = name;
+        this.role = role;
+        this.layout = layout;
+        this.range = range;
+    }
+
+    /** A row-major buffer of the narrowest element that holds such values. */
+    public static Buffer holding(String name, Role role, Type type, Interval range, List<Long> shape) {
+        boolean narrow = type == Type.BOOL || (type == Type.INT && range.isWithin(Interval.INT32));
+        Layout layout = Layout.rowMajor(narrow ? Element.I32 : type.element(), shape);
+        return new Buffer(name, role, layout, type == Type.BOOL ? new Interval(0, 1) : range);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Role role() {
+        return role;
+    }
+
+    public Layout layout() {
+        return layout;
+    }
+
+    public Element element() {
+        return layout.element();
+    }
+
+    /** The values that an integer buffer holds. */
+    public Interval range() {
+        return range;
+    }
+
+    /** The type of a load: bools and f16 come as their bits. */
+    public Type loadedType() {
+        return element() == Element.F32 || element() == Element.F64 ? element().type() : Type.INT;
+    }
+
+    /** The number of the element at these subscripts. */
+    public Expr offset(Graph graph, List<Expr> subscripts) {
+        Expr offset = layout.offset() == 0 ? graph.integer(0) : graph.argument(name + "_offset", layout.offset());
+        for (int axis = 0; axis < layout.rank(); axis++) {
+            long stride = layout.strides().get(axis);
+            boolean fixed = stride == 1 || role == Role.LOCAL;
+            Expr factor = fixed ? graph.integer(stride) : graph.argument(name + "_stride" + axis, stride);
+            offset = offset.plus(subscripts.get(axis).times(factor));
+        }
+        return offset;
+    }
+}

@@ -1,0 +1,142 @@
+package org.tailfold.compiler.expr;
+
+import java.util.List;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.data.Value;
+import org.tailfold.compiler.math.Erf;
+
+/** What each operation gives. Constants are folded with it, and the CPU's scalar code calls the same functions. */
+public final class Evaluation {
+    private Evaluation() {}
+
+    public static Value apply(Op op, Type type, List<Value> operands) {
+        Value a = operands.getFirst();
+        Value b = operands.get(Math.min(1, operands.size() - 1));
+        boolean real = a.type().isReal();
+        return switch (op) {
+            case SELECT, SPECULATE -> a.isTrue() ? b : operands.get(2);
+            case NOT -> Value.of(!a.isTrue());
+            case LESS -> Value.of(real ? a.asDouble() < b.asDouble() : a.bits() < b.bits());
+            case LESS_OR_EQUAL -> Value.of(a.asDouble() <= b.asDouble());
+            case EQUAL -> Value.of(real ? a.asDouble() == b.asDouble() : a.bits() == b.bits());
+            case CONVERT -> convert(a, type);
+            case BITS -> Value.of(a.type() == Type.F32 ? Float.floatToRawIntBits((float) a.asDouble()) : a.bits());
+            case FROM_BITS ->
+                Value.real(
+                        type,
+                        type == Type.F32 ? Float.intBitsToFloat((int) a.bits()) : Double.longBitsToDouble(a.bits()));
+            case FMA -> fma(type, a.asDouble(), b.asDouble(), operands.get(2).asDouble());
+            default ->
+                real
+                        ? Value.real(type, real(op, a.asDouble(), b.asDouble()))
+                        : new Value(type, integer(op, a.bits(), b.bits()));
+        };
+    }
+
+    private static Value convert(Value value, Type type) {
+        if (type == Type.INT) {
+            return Value.of((long) value.asDouble());
+        }
+        // Through f64, a large integer would be rounded twice.
+        return Value.real(type, value.type() == Type.INT && type == Type.F32 ? (float) value.bits() : value.asDouble());
+    }
+
+    private static Value fma(Type type, double a, double b, double c) {
+        return Value.real(type, type == Type.F32 ? Math.fma((float) a, (float) b, (float) c) : Math.fma(a, b, c));
+    }
+
+    private static long integer(Op op, long a, long b) {
+        return switch (op) {
+            case ADD -> a + b;
+            case SUBTRACT -> a - b;
+            case MULTIPLY -> a * b;
+            case ABS -> Math.abs(a);
+            case MIN -> Math.min(a, b);
+            case MAX -> Math.max(a, b);
+            case QUOTIENT -> b == 0 ? 0 : a / b;
+            case REMAINDER -> b == 0 ? 0 : a % b;
+            case AND -> a & b;
+            case OR -> a | b;
+            case XOR -> a ^ b;
+            case SHIFT_LEFT -> a << b;
+            case SHIFT_RIGHT -> a >> b;
+            case ADD32 -> (int) (a + b);
+            case SUBTRACT32 -> (int) (a - b);
+            case SHIFT_LEFT32 -> (int) (a << b);
+            case POWER -> power(a, b);
+            case GCD -> gcd(a, b);
+            default -> throw new IllegalArgumentException(op + " takes no integers");
+        };
+    }
+
+    private static double real(Op op, double a, double b) {
+        return switch (op) {
+            case ADD -> a + b;
+            case SUBTRACT -> a - b;
+            case MULTIPLY -> a * b;
+            case DIVIDE -> a / b;
+            case REMAINDER -> a % b;
+            case NEGATE -> -a;
+            case ABS -> Math.abs(a);
+            case FLOOR -> Math.floor(a);
+            case CEIL -> Math.ceil(a);
+            case ROUND -> Math.rint(a);
+            case SQRT -> Math.sqrt(a);
+            case EXP -> StrictMath.exp(a);
+            case EXPM1 -> StrictMath.expm1(a);
+            case LOG -> StrictMath.log(a);
+            case LOG1P -> StrictMath.log1p(a);
+            case LOG2 -> log2(a);
+            case LOG10 -> StrictMath.log10(a);
+            case SIN -> StrictMath.sin(a);
+            case COS -> StrictMath.cos(a);
+            case TAN -> StrictMath.tan(a);
+            case ASIN -> StrictMath.asin(a);
+            case ACOS -> StrictMath.acos(a);
+            case ATAN -> StrictMath.atan(a);
+            case ATAN2 -> StrictMath.atan2(a, b);
+            case SINH -> StrictMath.sinh(a);
+            case COSH -> StrictMath.cosh(a);
+            case TANH -> StrictMath.tanh(a);
+            case ERF -> Erf.erf(a);
+            case HYPOT -> StrictMath.hypot(a, b);
+            case POWER -> power(a, b);
+            default -> throw new IllegalArgumentException(op + " takes no reals");
+        };
+    }
+
+    /** Exact at powers of two. */
+    public static double log2(double x) {
+        if (!(x > 0) || Double.isInfinite(x)) {
+            return StrictMath.log(x);
+        }
+        long nearest = Math.round(StrictMath.log(x) / StrictMath.log(2));
+        return (double) nearest + StrictMath.log(Math.scalb(x, (int) -nearest)) / StrictMath.log(2);
+    }
+
+    /** As C has it: Java's gives NaN for 1 to the power NaN, and for ±1 to an infinite power. */
+    public static double power(double base, double exponent) {
+        return base == 1 || (base == -1 && Double.isInfinite(exponent)) ? 1 : StrictMath.pow(base, exponent);
+    }
+
+    public static long power(long base, long exponent) {
+        long result = 1;
+        long square = base;
+        for (long left = exponent; left > 0; left >>= 1) {
+            result *= (left & 1) == 1 ? square : 1;
+            square *= square;
+        }
+        return result;
+    }
+
+    public static long gcd(long a, long b) {
+        long larger = Math.abs(a);
+        long smaller = Math.abs(b);
+        while (smaller != 0) {
+            long rest = Long.remainderUnsigned(larger, smaller);
+            larger = smaller;
+            smaller = rest;
+        }
+        return larger;
+    }
+}

@@ -1,0 +1,62 @@
+package org.tailfold.compiler.expr;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A fold node, taken apart. The nodes for a reducer's several results have equal foldings. */
+public record Folding(Reducer reducer, Expr index, Expr count, Expr filter, List<Expr> terms) {
+    /** A guess at a count that only the data decides. */
+    private static final long UNBOUNDED_GUESS = 256;
+
+    public static Folding of(Expr node) {
+        Head.Fold fold = (Head.Fold) node.head();
+        List<Expr> operands = node.operands();
+        return new Folding(
+                fold.reducer(),
+                node.graph().of(fold.index()),
+                operands.get(0),
+                operands.get(1),
+                operands.subList(2, operands.size()));
+    }
+
+    /** Which of its folding's results a node is. */
+    public static int resultOf(Expr node) {
+        return ((Head.Fold) node.head()).result();
+    }
+
+    public List<Expr> results() {
+        return index.graph().fold(reducer, index.asVariable(), count, filter, terms);
+    }
+
+    /** The filter, then the terms. */
+    public List<Expr> inputs() {
+        return Stream.concat(Stream.of(filter), terms.stream()).toList();
+    }
+
+    public Folding withInputs(List<Expr> inputs) {
+        return new Folding(reducer, index, count, inputs.getFirst(), inputs.subList(1, inputs.size()));
+    }
+
+    /** The same reducer over another index, with {@code position} in place of the old one. */
+    public Folding over(Expr newIndex, Expr newCount, Expr position) {
+        return new Folding(reducer, newIndex, newCount, filter, terms)
+                .withInputs(Walk.replace(inputs(), Map.of(index, position)));
+    }
+
+    public Folding with(Reducer other) {
+        return new Folding(other, index, count, filter, terms);
+    }
+
+    public double expectedCount() {
+        return expected(count);
+    }
+
+    public static double expected(Expr count) {
+        boolean fromData = !Walk.loads(List.of(count)).isEmpty() || count.hasFold();
+        return (double)
+                (fromData
+                        ? Math.min(count.range().high(), UNBOUNDED_GUESS)
+                        : count.range().high());
+    }
+}

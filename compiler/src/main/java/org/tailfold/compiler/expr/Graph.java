@@ -1,0 +1,162 @@
+package org.tailfold.compiler.expr;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.data.Value;
+import org.tailfold.compiler.error.Problem;
+
+/** Makes and shares the expressions of one plan. Not safe for several threads. */
+public final class Graph {
+    private static final int MOST_NODES = 3_000_000;
+
+    private record Key(Head head, Type type, List<Expr> operands) {}
+
+    private final Map<Key, Expr> nodes = new HashMap<>();
+    private final List<Variable> variables = new ArrayList<>();
+    private final Map<Reducer, List<Expr>> sampleResults = new HashMap<>();
+
+    public Expr constant(Value value) {
+        return leaf(new Head.Constant(value), value);
+    }
+
+    public Expr integer(long value) {
+        return constant(Value.of(value));
+    }
+
+    public Expr bool(boolean value) {
+        return constant(Value.of(value));
+    }
+
+    public Expr argument(String name, Value value) {
+        return value.type() == Type.BOOL ? constant(value) : leaf(new Head.Argument(name, value), value);
+    }
+
+    public Expr argument(String name, long value) {
+        return argument(name, Value.of(value));
+    }
+
+    /** A new variable. */
+    public Expr variable(String name, Type type, Interval range) {
+        Variable variable = new Variable(variables.size(), name, type, range);
+        variables.add(variable);
+        return of(variable);
+    }
+
+    /** A new variable that takes the positions below a count. */
+    public Expr index(String name, Expr count) {
+        return variable(name, Type.INT, Interval.below(count.range().high()));
+    }
+
+    public Expr of(Variable variable) {
+        return node(variable, variable.type(), List.of(), variable.range(), null);
+    }
+
+    public Expr load(Buffer buffer, List<Expr> subscripts) {
+        return load(buffer, bool(true), subscripts);
+    }
+
+    public Expr load(Buffer buffer, Expr guard, List<Expr> subscripts) {
+        if (guard.isFalse()) {
+            return integer(0).to(buffer.loadedType());
+        }
+        List<Expr> operands = new ArrayList<>(List.of(guard));
+        operands.addAll(subscripts);
+        Interval range = guard.isTrue() ? buffer.range() : buffer.range().union(Interval.of(0));
+        return node(new Head.Load(buffer), buffer.loadedType(), operands, range, null);
+    }
+
+    /** All of a reducer's results. */
+    public List<Expr> fold(Reducer reducer, Variable index, Expr count, Expr filter, List<Expr> terms) {
+        if (count.range().high() <= 0 || filter.isFalse()) {
+            return reducer.finish(initial(reducer.state()));
+        }
+        List<Expr> operands = new ArrayList<>(List.of(count, filter));
+        operands.addAll(terms);
+        List<Expr> samples = sampleResults.computeIfAbsent(reducer, _ -> reducer.finish(fresh(reducer.state())));
+        List<Expr> results = new ArrayList<>();
+        for (Expr sample : samples) {
+            results.add(
+                    node(new Head.Fold(reducer, index, results.size()), sample.type(), operands, sample.range(), null));
+        }
+        return results;
+    }
+
+    public List<Expr> initial(List<Reducer.Slot> slots) {
+        return slots.stream().map(slot -> constant(slot.initial())).toList();
+    }
+
+    /** A new variable for each slot. */
+    public List<Expr> fresh(List<Reducer.Slot> slots) {
+        return slots.stream()
+                .map(slot -> variable(slot.name(), slot.type(), slot.range()))
+                .toList();
+    }
+
+    public Expr apply(Op op, Type type, List<Expr> operands) {
+        if (operands.stream().allMatch(Expr::isKnown)
+                && (type == Type.BOOL || operands.stream().allMatch(Expr::isConstant))) {
+            return constant(Evaluation.apply(op, type, values(operands)));
+        }
+        Expr simpler = Simplification.of(op, type, operands);
+        return simpler != null ? simpler : asWritten(op, type, operands);
+    }
+
+    /** A node like this one, with other operands. */
+    public Expr rebuild(Expr node, List<Expr> operands) {
+        if (operands.equals(node.operands())) {
+            return node;
+        }
+        return switch (node.head()) {
+            case Op op -> apply(op, node.type(), operands);
+            case Head.Load load -> load(load.buffer(), operands.getFirst(), operands.subList(1, operands.size()));
+            case Head.Fold fold ->
+                fold(
+                                fold.reducer(),
+                                fold.index(),
+                                operands.get(0),
+                                operands.get(1),
+                                operands.subList(2, operands.size()))
+                        .get(fold.result());
+            case Variable _, Head.Constant _, Head.Argument _ -> node;
+        };
+    }
+
+    Expr asWritten(Op op, Type type, List<Expr> operands) {
+        if (operands.stream().allMatch(Expr::isKnown)) {
+            Value value = Evaluation.apply(op, type, values(operands));
+            return node(op, type, operands, Interval.of(value.bits()), value);
+        }
+        return node(op, type, operands, type == Type.INT ? Ranges.of(op, operands) : Interval.ANY, null);
+    }
+
+    Variable variableNumbered(int number) {
+        return variables.get(number);
+    }
+
+    private static List<Value> values(List<Expr> operands) {
+        return operands.stream().map(Expr::value).toList();
+    }
+
+    private Expr leaf(Head head, Value value) {
+        return node(head, value.type(), List.of(), Interval.of(value.bits()), value);
+    }
+
+    private Expr node(Head head, Type type, List<Expr> operands, Interval range, @Nullable Value known) {
+        Key key = new Key(head, type, List.copyOf(operands));
+        Expr node = nodes.get(key);
+        if (node == null) {
+            if (nodes.size() == MOST_NODES) {
+                throw new Problem(
+                        Problem.Kind.FORMULA,
+                        "the formula is too large: written out, it has more than " + MOST_NODES + " operations");
+            }
+            node = new Expr(this, nodes.size(), head, type, key.operands(), range, known);
+            nodes.put(key, node);
+        }
+        return node;
+    }
+}

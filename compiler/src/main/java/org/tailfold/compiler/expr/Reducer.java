@@ -1,0 +1,56 @@
+package org.tailfold.compiler.expr;
+
+import java.util.List;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.data.Value;
+
+/**
+ * A reducer, defined once over expressions. Terms are added to a cheap <em>run</em> state; a run is widened into the
+ * full state, and full states merge. Terms and merges may come in any order. Implementations are values: two equal
+ * reducers over the same terms share their work.
+ */
+public interface Reducer {
+    /** One part of a state, with its value over no terms. The range matters for integers only. */
+    record Slot(String name, Value initial, Interval range) {
+        public static Slot real(String name, Type type, double initial) {
+            return new Slot(name, Value.real(type, initial), Interval.ANY);
+        }
+
+        public static Slot integer(String name, long initial, Interval range) {
+            return new Slot(name, Value.of(initial), range);
+        }
+
+        public Type type() {
+            return initial.type();
+        }
+    }
+
+    /** For people. */
+    String name();
+
+    List<Slot> state();
+
+    List<Expr> merge(List<Expr> a, List<Expr> b);
+
+    List<Expr> finish(List<Expr> state);
+
+    default List<Slot> run() {
+        return state();
+    }
+
+    /** The most terms that a run may hold; at least 32. */
+    default long longestRun() {
+        return Long.MAX_VALUE;
+    }
+
+    List<Expr> step(List<Expr> run, List<Expr> terms);
+
+    /** As {@link #step}, for a term that comes after all those in the run. */
+    default List<Expr> stepOnward(List<Expr> run, List<Expr> terms) {
+        return step(run, terms);
+    }
+
+    default List<Expr> widen(List<Expr> run) {
+        return run;
+    }
+}

@@ -1,0 +1,118 @@
+package org.tailfold.compiler.expr;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/** Searches and rewrites of the graph. Each visits a shared node once. */
+public final class Walk {
+    private Walk() {}
+
+    /** The nodes under the roots, operands before their users. It does not look inside a node that fails the test. */
+    public static List<Expr> nodes(Collection<Expr> roots, Predicate<Expr> enter) {
+        Set<Expr> ordered = new LinkedHashSet<>();
+        roots.forEach(root -> visit(root, enter, ordered));
+        return List.copyOf(ordered);
+    }
+
+    /** All nodes but the insides of known ones, which kernels never see. */
+    public static List<Expr> nodes(Collection<Expr> roots) {
+        return nodes(roots, node -> !node.isKnown());
+    }
+
+    private static void visit(Expr node, Predicate<Expr> enter, Set<Expr> ordered) {
+        if (!ordered.contains(node)) {
+            if (enter.test(node)) {
+                for (Expr operand : node.operands()) {
+                    visit(operand, enter, ordered);
+                }
+            }
+            ordered.add(node);
+        }
+    }
+
+    /** The nodes that pass the test and are reached without going through another that does. */
+    public static List<Expr> outermost(Collection<Expr> roots, Predicate<Expr> test) {
+        return nodes(roots, test.negate()).stream().filter(test).toList();
+    }
+
+    public static List<Expr> outermostFolds(Collection<Expr> roots) {
+        return nodes(roots, node -> node.hasFold() && !isFold(node)).stream()
+                .filter(Walk::isFold)
+                .toList();
+    }
+
+    public static boolean isFold(Expr node) {
+        return node.head() instanceof Head.Fold;
+    }
+
+    public static List<Expr> loads(Collection<Expr> roots) {
+        return nodes(roots).stream()
+                .filter(node -> node.head() instanceof Head.Load)
+                .toList();
+    }
+
+    /** Replaces whole nodes. What is put in is not searched again. */
+    public static List<Expr> replace(List<Expr> roots, Map<Expr, Expr> replacements) {
+        Map<Expr, Expr> done = new HashMap<>(replacements);
+        return roots.stream()
+                .map(root -> rewrite(root, UnaryOperator.identity(), done))
+                .toList();
+    }
+
+    public static Expr replace(Expr root, Map<Expr, Expr> replacements) {
+        return replace(List.of(root), replacements).getFirst();
+    }
+
+    /** Applies a rule to every node, after its operands. */
+    public static List<Expr> rewrite(List<Expr> roots, UnaryOperator<Expr> rule) {
+        Map<Expr, Expr> done = new HashMap<>();
+        return roots.stream().map(root -> rewrite(root, rule, done)).toList();
+    }
+
+    private static Expr rewrite(Expr node, UnaryOperator<Expr> rule, Map<Expr, Expr> done) {
+        Expr result = done.get(node);
+        if (result == null) {
+            if (node.isKnown()) {
+                return node;
+            }
+            List<Expr> operands = new ArrayList<>();
+            for (Expr operand : node.operands()) {
+                operands.add(rewrite(operand, rule, done));
+            }
+            result = rule.apply(node.graph().rebuild(node, operands));
+            done.put(node, result);
+        }
+        return result;
+    }
+
+    /** Pairs each key with the value in its place. */
+    public static Map<Expr, Expr> zip(List<Expr> keys, List<Expr> values) {
+        Map<Expr, Expr> pairs = new LinkedHashMap<>();
+        for (int at = 0; at < keys.size(); at++) {
+            pairs.put(keys.get(at), values.get(at));
+        }
+        return pairs;
+    }
+
+    /** Roughly the instructions to work the roots out once, inner loops included. */
+    public static double cost(Collection<Expr> roots) {
+        double cost = 0;
+        for (Expr node : nodes(roots, node -> !node.isKnown() && !isFold(node))) {
+            if (isFold(node)) {
+                Folding fold = Folding.of(node);
+                cost += fold.expectedCount() * (1 + cost(fold.inputs()));
+            } else if (!node.isKnown()) {
+                cost += node.head() instanceof Op op ? op.cost() : node.head() instanceof Head.Load ? 1 : 0;
+            }
+        }
+        return cost;
+    }
+}

@@ -1,0 +1,167 @@
+package org.tailfold.compiler.reduce;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.BiFunction;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Op;
+import org.tailfold.compiler.expr.Reducer;
+
+/**
+ * Variance, covariance and correlation, in f64. Each variable is measured from a pivot, one of its own accepted
+ * values, so an offset costs no digits and equal values give exactly 0. A run holds plain sums from its pivot; the
+ * full state holds the mean from its pivot and centred products, which merge without cancelling.
+ *
+ * <p>Both states are laid out as: the count, a pivot for each variable, a sum or mean for each, and the products.
+ */
+public record Moments(Statistic statistic, Type type) implements Reducer {
+    /** What is asked for, and the products of variables that it needs. */
+    public enum Statistic {
+        VAR(1),
+        STD(1),
+        COV(2),
+        CORR(2);
+
+        private final int variables;
+
+        Statistic(int variables) {
+            this.variables = variables;
+        }
+    }
+
+    private record Product(int left, int right) {}
+
+    @Override
+    public String name() {
+        return statistic.name().toLowerCase(Locale.ROOT);
+    }
+
+    @Override
+    public List<Slot> state() {
+        return slots("mean");
+    }
+
+    @Override
+    public List<Slot> run() {
+        return slots("sum");
+    }
+
+    /** A pivot that is an outlier costs a factor of the run's length in accuracy. */
+    @Override
+    public long longestRun() {
+        return type == Type.F32 ? 1 << 14 : 64;
+    }
+
+    @Override
+    public List<Expr> step(List<Expr> run, List<Expr> terms) {
+        Expr isFirst = run.getFirst().equalTo(0);
+        List<Expr> pivots = each(v -> isFirst.select(terms.get(v).to(Type.F64), pivot(run, v)));
+        List<Expr> away = each(v -> terms.get(v).to(Type.F64).minus(pivots.get(v)));
+        return assemble(
+                run.getFirst().plus(1),
+                pivots,
+                each(v -> Additions.add(centre(run, v), away.get(v))),
+                (p, at) -> away.get(p.left).fma(away.get(p.right), product(run, at)));
+    }
+
+    @Override
+    public List<Expr> widen(List<Expr> run) {
+        Expr share = reciprocal(run.getFirst());
+        List<Expr> means = each(v -> centre(run, v).times(share));
+        return assemble(
+                run.getFirst(),
+                each(v -> pivot(run, v)),
+                means,
+                (p, at) -> centre(run, p.left).negate().fma(means.get(p.right), product(run, at)));
+    }
+
+    @Override
+    public List<Expr> merge(List<Expr> a, List<Expr> b) {
+        Expr count = a.getFirst().plus(b.getFirst());
+        Expr aIsEmpty = a.getFirst().equalTo(0);
+        Expr eitherIsEmpty = aIsEmpty.or(b.getFirst().equalTo(0));
+        Expr shareOfB = b.getFirst().times(reciprocal(count));
+        Expr weight = a.getFirst().times(shareOfB);
+        List<Expr> gaps = each(v -> eitherIsEmpty.select(
+                count.constant(0),
+                pivot(b, v).minus(pivot(a, v)).plus(centre(b, v).minus(centre(a, v)))));
+        return assemble(
+                count,
+                each(v -> aIsEmpty.select(pivot(b, v), pivot(a, v))),
+                each(v -> gaps.get(v).fma(shareOfB, aIsEmpty.select(centre(b, v), centre(a, v)))),
+                (p, at) -> gaps.get(p.left)
+                        .times(weight)
+                        .fma(gaps.get(p.right), product(a, at).plus(product(b, at))));
+    }
+
+    @Override
+    public List<Expr> finish(List<Expr> state) {
+        Expr count = state.getFirst();
+        Expr first = product(state, 0);
+        Expr value = switch (statistic) {
+            case VAR -> first.abs().over(count.minus(1));
+            case STD -> first.abs().over(count.minus(1)).apply(Op.SQRT);
+            case COV -> first.over(count.minus(1));
+            case CORR ->
+                first.over(product(state, 1)
+                                .apply(Op.SQRT)
+                                .times(product(state, 2).apply(Op.SQRT)))
+                        .min(1)
+                        .max(-1);
+        };
+        return List.of(count.less(2).select(value.constant(Double.NaN), value).to(type));
+    }
+
+    private List<Product> products() {
+        return switch (statistic) {
+            case VAR, STD -> List.of(new Product(0, 0));
+            case COV -> List.of(new Product(0, 1));
+            case CORR -> List.of(new Product(0, 1), new Product(0, 0), new Product(1, 1));
+        };
+    }
+
+    private List<Slot> slots(String centre) {
+        List<String> names = new ArrayList<>(List.of("count"));
+        names.addAll(Collections.nCopies(statistic.variables, "pivot"));
+        names.addAll(Collections.nCopies(statistic.variables, centre));
+        names.addAll(Collections.nCopies(products().size(), "products"));
+        return names.stream().map(name -> Slot.real(name, Type.F64, 0)).toList();
+    }
+
+    private List<Expr> assemble(
+            Expr count, List<Expr> pivots, List<Expr> centres, BiFunction<Product, Integer, Expr> product) {
+        List<Expr> state = new ArrayList<>(List.of(count));
+        state.addAll(pivots);
+        state.addAll(centres);
+        for (int at = 0; at < products().size(); at++) {
+            state.add(product.apply(products().get(at), at));
+        }
+        return state;
+    }
+
+    private List<Expr> each(IntFunction<Expr> ofVariable) {
+        return IntStream.range(0, statistic.variables).mapToObj(ofVariable).toList();
+    }
+
+    private static Expr reciprocal(Expr count) {
+        Expr one = count.constant(1);
+        return one.over(count.less(one).select(one, count));
+    }
+
+    private static Expr pivot(List<Expr> state, int variable) {
+        return state.get(1 + variable);
+    }
+
+    private Expr centre(List<Expr> state, int variable) {
+        return state.get(1 + statistic.variables + variable);
+    }
+
+    private Expr product(List<Expr> state, int at) {
+        return state.get(1 + 2 * statistic.variables + at);
+    }
+}

@@ -1,0 +1,57 @@
+package org.tailfold.compiler.reduce;
+
+import java.util.List;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Reducer;
+
+/** A reducer whose results are its state, for a {@link Merging} to finish. */
+public record Partial(Reducer whole) implements Reducer {
+    public static Reducer of(Reducer reducer) {
+        return reducer instanceof Partial ? reducer : new Partial(reducer);
+    }
+
+    @Override
+    public String name() {
+        return whole.name();
+    }
+
+    @Override
+    public List<Slot> state() {
+        return whole.state();
+    }
+
+    @Override
+    public List<Expr> merge(List<Expr> a, List<Expr> b) {
+        return whole.merge(a, b);
+    }
+
+    @Override
+    public List<Expr> finish(List<Expr> state) {
+        return state;
+    }
+
+    @Override
+    public List<Slot> run() {
+        return whole.run();
+    }
+
+    @Override
+    public long longestRun() {
+        return whole.longestRun();
+    }
+
+    @Override
+    public List<Expr> step(List<Expr> run, List<Expr> terms) {
+        return whole.step(run, terms);
+    }
+
+    @Override
+    public List<Expr> stepOnward(List<Expr> run, List<Expr> terms) {
+        return whole.stepOnward(run, terms);
+    }
+
+    @Override
+    public List<Expr> widen(List<Expr> run) {
+        return whole.widen(run);
+    }
+}

@@ -1,0 +1,62 @@
+package org.tailfold.compiler.reduce;
+
+import java.util.List;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Reducer;
+
+/**
+ * Runs are added in the terms' own type, and are short enough to keep the accuracy bound. Runs of f32 join an f64
+ * total; runs of f64 join a total that carries its rounding error. Results: the sum, and the sum as an f64.
+ */
+public record RealSum(Type type) implements Reducer {
+    @Override
+    public String name() {
+        return "sum";
+    }
+
+    @Override
+    public List<Slot> state() {
+        Slot total = Slot.real("total", Type.F64, 0);
+        return type == Type.F32 ? List.of(total) : List.of(total, Slot.real("lost", Type.F64, 0));
+    }
+
+    @Override
+    public List<Expr> merge(List<Expr> a, List<Expr> b) {
+        Expr total = Additions.add(a.getFirst(), b.getFirst());
+        if (type == Type.F32) {
+            return List.of(total);
+        }
+        Expr lost = Additions.add(a.get(1), b.get(1));
+        return List.of(total, Additions.add(lost, Additions.roundingError(a.getFirst(), b.getFirst(), total)));
+    }
+
+    @Override
+    public List<Expr> finish(List<Expr> state) {
+        Expr total = state.getFirst();
+        Expr sum = type == Type.F32 ? total : total.isFinite().select(Additions.add(total, state.get(1)), total);
+        return List.of(sum.to(type), sum);
+    }
+
+    @Override
+    public List<Slot> run() {
+        return List.of(Slot.real("run", type, 0));
+    }
+
+    /** 31 roundings of 2^-24 stay under 2e-6, and 255 of 2^-53 well under 1e-13. */
+    @Override
+    public long longestRun() {
+        return type == Type.F32 ? 32 : 256;
+    }
+
+    @Override
+    public List<Expr> step(List<Expr> run, List<Expr> terms) {
+        return List.of(Additions.accumulate(run.getFirst(), terms.getFirst()));
+    }
+
+    @Override
+    public List<Expr> widen(List<Expr> run) {
+        Expr total = run.getFirst().to(Type.F64);
+        return type == Type.F32 ? List.of(total) : List.of(total, total.constant(0));
+    }
+}
