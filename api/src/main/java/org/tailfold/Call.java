@@ -1,0 +1,178 @@
+package org.tailfold;
+
+import java.lang.foreign.MemorySegment;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAccumulator;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.check.Bindings;
+import org.tailfold.compiler.data.Layout;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.data.Value;
+import org.tailfold.compiler.error.Problem;
+
+/** The arguments of one call to an engine. Until it is closed, it holds their memory, and keeps the engine open. */
+final class Call implements AutoCloseable {
+    private final Gate engine;
+    private final Program program;
+    private final boolean callerWaits;
+    private final Map<String, Bindings.Binding> bindings = new LinkedHashMap<>();
+    private final Map<String, Tensor> inputs = new HashMap<>();
+    private final Map<String, Tensor> outputs = new HashMap<>();
+    private final List<Buffer> held = new ArrayList<>();
+    private @Nullable OpenDevice residence;
+
+    private Call(Gate engine, Program program, boolean callerWaits) {
+        this.engine = engine;
+        this.program = Objects.requireNonNull(program);
+        this.callerWaits = callerWaits;
+        engine.enter();
+    }
+
+    /** @param callerWaits whether the calling thread stays inside the engine until this is closed */
+    static Call open(
+            Gate engine, Program program, Map<String, ?> bindings, Map<String, Tensor> outputs, boolean callerWaits) {
+        Call call = new Call(engine, program, callerWaits);
+        try {
+            for (Map.Entry<String, ?> binding : bindings.entrySet()) {
+                call.bind(binding.getKey(), binding.getValue());
+            }
+            for (Map.Entry<String, Tensor> output : outputs.entrySet()) {
+                call.addOutput(output.getKey(), output.getValue());
+            }
+            return call;
+        } catch (RuntimeException | Error e) {
+            call.close();
+            throw e;
+        }
+    }
+
+    Program program() {
+        return program;
+    }
+
+    Signature signature() {
+        Map<String, Layout> layouts = new HashMap<>();
+        for (Map.Entry<String, Tensor> output : outputs.entrySet()) {
+            layouts.put(output.getKey(), output.getValue().layout());
+        }
+        return new Signature(program, bindings, layouts);
+    }
+
+    /** For any thread. */
+    Tensor input(String name) {
+        return unconfined(Objects.requireNonNull(inputs.get(name)));
+    }
+
+    /** The tensor that the caller passed for an output. */
+    @Nullable
+    Tensor output(String name) {
+        return outputs.get(name);
+    }
+
+    /** The device that resident tensors tie this call to. */
+    @Nullable
+    OpenDevice residence() {
+        return residence;
+    }
+
+    /**
+     * A held tensor, for any thread. Only its owner can close a confined arena, and the owner is waiting for
+     * this call, so the confinement can be lifted safely.
+     */
+    static Tensor unconfined(Tensor tensor) {
+        if (!(tensor.buffer() instanceof Buffer.Host host) || !host.isConfined()) {
+            return tensor;
+        }
+        MemorySegment confined = host.segment();
+        MemorySegment lifted = MemorySegment.ofAddress(confined.address()).reinterpret(confined.byteSize());
+        return new Tensor(Buffer.Host.borrowing(lifted), tensor.layout());
+    }
+
+    private void bind(String name, @Nullable Object value) {
+        if (value instanceof Tensor tensor) {
+            hold(name, tensor);
+            inputs.put(name, tensor);
+            bindings.put(name, new Bindings.ArrayBinding(tensor.layout()));
+        } else {
+            bindings.put(name, new Bindings.ScalarBinding(scalar(name, value)));
+        }
+    }
+
+    private static Value scalar(String name, @Nullable Object value) {
+        return switch (value) {
+            case Boolean truth -> Value.of(truth);
+            case BigInteger big when big.bitLength() >= Long.SIZE -> throw refusal(name + " does not fit in an i64");
+            case Number number when isInteger(number) -> Value.of(number.longValue());
+            case Number number -> Value.real(Type.F64, number.doubleValue());
+            case null, default ->
+                throw refusal(name + " must be bound to a Tensor, a Number or a Boolean, not to "
+                        + (value == null ? "null" : "a " + value.getClass().getSimpleName()));
+        };
+    }
+
+    private static boolean isInteger(Number number) {
+        return switch (number) {
+            case Long _, Integer _, Short _, Byte _, BigInteger _ -> true;
+            case AtomicLong _, AtomicInteger _, LongAdder _, LongAccumulator _ -> true;
+            default -> false;
+        };
+    }
+
+    private void addOutput(String name, Tensor tensor) {
+        hold(name, tensor);
+        if (tensor.isReadOnly()) {
+            throw refusal("the tensor for the output " + name + " is read-only");
+        }
+        if (Overlap.within(tensor.layout())) {
+            throw refusal("the tensor for the output " + name + " overlaps itself, by its strides "
+                    + tensor.layout().strides());
+        }
+        requireApart(name, tensor, "input", inputs);
+        requireApart(name, tensor, "output", outputs);
+        outputs.put(name, tensor);
+    }
+
+    private static void requireApart(String name, Tensor output, String role, Map<String, Tensor> others) {
+        for (Map.Entry<String, Tensor> other : others.entrySet()) {
+            if (Overlap.between(output, other.getValue())) {
+                throw refusal("the tensor for the output " + name + " overlaps the " + role + " " + other.getKey());
+            }
+        }
+    }
+
+    private void hold(String name, Tensor tensor) {
+        Buffer buffer = tensor.buffer();
+        buffer.hold();
+        held.add(buffer);
+        if (buffer instanceof Buffer.Resident resident) {
+            if (residence != null && !residence.equals(resident.device())) {
+                throw refusal(name + " is resident on another engine or device than the other tensors");
+            }
+            residence = resident.device();
+        } else if (!callerWaits && buffer instanceof Buffer.Host host && host.isConfined()) {
+            throw new WrongThreadException("the memory of " + name
+                    + " is confined to this thread, and a started run has its own; use run, or a shared arena");
+        }
+    }
+
+    private static Problem refusal(String message) {
+        return new Problem(Problem.Kind.INPUT, message);
+    }
+
+    @Override
+    public void close() {
+        for (Buffer buffer : held) {
+            buffer.release();
+        }
+        engine.leave();
+    }
+}

@@ -1,0 +1,52 @@
+package org.tailfold;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import org.tailfold.compiler.data.Layout;
+import org.tailfold.compiler.error.Problem;
+
+/** Allocates an engine's off-heap tensors. They do not depend on the engine, and may outlive it. */
+final class HostMemory {
+    /**
+     * Closing a shared arena stops every thread for a handshake, which takes longer than a small run. Up to this size,
+     * the garbage collector frees a tensor instead.
+     */
+    private static final long LARGEST_COLLECTED = 64 << 10;
+
+    private static final long CACHE_LINE = 64;
+
+    private final MemoryBudget budget;
+
+    HostMemory(long limit) {
+        this.budget = new MemoryBudget("the host", limit);
+    }
+
+    MemoryBudget budget() {
+        return budget;
+    }
+
+    /** Zeros, for a dense layout with no offset. */
+    @SuppressWarnings("MustBeClosedChecker") // The tensor closes the arena.
+    Tensor allocate(String what, Layout layout) {
+        long bytes = layout.denseBytes();
+        if (bytes <= LARGEST_COLLECTED) {
+            budget.requireWithinLimit(what, bytes);
+            return new Tensor(Buffer.Host.borrowing(Arena.ofAuto().allocate(bytes, Long.BYTES)), layout);
+        }
+        budget.reserve(what, bytes);
+        Arena arena = Arena.ofShared();
+        Runnable free = () -> {
+            arena.close();
+            budget.release(bytes);
+        };
+        try {
+            MemorySegment segment = arena.allocate(bytes, CACHE_LINE);
+            return new Tensor(new Buffer.Host(segment, free), layout);
+        } catch (OutOfMemoryError e) {
+            free.run();
+            throw new Problem(
+                    Problem.Kind.MEMORY,
+                    what + " is too large: the host has no memory for " + MemoryBudget.inWords(bytes));
+        }
+    }
+}

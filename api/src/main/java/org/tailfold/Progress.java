@@ -1,0 +1,38 @@
+package org.tailfold;
+
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.backend.Monitor;
+
+/** One run's progress, and all that may cancel it: its handle, its engine's closing, its caller's interrupt. */
+final class Progress implements Monitor {
+    private final Gate engine;
+    private final @Nullable Thread caller;
+    private volatile boolean cancelled;
+    private volatile double fractionDone;
+
+    Progress(Gate engine, @Nullable Thread caller) {
+        this.engine = engine;
+        this.caller = caller;
+    }
+
+    void cancel() {
+        cancelled = true;
+    }
+
+    double fractionDone() {
+        return fractionDone;
+    }
+
+    @Override
+    public boolean isCancelled() {
+        return cancelled || engine.isClosed() || (caller != null && caller.isInterrupted());
+    }
+
+    /** Tiles end out of order, so an earlier report may arrive late. */
+    @Override
+    public synchronized void report(double fraction) {
+        if (fraction > fractionDone) {
+            fractionDone = Math.min(1, fraction);
+        }
+    }
+}

@@ -1,0 +1,12 @@
+package org.tailfold;
+
+import java.util.Map;
+import org.tailfold.compiler.check.Bindings;
+import org.tailfold.compiler.data.Layout;
+
+/**
+ * All of a call that shapes its plan, beside the engine's options. It holds no array, so it may be cached.
+ *
+ * @param outputs the layouts of those that the caller passed
+ */
+record Signature(Program program, Map<String, Bindings.Binding> bindings, Map<String, Layout> outputs) {}
