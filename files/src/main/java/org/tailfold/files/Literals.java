@@ -1,0 +1,134 @@
+package org.tailfold.files;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.tailfold.Tensor;
+
+/** Numbers, and lists of them, as a user types them. */
+final class Literals {
+    private static final Pattern INTEGER = Pattern.compile("[+-]?\\d+");
+    private static final Pattern NUMBER =
+            Pattern.compile("[+-]?((\\d+\\.?\\d*|\\.\\d+)(e[+-]?\\d+)?|inf|infinity|nan)", Pattern.CASE_INSENSITIVE);
+    private static final int MOST_AXES = 64;
+
+    private final String text;
+    private final List<String> items = new ArrayList<>();
+    private int at;
+
+    private Literals(String text) {
+        this.text = text;
+    }
+
+    static boolean isNumber(String text) {
+        return NUMBER.matcher(text).matches();
+    }
+
+    /** A {@code Long} if there is no point or exponent, else a {@code Double}. */
+    static Number number(String text) {
+        if (isInteger(text)) {
+            return integer(text);
+        }
+        return real(text);
+    }
+
+    /** Integers alone give i64; one real, or no item at all, gives f64. */
+    static Tensor list(String text) {
+        Literals reader = new Literals(text);
+        long[] shape = reader.readItem(0).stream().mapToLong(Long::longValue).toArray();
+        reader.skipSpaces();
+        if (reader.at < text.length()) {
+            throw reader.unexpected("the end");
+        }
+        List<String> items = reader.items;
+        return !items.isEmpty() && items.stream().allMatch(Literals::isInteger)
+                ? Tensor.of(items.stream().mapToLong(Literals::integer).toArray(), shape)
+                : Tensor.of(items.stream().mapToDouble(Literals::real).toArray(), shape);
+    }
+
+    private static boolean isInteger(String text) {
+        return INTEGER.matcher(text).matches();
+    }
+
+    private static long integer(String text) {
+        try {
+            return Long.parseLong(text);
+        } catch (NumberFormatException tooLong) {
+            throw new FileException("the integer " + text + " does not fit in 64 bits; " + text + ".0 is a real");
+        }
+    }
+
+    private static double real(String text) {
+        String lowerCase = text.toLowerCase(Locale.ROOT);
+        if (lowerCase.contains("inf")) {
+            return text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
+        }
+        return lowerCase.endsWith("nan") ? Double.NaN : Double.parseDouble(text);
+    }
+
+    /** Reads a number or a list, and gives its shape. */
+    private List<Long> readItem(int depth) {
+        if (!take('[')) {
+            readNumber();
+            return List.of();
+        }
+        if (depth == MOST_AXES) {
+            throw new FileException("the list is nested more than " + MOST_AXES + " deep");
+        }
+        long length = 0;
+        List<Long> itemShape = List.of();
+        while (!take(']')) {
+            List<Long> shape = readItem(depth + 1);
+            if (length > 0 && !shape.equals(itemShape)) {
+                throw new FileException(
+                        "the list is ragged: it has items of shape " + itemShape + " and of shape " + shape);
+            }
+            itemShape = shape;
+            length++;
+            if (!take(',') && !text.startsWith("]", at)) {
+                throw unexpected("',' or ']'");
+            }
+        }
+        List<Long> shape = new ArrayList<>(itemShape);
+        shape.addFirst(length);
+        return shape;
+    }
+
+    private void readNumber() {
+        int end = at;
+        while (end < text.length()
+                && ",[]".indexOf(text.charAt(end)) < 0
+                && !Character.isWhitespace(text.charAt(end))) {
+            end++;
+        }
+        String item = text.substring(at, end);
+        if (!isNumber(item)) {
+            throw unexpected("a number");
+        }
+        items.add(item);
+        at = end;
+    }
+
+    private boolean take(char wanted) {
+        skipSpaces();
+        boolean found = at < text.length() && text.charAt(at) == wanted;
+        if (found) {
+            at++;
+        }
+        return found;
+    }
+
+    private void skipSpaces() {
+        while (at < text.length() && Character.isWhitespace(text.charAt(at))) {
+            at++;
+        }
+    }
+
+    private FileException unexpected(String wanted) {
+        String place = at == text.length()
+                ? "its end"
+                : "'" + text.substring(at, Math.min(text.length(), at + 20)) + "' (character " + (at + 1) + ")";
+        return new FileException("expected " + wanted + " in the list, at " + place);
+    }
+}

@@ -1,0 +1,88 @@
+package org.tailfold.files;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.tailfold.Output;
+import org.tailfold.Results;
+import org.tailfold.Tensor;
+import org.tailfold.files.format.FormatException;
+import org.tailfold.files.format.OutputFormat;
+import org.tailfold.files.format.PartialFile;
+
+/**
+ * Writes results whole or not at all, in the format that the path's extension names. The data goes to a temporary
+ * file beside the path, which {@link #commit} renames and {@link #close} otherwise removes. Every failure is a
+ * {@link FileException}.
+ */
+public final class OutputFile implements AutoCloseable {
+    private final Path path;
+    private final PartialFile partial;
+    private final OutputFormat.Writer writer;
+
+    private OutputFile(Path path, PartialFile partial, OutputFormat.Writer writer) {
+        this.path = path;
+        this.partial = partial;
+        this.writer = writer;
+    }
+
+    /** Call it before the run: it refuses what the format cannot hold, and a path that is one of the inputs. */
+    public static OutputFile create(Path path, List<Output> outputs, Collection<Path> inputs) {
+        try {
+            OutputFormat format = Formats.toWrite(path);
+            format.check(outputs);
+            PartialFile partial = PartialFile.beside(Files.exists(path) ? replaceable(path, inputs) : path);
+            return new OutputFile(path, partial, format.writer(outputs, partial));
+        } catch (IOException failure) {
+            throw FileException.writing(path, failure);
+        }
+    }
+
+    /** Tensors that lie in the file. A run that takes them as its outputs needs no memory for those. */
+    public Map<String, Tensor> targets() {
+        try {
+            return writer.targets();
+        } catch (IOException failure) {
+            throw FileException.writing(path, failure);
+        }
+    }
+
+    /** Writes what is not in the file yet and puts it in place. The {@link #targets} are no longer valid. */
+    public void commit(Results results) {
+        try {
+            writer.write(results);
+            partial.commit();
+        } catch (IOException failure) {
+            throw FileException.writing(path, failure);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            partial.close();
+        } catch (IOException failure) {
+            throw FileException.writing(path, failure);
+        }
+    }
+
+    /** The file behind any links, so that they stay links. */
+    private static Path replaceable(Path path, Collection<Path> inputs) throws IOException {
+        if (!Files.isRegularFile(path)) {
+            throw new FormatException("it is not a regular file");
+        }
+        for (Path input : inputs) {
+            if (Files.exists(input) && Files.isSameFile(path, input)) {
+                throw new FormatException("it is an input too, and an output never overwrites an input");
+            }
+        }
+        if (!Files.isWritable(path)) {
+            throw new AccessDeniedException(path.toString());
+        }
+        return path.toRealPath();
+    }
+}

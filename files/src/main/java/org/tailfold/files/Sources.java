@@ -1,0 +1,112 @@
+package org.tailfold.files;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.tailfold.Tensor;
+import org.tailfold.files.format.FileMemory;
+import org.tailfold.files.format.FormatException;
+import org.tailfold.files.format.StoredArray;
+
+/**
+ * Turns values as a user types them into bindings, and holds their memory until it is closed. Data that a file holds
+ * in the machine's own form is mapped, not copied. One thread reads; any may use the tensors.
+ *
+ * {@snippet :
+ * try (Sources sources = new Sources()) {
+ *     Tensor row = sources.array("data.npz:signals[0, ::2]");
+ * }
+ * }
+ */
+public final class Sources implements AutoCloseable {
+    private final FileMemory memory;
+    private final List<Path> files = new ArrayList<>();
+
+    /** Sources that hold up to a quarter of the largest heap's size in decoded copies. */
+    public Sources() {
+        this(Runtime.getRuntime().maxMemory() / 4);
+    }
+
+    /** Decoded copies past this many bytes go to temporary files. */
+    public Sources(long memoryLimit) {
+        this.memory = new FileMemory(memoryLimit);
+    }
+
+    /**
+     * A number as a {@code Long} or a {@code Double}, or a list or a source as a {@link Tensor}.
+     *
+     * @throws FileException if the text or the file is at fault
+     */
+    public Object value(String text) {
+        String literal = text.strip();
+        if (Literals.isNumber(literal)) {
+            return Literals.number(literal);
+        }
+        SourceName source = SourceName.parse(text);
+        if (Formats.isKnown(source.path().toString()) || source.path().toFile().isFile()) {
+            return array(source);
+        }
+        if (literal.startsWith("[")) {
+            return Literals.list(literal);
+        }
+        throw new FileException("'" + text + "' is not a number or a list, and there is no such file");
+    }
+
+    /**
+     * The array that {@code path[:name][slice]} names.
+     *
+     * @throws FileException if the text or the file is at fault
+     */
+    public Tensor array(String source) {
+        return array(SourceName.parse(source));
+    }
+
+    /** The files read so far, which no output may replace. */
+    public List<Path> files() {
+        return List.copyOf(files);
+    }
+
+    @Override
+    public void close() {
+        memory.close();
+    }
+
+    private Tensor array(SourceName source) {
+        Path path = source.path();
+        try {
+            if (!Files.readAttributes(path, BasicFileAttributes.class).isRegularFile()) {
+                throw new FormatException("it is not a regular file");
+            }
+            Tensor whole =
+                    choose(Formats.toRead(path).arrays(path, memory), source).read();
+            files.add(path);
+            return source.slice().map(slice -> slice.of(whole)).orElse(whole);
+        } catch (IOException failure) {
+            throw FileException.reading(path, failure);
+        }
+    }
+
+    private static StoredArray choose(List<StoredArray> arrays, SourceName source) throws FormatException {
+        if (arrays.isEmpty()) {
+            throw new FormatException("it holds no arrays");
+        }
+        String names = arrays.stream().map(StoredArray::name).collect(Collectors.joining(", "));
+        if (source.array().isEmpty()) {
+            if (arrays.size() > 1) {
+                throw new FormatException("it holds " + arrays.size() + " arrays (" + names + "); name one, as in "
+                        + source.path() + ":" + arrays.getFirst().name());
+            }
+            return arrays.getFirst();
+        }
+        String wanted = source.array().get();
+        return arrays.stream()
+                .filter(array -> array.name().equals(wanted))
+                .findFirst()
+                .orElseThrow(() -> new FormatException("it has no array '" + wanted + "'; it holds "
+                        + (names.isEmpty() ? "one array with no name" : names)));
+    }
+}

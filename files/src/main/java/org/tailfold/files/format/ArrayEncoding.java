@@ -1,0 +1,55 @@
+package org.tailfold.files.format;
+
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.ByteOrder;
+import java.util.List;
+import org.tailfold.ElementType;
+import org.tailfold.Tensor;
+
+/** How a dense array lies in a file's bytes. */
+public record ArrayEncoding(ElementType type, ByteOrder order, List<Long> shape, boolean columnMajor) {
+    /** The data's size, or {@code Long.MAX_VALUE} if that is larger. */
+    public long bytes() {
+        if (shape.contains(0L)) {
+            return 0;
+        }
+        try {
+            return shape.stream().reduce((long) type.bytes(), Math::multiplyExact);
+        } catch (ArithmeticException overflow) {
+            return Long.MAX_VALUE;
+        }
+    }
+
+    /** Refuses a header that claims more data than there is. */
+    public void requireData(long available) throws FormatException {
+        if (bytes() > available) {
+            throw new FormatException("it is truncated: its header describes " + type + shape + ", but only "
+                    + available + " bytes of data follow");
+        }
+    }
+
+    /** The array at the start of the data: a view, unless the byte order is not the machine's. */
+    public Tensor read(MemorySegment data, FileMemory memory) throws IOException {
+        requireData(data.byteSize());
+        MemorySegment elements = data.asSlice(0, bytes());
+        if (type.bytes() > 1 && !order.equals(ByteOrder.nativeOrder())) {
+            elements = swapBytes(elements, elements.isReadOnly() ? memory.allocate(bytes()) : elements);
+        }
+        long[] lengths = (columnMajor ? shape.reversed() : shape)
+                .stream().mapToLong(Long::longValue).toArray();
+        Tensor rowMajor = Tensor.of(elements, type, lengths);
+        return columnMajor ? rowMajor.transpose() : rowMajor;
+    }
+
+    private MemorySegment swapBytes(MemorySegment from, MemorySegment to) {
+        ValueLayout element = switch (type.bytes()) {
+            case 2 -> ValueLayout.JAVA_SHORT_UNALIGNED;
+            case 4 -> ValueLayout.JAVA_INT_UNALIGNED;
+            default -> ValueLayout.JAVA_LONG_UNALIGNED;
+        };
+        MemorySegment.copy(from, element.withOrder(order), 0, to, element, 0, from.byteSize() / type.bytes());
+        return to;
+    }
+}

@@ -1,0 +1,27 @@
+package org.tailfold.files.format;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.tailfold.Output;
+import org.tailfold.Results;
+import org.tailfold.Tensor;
+
+/** A format that results are written in. */
+public interface OutputFormat extends Format {
+    /** Refuses outputs that the format cannot hold, before any work is done. */
+    void check(List<Output> outputs) throws FormatException;
+
+    Writer writer(List<Output> outputs, PartialFile file);
+
+    /** Fills one file. */
+    interface Writer {
+        /** Tensors in the file itself, for the outputs that can be computed in place. */
+        default Map<String, Tensor> targets() throws IOException {
+            return Map.of();
+        }
+
+        /** Writes all that was not computed in place. */
+        void write(Results results) throws IOException;
+    }
+}
