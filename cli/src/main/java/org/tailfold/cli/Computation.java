@@ -1,0 +1,79 @@
+package org.tailfold.cli;
+
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.Engine;
+import org.tailfold.Program;
+import org.tailfold.Results;
+import org.tailfold.Run;
+import org.tailfold.Tensor;
+import org.tailfold.files.OutputFile;
+import org.tailfold.files.Sources;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** Runs a job and delivers its results, by the options that every command that computes takes. */
+final class Computation {
+    /** Set by the launcher, since Java cannot tell whether standard error is a terminal. */
+    private static final boolean ON_TERMINAL = Boolean.getBoolean("tailfold.terminal");
+
+    @Spec
+    private CommandSpec command = CommandSpec.create();
+
+    @Option(
+            names = "--out",
+            paramLabel = "PATH",
+            description = "Write the results, whole or not at all: .npy (one output) or .npz.")
+    private @Nullable Path path;
+
+    @Option(names = "--json", description = "Print every value as JSON, in place of the short table.")
+    private boolean json;
+
+    @Mixin
+    private EngineOptions options = new EngineOptions();
+
+    void perform(Job job) {
+        try (Sources sources = options.openSources();
+                Engine engine = options.openEngine()) {
+            Map<String, Object> bindings = job.bind(sources);
+            if (path == null) {
+                try (Results results = compute(engine, job.program(), bindings, Map.of())) {
+                    print(results);
+                }
+                return;
+            }
+            List<Path> inputs = Stream.concat(job.formulaFiles().stream(), sources.files().stream())
+                    .toList();
+            // The commit unmaps the file's own tensors, so results that are printed too must be in memory.
+            try (OutputFile file = OutputFile.create(path, engine.describe(job.program(), bindings), inputs);
+                    Results results = compute(engine, job.program(), bindings, json ? Map.of() : file.targets())) {
+                file.commit(results);
+                print(results);
+            }
+        }
+    }
+
+    private Results compute(Engine engine, Program program, Map<String, Object> bindings, Map<String, Tensor> targets) {
+        if (!ON_TERMINAL) {
+            return engine.run(program, bindings, targets);
+        }
+        try (Run run = engine.start(program, bindings, targets)) {
+            return ProgressLine.follow(run, command.commandLine().getErr());
+        }
+    }
+
+    private void print(Results results) {
+        PrintWriter out = command.commandLine().getOut();
+        if (json) {
+            Json.print(results, out);
+        } else if (path == null) {
+            ShortTable.print(results, out);
+        }
+    }
+}

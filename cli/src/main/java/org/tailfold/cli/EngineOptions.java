@@ -1,0 +1,57 @@
+package org.tailfold.cli;
+
+import org.jspecify.annotations.Nullable;
+import org.tailfold.Device;
+import org.tailfold.Engine;
+import org.tailfold.MathMode;
+import org.tailfold.Options;
+import org.tailfold.files.Sources;
+import picocli.CommandLine.Option;
+
+/** The options that say where and how to compute. */
+final class EngineOptions {
+    @Option(
+            names = "--device",
+            paramLabel = "DEVICE",
+            description = "auto (the default: the one expected to finish first), cpu, cuda[:N], opencl[:N]"
+                    + " or reference.")
+    private String device = "auto";
+
+    @Option(names = "--math", paramLabel = "MODE", description = "accurate (the default), fast or exact.")
+    private String math = "accurate";
+
+    @Option(names = "--threads", paramLabel = "N", description = "CPU threads; by default one for each processor.")
+    private @Nullable Integer threads;
+
+    @Option(
+            names = "--memory",
+            paramLabel = "SIZE",
+            description = "The most memory to use for arrays, such as 512M or 8G.")
+    private @Nullable String memory;
+
+    Engine openEngine() {
+        Device chosen;
+        Options options = Options.defaults().withMath(mathMode());
+        try {
+            chosen = Device.parse(device);
+            options = threads == null ? options : options.withThreads(threads);
+        } catch (IllegalArgumentException fault) {
+            throw new BadArgument(String.valueOf(fault.getMessage()), fault);
+        }
+        return Engine.open(chosen, memory == null ? options : options.withMemoryLimit(ByteSize.parse(memory)));
+    }
+
+    /** Under a limit, decoded inputs go to temporary files, and leave all of it to the engine. */
+    Sources openSources() {
+        return memory == null ? new Sources() : new Sources(0);
+    }
+
+    private MathMode mathMode() {
+        return switch (math) {
+            case "accurate" -> MathMode.ACCURATE;
+            case "fast" -> MathMode.FAST;
+            case "exact" -> MathMode.EXACT;
+            default -> throw new BadArgument("unknown --math mode '" + math + "'; use accurate, fast or exact");
+        };
+    }
+}

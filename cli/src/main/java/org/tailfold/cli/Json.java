@@ -1,0 +1,40 @@
+package org.tailfold.cli;
+
+import java.io.PrintWriter;
+import java.util.Arrays;
+import java.util.StringJoiner;
+import org.tailfold.Results;
+import org.tailfold.Tensor;
+
+/** {@code {"A1": {"dtype": "f32", "shape": [3], "values": [...]}}}, a chunk at a time. */
+final class Json {
+    private static final int CHUNK = 4096;
+
+    private Json() {}
+
+    static void print(Results results, PrintWriter out) {
+        String separator = "";
+        out.print('{');
+        for (String name : results.names()) {
+            Tensor tensor = results.get(name);
+            // A name holds nothing that JSON escapes.
+            out.print(separator + '"' + name + "\": {\"dtype\": \"" + tensor.type() + "\", \"shape\": "
+                    + Arrays.toString(tensor.shape()) + ", \"values\": [");
+            printValues(tensor.reshape(tensor.size()), out);
+            out.print("]}");
+            separator = ",\n ";
+        }
+        out.println('}');
+    }
+
+    private static void printValues(Tensor flat, PrintWriter out) {
+        for (long from = 0; from < flat.size() && !out.checkError(); from += CHUNK) {
+            Interruption.check();
+            StringJoiner chunk = new StringJoiner(", ", from == 0 ? "" : ", ", "");
+            for (String value : NumberText.of(flat.slice(0, from, Math.min(flat.size(), from + CHUNK)))) {
+                chunk.add(value.equals("NaN") || value.endsWith("Infinity") ? '"' + value + '"' : value);
+            }
+            out.print(chunk);
+        }
+    }
+}

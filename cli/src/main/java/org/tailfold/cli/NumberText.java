@@ -1,0 +1,35 @@
+package org.tailfold.cli;
+
+import java.util.Arrays;
+import java.util.List;
+import org.tailfold.Tensor;
+
+/** Results as the shortest decimal text that reads back as the same value. */
+final class NumberText {
+    /** The one f32 whose shortest form changes in a reader that parses an f64 and then narrows it. */
+    private static final float ROUNDED_TWICE = 7.038531e-26f;
+
+    private NumberText() {}
+
+    /** Each element of a small tensor, row-major. */
+    static List<String> of(Tensor values) {
+        return switch (values.type()) {
+            case BOOL ->
+                Arrays.stream(values.toLongArray())
+                        .mapToObj(bit -> Boolean.toString(bit != 0))
+                        .toList();
+            case F16, F32 ->
+                Arrays.stream(values.toDoubleArray())
+                        .mapToObj(NumberText::ofF32)
+                        .toList();
+            case F64 ->
+                Arrays.stream(values.toDoubleArray()).mapToObj(Double::toString).toList();
+            default ->
+                Arrays.stream(values.toLongArray()).mapToObj(Long::toString).toList();
+        };
+    }
+
+    private static String ofF32(double value) {
+        return Math.abs(value) == ROUNDED_TWICE ? Double.toString(value) : Float.toString((float) value);
+    }
+}

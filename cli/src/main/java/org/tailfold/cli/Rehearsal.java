@@ -1,0 +1,49 @@
+package org.tailfold.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * Typical small commands, which the launcher runs once after a build so that the JVM caches the classes that they use.
+ * The Vector API stays unloaded: the cache cannot hold a module that is added later.
+ */
+public final class Rehearsal {
+    private static final String VECTOR = "x[i in 0..<300] = rand(1, i)";
+    private static final String FORMULA = """
+            param steps = 3
+            let t[s in 0..steps] = s * 0.5
+            a[s] = sum(i: x[i] * sin(x[i] * t[s]) + log(1 + x[i]))
+            b[s, j] = max(i if i % 2 == 0: exp(-(x[i] - y[j])^2) * t[s])
+            c = mean(i: x[i + 1] ?? 0 + x[i]) + argmin(j: y[j])
+            """;
+
+    private Rehearsal() {}
+
+    public static void main(String[] args) throws IOException {
+        Path folder = Files.createTempDirectory("tailfold");
+        Path vector = folder.resolve("x.npy");
+        Path archive = folder.resolve("x.npz");
+        try {
+            rehearse("run", "-e", VECTOR, "--device", "cpu", "--out", vector.toString());
+            rehearse("run", "-e", VECTOR, "--device", "reference", "--out", archive.toString());
+            rehearse("run", "-e", FORMULA, "x=" + vector + "[1:]", "y=[1,2.5]", "steps=2");
+            rehearse("run", "-e", FORMULA, "x=" + archive + ":x", "y=[1,2]", "--json", "--device", "reference");
+            rehearse("explain", "-e", FORMULA, "x=" + vector, "y=[1,2]", "--device", "cpu");
+            rehearse("run", "-e", "wrong = (");
+            rehearse("--help");
+        } finally {
+            Files.deleteIfExists(vector);
+            Files.deleteIfExists(archive);
+            Files.delete(folder);
+        }
+    }
+
+    private static void rehearse(String... args) {
+        Main.run(new PrintWriter(Writer.nullWriter()), new PrintWriter(System.err, true, UTF_8), args);
+    }
+}

@@ -1,0 +1,22 @@
+package org.tailfold.cli;
+
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "run",
+        description = "Computes a formula's outputs.",
+        customSynopsis = "tailfold run (FILE.fold | -e TEXT) NAME=VALUE... [OPTION...]",
+        footer = "  tailfold run examples/sweep.fold B=b.npy C=c.npy D=d.npy steps=500 --out sums.npz")
+final class RunCommand implements Runnable {
+    @Mixin
+    private FormulaArguments formula = new FormulaArguments();
+
+    @Mixin
+    private Computation computation = new Computation();
+
+    @Override
+    public void run() {
+        computation.perform(formula.job());
+    }
+}
