@@ -1,0 +1,53 @@
+package org.tailfold.compiler.polynomial;
+
+import java.util.Optional;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Op;
+
+/**
+ * Functions of reals as branch-free arithmetic, within 4 ulp. Where rare arguments need the platform's function, the
+ * result is a {@link Op#SPECULATE} whose second arm is the operation itself: do not expand that again.
+ */
+public final class Polynomials {
+    private Polynomials() {}
+
+    /** Empty where there is no expansion for this operation and type. */
+    public static Optional<Expr> approximate(Op op, Expr x) {
+        if (!x.type().isReal()) {
+            return Optional.empty();
+        }
+        return Optional.ofNullable(
+                switch (op) {
+                    case SIN -> Trigonometry.sin(x);
+                    case COS -> Trigonometry.cos(x);
+                    case TAN -> Trigonometry.tan(x);
+                    case ATAN -> Trigonometry.atan(x);
+                    case LOG -> Logarithms.log(x);
+                    case LOG1P -> Logarithms.log1p(x);
+                    case LOG2 -> Logarithms.log2(x);
+                    case LOG10 -> Logarithms.log10(x);
+                    case EXP -> Exponentials.exp(x);
+                    case EXPM1 -> Exponentials.expm1(x);
+                    case TANH -> Exponentials.tanh(x);
+                    case ERF -> Reals.isSingle(x) ? Exponentials.erf(x) : null;
+                    case FLOOR -> Rounding.floor(x);
+                    case CEIL -> Rounding.ceil(x);
+                    case ROUND -> Rounding.round(x);
+                    default -> null;
+                });
+    }
+
+    /** The same for an operation with two operands. */
+    public static Optional<Expr> approximate(Op op, Expr x, Expr y) {
+        return op == Op.HYPOT ? Optional.of(hypot(x, y)) : Optional.empty();
+    }
+
+    private static Expr hypot(Expr x, Expr y) {
+        Expr square = x.fma(x, y.times(y));
+        Expr isClearOfUnderflow = Reals.constant(x, 0x1p-120, 0x1p-1016).less(square);
+        Expr isOrigin = x.abs().plus(y.abs()).equalTo(0);
+        return square.isFinite()
+                .and(isClearOfUnderflow.or(isOrigin))
+                .speculate(square.apply(Op.SQRT), x.apply(Op.HYPOT, y));
+    }
+}
