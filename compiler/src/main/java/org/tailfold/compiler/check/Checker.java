@@ -1,0 +1,101 @@
+package org.tailfold.compiler.check;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.data.Value;
+import org.tailfold.compiler.error.Problem;
+import org.tailfold.compiler.formula.DeepStack;
+import org.tailfold.compiler.formula.Definition;
+import org.tailfold.compiler.formula.Extent;
+import org.tailfold.compiler.formula.Faults;
+import org.tailfold.compiler.formula.Formula;
+import org.tailfold.compiler.formula.Index;
+import org.tailfold.compiler.formula.Term;
+import org.tailfold.compiler.syntax.IndexDeclaration;
+import org.tailfold.compiler.syntax.Script;
+import org.tailfold.compiler.syntax.Statement;
+
+/** Checks a script against its bindings, a statement at a time. */
+public final class Checker {
+    private final Inputs inputs;
+    private final Definitions definitions = new Definitions();
+    private final FixedValues fixed;
+    private final Expressions expressions;
+
+    private Checker(Script script, Bindings bindings, Resolver resolver) {
+        inputs = new Inputs(script, bindings);
+        fixed = new FixedValues(script.text(), inputs.arrays(), resolver);
+        expressions = new Expressions(inputs, definitions, fixed);
+    }
+
+    /**
+     * The formula's inputs are the bound arrays that it subscripts. For a very deep script, the bindings and the
+     * resolver are called on another thread; see {@link DeepStack}.
+     */
+    public static Formula check(Script script, Bindings bindings, Resolver resolver) {
+        return DeepStack.call(script.depth(), () -> new Checker(script, bindings, resolver).formula(script));
+    }
+
+    private Formula formula(Script script) {
+        for (Statement statement : script.statements()) {
+            switch (statement) {
+                case Statement.Param param -> definitions.addParam(param.name().text(), valueOf(param));
+                case Statement.Assignment assignment -> define(assignment);
+            }
+        }
+        Formula formula = new Formula(inputs.arrays(), definitions.inOrder());
+        formula.outputs().forEach(new CertainFaults(fixed)::check);
+        return formula;
+    }
+
+    private Value valueOf(Statement.Param param) {
+        if (!inputs.isBound(param.name().text())) {
+            return param.initial();
+        }
+        Value bound = inputs.scalar(param.name());
+        if (param.initial().type().isReal() || bound.type().isReal()) {
+            return Value.real(Type.F64, bound.asDouble());
+        }
+        return Value.of(bound.bits());
+    }
+
+    private void define(Statement.Assignment assignment) {
+        List<Definition.Axis> axes = new ArrayList<>();
+        for (IndexDeclaration declaration : assignment.indices()) {
+            axes.add(axis(expressions.index(declaration, List.of(), List.of(assignment.body()))));
+        }
+        Typed body = expressions.checkBody(
+                assignment.body(), axes.stream().map(Definition.Axis::index).toList());
+        String name = assignment.name().text();
+        definitions.add(
+                new Definition(
+                        name,
+                        axes,
+                        body.term(),
+                        assignment.isOutput(),
+                        assignment.name().span()),
+                body.sort());
+    }
+
+    private Definition.Axis axis(Index written) {
+        Term first = fixed.withoutReads(written.first());
+        Term bound = fixed.withoutReads(written.bound());
+        Term step = fixed.withoutReads(written.step());
+        Index index = new Index(written.name(), first, bound, written.includesBound(), step, written.span());
+        long stride = fixed.valueOf(step).bits();
+        if (stride < 1) {
+            throw Faults.stepBelowOne(index, stride);
+        }
+        try {
+            Extent extent = Extent.between(
+                    fixed.valueOf(first).bits(), fixed.valueOf(bound).bits(), index.includesBound(), stride);
+            return new Definition.Axis(index, extent.start(), extent.step(), extent.count());
+        } catch (ArithmeticException _) {
+            throw new Problem(
+                    Problem.Kind.DATA,
+                    "the range of " + index.name() + " is too large: its length overflows 64 bits",
+                    index.span());
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package org.tailfold.compiler.check;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.data.Value;
+import org.tailfold.compiler.formula.Definition;
+
+/** The statements that have been checked so far. */
+final class Definitions {
+    private final List<Definition> inOrder = new ArrayList<>();
+    private final Map<String, Named> named = new HashMap<>();
+    private final Map<String, Value> params = new HashMap<>();
+
+    record Named(Definition definition, Sort sort) {}
+
+    void add(Definition definition, Sort sort) {
+        inOrder.add(definition);
+        named.put(definition.name(), new Named(definition, sort));
+    }
+
+    /** Adds a definition that the checker derives, and that the text cannot name. */
+    void addDerived(Definition definition) {
+        inOrder.add(definition);
+    }
+
+    void addParam(String name, Value value) {
+        params.put(name, value);
+    }
+
+    @Nullable
+    Named get(String name) {
+        return named.get(name);
+    }
+
+    @Nullable
+    Value param(String name) {
+        return params.get(name);
+    }
+
+    Set<String> names() {
+        Set<String> names = new TreeSet<>(named.keySet());
+        names.addAll(params.keySet());
+        return names;
+    }
+
+    List<Definition> inOrder() {
+        return List.copyOf(inOrder);
+    }
+}

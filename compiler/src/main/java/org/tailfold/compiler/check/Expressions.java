@@ -1,0 +1,268 @@
+package org.tailfold.compiler.check;
+
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.data.Value;
+import org.tailfold.compiler.error.Problem;
+import org.tailfold.compiler.error.Span;
+import org.tailfold.compiler.error.Spelling;
+import org.tailfold.compiler.formula.Index;
+import org.tailfold.compiler.formula.Input;
+import org.tailfold.compiler.formula.Term;
+import org.tailfold.compiler.syntax.Constant;
+import org.tailfold.compiler.syntax.Expression;
+import org.tailfold.compiler.syntax.Expression.Name;
+import org.tailfold.compiler.syntax.Expression.Subscript;
+import org.tailfold.compiler.syntax.Function;
+import org.tailfold.compiler.syntax.IndexDeclaration;
+import org.tailfold.compiler.syntax.Operator;
+
+/** Turns expressions into terms: looks names up, and gives each index its range. */
+final class Expressions {
+    private static final int BITS_PER_PIECE = 62;
+
+    private final Inputs inputs;
+    private final Definitions definitions;
+    private final FixedValues fixed;
+    private final Shapes shapes;
+    private final WholeNumbers wholeNumbers;
+    /** The innermost is last. */
+    private final List<Index> scope = new ArrayList<>();
+
+    Expressions(Inputs inputs, Definitions definitions, FixedValues fixed) {
+        this.inputs = inputs;
+        this.definitions = definitions;
+        this.fixed = fixed;
+        this.shapes = new Shapes(inputs, definitions);
+        this.wholeNumbers = new WholeNumbers(fixed, definitions);
+    }
+
+    /** Checks a definition's body, with its indices in sight. */
+    Typed checkBody(Expression body, List<Index> indices) {
+        scope.addAll(indices);
+        Typed typed = check(body);
+        scope.clear();
+        return typed;
+    }
+
+    /** An index without a range takes it from the ranges of the later indices of its list, and from the bodies. */
+    Index index(IndexDeclaration declaration, List<IndexDeclaration> later, List<Expression> bodies) {
+        Name name = declaration.name();
+        if (declaration.range().isEmpty()) {
+            return shapes.infer(name, LoneSubscripts.of(name.text(), later, bodies));
+        }
+        IndexDeclaration.Range range = declaration.range().get();
+        Term first = integer(range.first(), "a range's bound");
+        Term bound = integer(range.bound(), "a range's bound");
+        Term step = range.step().isPresent()
+                ? integer(range.step().get(), "a range's step")
+                : new Term.Literal(Value.of(1), name.span());
+        return new Index(name.text(), first, bound, range.includesBound(), step, name.span());
+    }
+
+    private Typed check(Expression expression) {
+        Span span = expression.span();
+        return switch (expression) {
+            case Expression.IntegerNumber number -> integerLiteral(number.value(), span);
+            case Expression.RealNumber number -> Typed.literal(Value.real(Type.F64, number.value()), span);
+            case Name name -> name(name);
+            case Subscript read -> read(read).typed();
+            case Expression.Has has -> {
+                CheckedRead read = read(has.read());
+                yield new Typed(new Term.Has(read.term(), span), read.hasWeakSubscripts() ? Sort.WEAK_BOOL : Sort.BOOL);
+            }
+            case Expression.Padded padded -> {
+                CheckedRead read = read(padded.read());
+                yield Promotion.orElse(read.term(), read.sort(), check(padded.fallback()), span);
+            }
+            case Expression.Length length -> Typed.weak(shapes.length(length.array(), axisOf(length), span));
+            case Expression.Negation negation -> negation(negation);
+            case Expression.Not not -> Promotion.not(check(not.operand()), span);
+            case Expression.Binary binary ->
+                Promotion.binary(binary.operator(), check(binary.left()), check(binary.right()), span);
+            case Expression.Call call -> call(call);
+            case Expression.Reducer reducer -> reducer(reducer);
+            case Expression.Find _ ->
+                throw new Problem(
+                        Problem.Kind.FORMULA,
+                        "this release cannot run find",
+                        span,
+                        "count, any and argmax take a test too");
+        };
+    }
+
+    private Term integer(Expression expression, String role) {
+        return wholeNumbers.require(check(expression).term(), role);
+    }
+
+    /** A literal past i64 becomes arithmetic, which an equality works out exactly and anything else overflows on. */
+    private static Typed integerLiteral(BigInteger value, Span span) {
+        if (value.bitLength() < Long.SIZE) {
+            return Typed.literal(Value.of(value.longValue()), span);
+        }
+        BigInteger high = value.shiftRight(BITS_PER_PIECE);
+        Typed low = integerLiteral(value.subtract(high.shiftLeft(BITS_PER_PIECE)), span);
+        Typed scale = Typed.literal(Value.of(1L << BITS_PER_PIECE), span);
+        return Promotion.binary(
+                Operator.ADD, Promotion.binary(Operator.MULTIPLY, integerLiteral(high, span), scale, span), low, span);
+    }
+
+    private Typed negation(Expression.Negation negation) {
+        if (negation.operand() instanceof Expression.IntegerNumber number) {
+            return integerLiteral(number.value().negate(), negation.span());
+        }
+        if (negation.operand() instanceof Expression.RealNumber number) {
+            return Typed.literal(Value.real(Type.F64, -number.value()), negation.span());
+        }
+        return Promotion.negate(check(negation.operand()), negation.span());
+    }
+
+    private Typed name(Name name) {
+        Span span = name.span();
+        Index index = indexNamed(name.text());
+        if (index != null) {
+            return Typed.weak(new Term.IndexValue(index, span));
+        }
+        Definitions.Named named = definitions.get(name.text());
+        if (named != null) {
+            return new Typed(
+                    new Term.Read(named.definition(), List.of(), named.sort().type(), span), named.sort());
+        }
+        Value param = definitions.param(name.text());
+        if (param != null || inputs.isBound(name.text())) {
+            return Typed.weak(new Term.Scalar(name.text(), param != null ? param : inputs.scalar(name), span));
+        }
+        return Typed.literal(Constant.named(name.text()).orElseThrow(() -> unbound(name)), span);
+    }
+
+    private @Nullable Index indexNamed(String name) {
+        for (Index index : scope.reversed()) {
+            if (index.name().equals(name)) {
+                return index;
+            }
+        }
+        return null;
+    }
+
+    /** Whether the name is no index, definition or param. */
+    private boolean isFree(Name name) {
+        String text = name.text();
+        return indexNamed(text) == null && definitions.get(text) == null && definitions.param(text) == null;
+    }
+
+    private Problem unbound(Name name) {
+        Set<String> known = definitions.names();
+        known.addAll(List.of("pi", "inf", "nan", "true", "false"));
+        String hint = Spelling.similar(name.text(), known)
+                .filter(meant -> meant.length() > 1)
+                .map(meant -> "did you mean " + meant + "?")
+                .orElse(scope.isEmpty() ? null : indicesHere());
+        return new Problem(Problem.Kind.INPUT, "input " + name.text() + " is not bound", name.span(), hint);
+    }
+
+    private String indicesHere() {
+        Set<String> names = new LinkedHashSet<>();
+        scope.forEach(index -> names.add(index.name()));
+        return "indices here: " + String.join(", ", names);
+    }
+
+    private record CheckedRead(Term.Read term, Sort sort, boolean hasWeakSubscripts) {
+        Typed typed() {
+            return new Typed(term, sort);
+        }
+    }
+
+    private CheckedRead read(Subscript read) {
+        List<Term> subscripts = new ArrayList<>();
+        boolean areWeak = true;
+        for (Expression subscript : read.subscripts()) {
+            refuseStrayIndex(subscript);
+            Typed typed = check(subscript);
+            areWeak &= typed.sort().isWeak();
+            subscripts.add(wholeNumbers.require(
+                    typed.term(), "a subscript of " + read.array().text()));
+        }
+        Definitions.Named named = definitions.get(read.array().text());
+        if (named != null) {
+            Term.Read term = new Term.Read(
+                    named.definition(), List.copyOf(subscripts), named.sort().type(), read.span());
+            return new CheckedRead(term, named.sort(), areWeak);
+        }
+        Input input = inputs.array(read.array(), subscripts.size());
+        if (subscripts.size() < input.layout().rank()) {
+            // A MATLAB vector that is also read as a matrix keeps its two axes.
+            subscripts.add(1 - inputs.leadingAxis(input.name()), new Term.Literal(Value.of(0), read.span()));
+        }
+        Sort sort = Sort.of(input.layout().element());
+        return new CheckedRead(new Term.Read(input, List.copyOf(subscripts), sort.type(), read.span()), sort, areWeak);
+    }
+
+    /** An unbound name that stands alone as a subscript is more likely a mistyped index than a forgotten input. */
+    private void refuseStrayIndex(Expression subscript) {
+        if (subscript instanceof Name name
+                && isFree(name)
+                && !inputs.isBound(name.text())
+                && Constant.named(name.text()).isEmpty()) {
+            String hint = scope.isEmpty()
+                    ? "list it after the statement's name or in a reducer, or bind it as a scalar"
+                    : indicesHere();
+            throw new Problem(Problem.Kind.INPUT, "index " + name.text() + " has no range", name.span(), hint);
+        }
+    }
+
+    private long axisOf(Expression.Length length) {
+        if (length.axis().isEmpty()) {
+            return inputs.leadingAxis(length.array().text());
+        }
+        Term axis = integer(length.axis().get(), "len's axis");
+        if (!fixed.isFixed(axis)) {
+            throw new Problem(Problem.Kind.FORMULA, "len's axis cannot depend on an index", axis.span());
+        }
+        return fixed.valueOf(axis).bits();
+    }
+
+    private Typed call(Expression.Call call) {
+        if (call.function() == Function.F64 && call.arguments().getFirst() instanceof Name name && isFree(name)) {
+            Optional<Value> unsigned = inputs.unsignedScalarAsReal(name.text());
+            if (unsigned.isPresent()) {
+                return new Typed(new Term.Scalar("f64(" + name.text() + ")", unsigned.get(), call.span()), Sort.F64);
+            }
+        }
+        boolean takesIntegers = call.function() == Function.RAND || call.function() == Function.RANDN;
+        List<Typed> arguments = new ArrayList<>();
+        for (Expression argument : call.arguments()) {
+            arguments.add(
+                    takesIntegers
+                            ? Typed.weak(integer(
+                                    argument,
+                                    "an argument of " + call.function().spelling()))
+                            : check(argument));
+        }
+        return Promotion.call(call.function(), arguments, call.span());
+    }
+
+    private Typed reducer(Expression.Reducer reducer) {
+        Expression.Loop loop = reducer.loop();
+        List<IndexDeclaration> declarations = loop.indices();
+        int outerCount = scope.size();
+        for (int at = 0; at < declarations.size(); at++) {
+            scope.add(index(declarations.get(at), declarations.subList(at + 1, declarations.size()), loop.inner()));
+        }
+        Typed filter =
+                loop.filter().isPresent() ? check(loop.filter().get()) : Typed.literal(Value.of(true), reducer.span());
+        List<Typed> bodies = new ArrayList<>();
+        for (Expression body : loop.bodies()) {
+            bodies.add(check(body));
+        }
+        List<Index> own = scope.subList(outerCount, scope.size());
+        Typed reduced = Promotion.reduce(reducer.reduction(), List.copyOf(own), filter, bodies, reducer.span());
+        own.clear();
+        return reduced;
+    }
+}

@@ -1,0 +1,115 @@
+package org.tailfold.compiler.check;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.data.Value;
+import org.tailfold.compiler.formula.Definition;
+import org.tailfold.compiler.formula.Index;
+import org.tailfold.compiler.formula.Input;
+import org.tailfold.compiler.formula.Term;
+import org.tailfold.compiler.formula.Terms;
+import org.tailfold.compiler.interpret.Evaluator;
+
+/** Tells which terms have one value for a whole run, and works that value out before the run. */
+final class FixedValues {
+    private final String text;
+    private final List<Input> inputs;
+    private final Resolver resolver;
+    private final Evaluator evaluator = Evaluator.withoutInputs();
+    private final IdentityHashMap<Term, Needs> needs = new IdentityHashMap<>();
+    private final Map<Written, Value> resolved = new HashMap<>();
+
+    /** The most that a term's value depends on, indices aside. */
+    private enum Source {
+        LITERALS,
+        SCALARS,
+        DEFINITIONS,
+        /** An input's elements, or a reducer, which may be too long for the interpreter. */
+        A_RUN;
+
+        Source or(Source other) {
+            return compareTo(other) >= 0 ? this : other;
+        }
+    }
+
+    private record Needs(Set<Index> indices, Source source) {}
+
+    /** Text that uses no outer index means the same wherever it stands. */
+    private record Written(String text, Type type) {}
+
+    FixedValues(String text, List<Input> inputs, Resolver resolver) {
+        this.text = text;
+        this.inputs = inputs;
+        this.resolver = resolver;
+    }
+
+    boolean isFixed(Term term) {
+        return needs(term).indices().isEmpty();
+    }
+
+    /** Whether the term is fixed, and its value takes no run to find. */
+    boolean isAtHand(Term term) {
+        return isFixed(term) && needs(term).source() != Source.A_RUN;
+    }
+
+    Value valueOf(Term fixed) {
+        if (isAtHand(fixed)) {
+            return evaluator.evaluate(fixed);
+        }
+        return resolved.computeIfAbsent(
+                new Written(textOf(fixed), fixed.type()), _ -> resolver.evaluate(Excerpt.of(fixed, inputs)));
+    }
+
+    /** The same value, in a term that holds only literals, scalars and functions of them. */
+    Term withoutReads(Term fixed) {
+        boolean isPlain = needs(fixed).source().compareTo(Source.SCALARS) <= 0;
+        return isPlain ? fixed : new Term.Scalar(textOf(fixed), valueOf(fixed), fixed.span());
+    }
+
+    /** A term for the integer that a fixed real equals. */
+    Term asInteger(Term fixed, long value) {
+        return needs(fixed).source() == Source.LITERALS
+                ? new Term.Literal(Value.of(value), fixed.span())
+                : new Term.Scalar("int(" + textOf(fixed) + ")", Value.of(value), fixed.span());
+    }
+
+    String textOf(Term term) {
+        return text.substring(term.span().start(), term.span().end());
+    }
+
+    private Needs needs(Term term) {
+        Needs known = needs.get(term);
+        if (known != null) {
+            return known;
+        }
+        Set<Index> indices = new HashSet<>();
+        Source source = ownSource(term);
+        for (Term part : Terms.parts(term)) {
+            indices.addAll(needs(part).indices());
+            source = source.or(needs(part).source());
+        }
+        if (term instanceof Term.IndexValue value) {
+            indices.add(value.index());
+        } else if (term instanceof Term.Reduce reduce) {
+            reduce.indices().forEach(indices::remove);
+        }
+        Needs found = new Needs(Set.copyOf(indices), source);
+        needs.put(term, found);
+        return found;
+    }
+
+    private Source ownSource(Term term) {
+        if (term instanceof Term.Read read && read.array() instanceof Definition definition) {
+            return Source.DEFINITIONS.or(needs(definition.body()).source());
+        }
+        if (term instanceof Term.Read || term instanceof Term.Reduce) {
+            return Source.A_RUN;
+        }
+        return term instanceof Term.Scalar ? Source.SCALARS : Source.LITERALS;
+    }
+}

@@ -1,0 +1,184 @@
+package org.tailfold.compiler.check;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.check.Bindings.ArrayBinding;
+import org.tailfold.compiler.check.Bindings.ScalarBinding;
+import org.tailfold.compiler.data.Element;
+import org.tailfold.compiler.data.Elements;
+import org.tailfold.compiler.data.Layout;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.data.Value;
+import org.tailfold.compiler.error.Problem;
+import org.tailfold.compiler.error.Span;
+import org.tailfold.compiler.error.Spelling;
+import org.tailfold.compiler.formula.Faults;
+import org.tailfold.compiler.formula.Input;
+import org.tailfold.compiler.syntax.Expression.Name;
+import org.tailfold.compiler.syntax.Script;
+import org.tailfold.compiler.syntax.Script.FreeName;
+
+/** Matches the caller's bindings with the names that a script leaves free, MATLAB's vectors and scalars included. */
+final class Inputs {
+    private final Bindings bindings;
+    private final Map<String, Input> arrays = new LinkedHashMap<>();
+    private final Map<String, Value> scalars = new HashMap<>();
+    /** For each N×1 or 1×N array that is read with one subscript, the axis that the subscript runs along. */
+    private final Map<String, Integer> vectorAxes = new HashMap<>();
+
+    Inputs(Script script, Bindings bindings) {
+        this.bindings = bindings;
+        refuseUnused(script, bindings.names());
+        for (FreeName free : script.freeNames()) {
+            boolean isSubscripted = free.subscriptCounts().stream().anyMatch(count -> count > 0);
+            if (isSubscripted && isBound(free.name()) && bindings.get(free.name()) instanceof ArrayBinding bound) {
+                arrays.put(free.name(), new Input(arrays.size(), free.name(), layoutAsRead(free, bound.layout())));
+            }
+        }
+    }
+
+    private static void refuseUnused(Script script, Set<String> bound) {
+        List<String> known = new ArrayList<>(script.inputNames());
+        known.addAll(script.paramNames());
+        Set<String> unused = new TreeSet<>(bound);
+        script.freeNames().forEach(free -> unused.remove(free.name()));
+        script.paramNames().forEach(unused::remove);
+        if (unused.isEmpty()) {
+            return;
+        }
+        String name = unused.iterator().next();
+        Optional<Span> defined = script.statements().stream()
+                .filter(statement -> statement.name().text().equals(name))
+                .map(statement -> statement.name().span())
+                .findFirst();
+        if (defined.isPresent()) {
+            throw problem(
+                    name + " is bound, but the formula defines it",
+                    defined.get(),
+                    "only inputs and params can be bound");
+        }
+        // Of names that are equally near, one that still lacks a value is the likelier.
+        known.sort((a, b) -> Boolean.compare(bound.contains(a), bound.contains(b)));
+        String hint = Spelling.nearest(name, known)
+                .map(meant -> "did you mean " + meant + "?")
+                .orElse("it has no inputs or params");
+        throw problem("the formula does not use the binding " + name, null, hint);
+    }
+
+    private Layout layoutAsRead(FreeName free, Layout layout) {
+        if (layout.rank() != 2
+                || !layout.shape().contains(1L)
+                || !free.subscriptCounts().contains(1)) {
+            return layout;
+        }
+        int axis = layout.shape().get(1) == 1 ? 0 : 1;
+        if (free.subscriptCounts().contains(2)) {
+            vectorAxes.put(free.name(), axis);
+            return layout;
+        }
+        return new Layout(
+                layout.element(),
+                List.of(layout.shape().get(axis)),
+                List.of(layout.strides().get(axis)),
+                layout.offset());
+    }
+
+    List<Input> arrays() {
+        return List.copyOf(arrays.values());
+    }
+
+    boolean isBound(String name) {
+        return bindings.names().contains(name);
+    }
+
+    /** The array that a read with this many subscripts takes. */
+    Input array(Name name, int subscripts) {
+        List<Long> shape = shape(name);
+        Input input = arrays.get(name.text());
+        if (input == null
+                || (subscripts != shape.size() && !(subscripts == 1 && vectorAxes.containsKey(name.text())))) {
+            String given = subscripts == 1 ? "1 subscript" : subscripts + " subscripts";
+            throw problem(name.text() + " has shape " + shape + ", but is read with " + given, name.span(), null);
+        }
+        return input;
+    }
+
+    /** The axis that {@code len(x)} measures, and that a lone subscript runs along. */
+    int leadingAxis(String name) {
+        return vectorAxes.getOrDefault(name, 0);
+    }
+
+    List<Long> shape(Name name) {
+        Input input = arrays.get(name.text());
+        if (input != null) {
+            return input.layout().shape();
+        }
+        return switch (binding(name)) {
+            case ArrayBinding array -> array.layout().shape();
+            case ScalarBinding scalar ->
+                throw problem(
+                        name.text() + " is used as an array, but is bound to the scalar " + scalar.value(),
+                        name.span(),
+                        null);
+        };
+    }
+
+    /** A real comes back as f64, since scalars are weak. */
+    Value scalar(Name name) {
+        return scalars.computeIfAbsent(name.text(), _ -> {
+            Value value = switch (binding(name)) {
+                case ScalarBinding scalar -> scalar.value();
+                case ArrayBinding array -> onlyElement(name, array.layout());
+            };
+            return value.type().isReal() ? Value.real(Type.F64, value.asDouble()) : value;
+        });
+    }
+
+    /** The value of a scalar binding that is a uint64, which only f64 is sure to hold. */
+    Optional<Value> unsignedScalarAsReal(String name) {
+        if (isBound(name)
+                && bindings.get(name) instanceof ArrayBinding array
+                && array.layout().element() == Element.U64
+                && isScalar(array.layout())) {
+            return Optional.of(Value.real(
+                    Type.F64, Elements.unsignedToDouble(bindings.element(name).bits())));
+        }
+        return Optional.empty();
+    }
+
+    private Value onlyElement(Name name, Layout layout) {
+        if (!isScalar(layout)) {
+            throw problem(
+                    name.text() + " has shape " + layout.shape() + ", but is used as a scalar",
+                    name.span(),
+                    "an array is read with subscripts, as in " + name.text() + "[i]");
+        }
+        Value value = bindings.element(name.text());
+        if (layout.element() == Element.U64 && value.bits() < 0) {
+            throw Faults.overflow(name.span());
+        }
+        return value;
+    }
+
+    private static boolean isScalar(Layout layout) {
+        return layout.rank() <= 2 && layout.count() == 1;
+    }
+
+    private Bindings.Binding binding(Name name) {
+        if (!isBound(name.text())) {
+            throw problem("input " + name.text() + " is not bound", name.span(), null);
+        }
+        return bindings.get(name.text());
+    }
+
+    private static Problem problem(String message, @Nullable Span span, @Nullable String hint) {
+        return new Problem(Problem.Kind.INPUT, message, span, hint);
+    }
+}

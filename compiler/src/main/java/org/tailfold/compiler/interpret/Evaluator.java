@@ -1,0 +1,175 @@
+package org.tailfold.compiler.interpret;
+
+import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.tailfold.compiler.backend.Monitor;
+import org.tailfold.compiler.data.Element;
+import org.tailfold.compiler.data.Elements;
+import org.tailfold.compiler.data.Layout;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.data.Value;
+import org.tailfold.compiler.formula.Builtin;
+import org.tailfold.compiler.formula.Definition;
+import org.tailfold.compiler.formula.Extent;
+import org.tailfold.compiler.formula.Faults;
+import org.tailfold.compiler.formula.Index;
+import org.tailfold.compiler.formula.Input;
+import org.tailfold.compiler.formula.Term;
+
+/**
+ * Walks terms, one value at a time, on one thread. No definition reads itself, so an index has at most one value at a
+ * time, and one table holds them all.
+ */
+public final class Evaluator {
+    private final List<MemorySegment> inputs;
+    private final Monitor monitor;
+    private final Map<Index, Value> indexValues = new HashMap<>();
+    private final Memo<Value> elements = new Memo<>();
+    private final WideEquality wideEquality = new WideEquality(this);
+
+    Evaluator(List<MemorySegment> inputs, Monitor monitor) {
+        this.inputs = inputs;
+        this.monitor = monitor;
+    }
+
+    /** For terms that read no input. */
+    public static Evaluator withoutInputs() {
+        return new Evaluator(List.of(), Monitor.NONE);
+    }
+
+    public Value evaluate(Term term) {
+        return switch (term) {
+            case Term.Literal literal -> literal.value();
+            case Term.Scalar scalar -> scalar.value();
+            case Term.IndexValue index -> Objects.requireNonNull(indexValues.get(index.index()));
+            case Term.Read read -> read(read, subscriptsInside(read));
+            case Term.Has has -> Value.of(firstAxisOutside(has.read(), subscripts(has.read())) < 0);
+            case Term.OrElse orElse -> readOrElse(orElse);
+            case Term.Convert convert -> Operations.convert(evaluate(convert.operand()), convert.type(), term.span());
+            case Term.Apply apply -> apply(apply);
+            case Term.Where where -> evaluate(evaluate(where.test()).isTrue() ? where.ifTrue() : where.ifFalse());
+            case Term.Reduce reduce -> {
+                Accumulator accumulator = Accumulator.of(reduce);
+                loop(reduce, 0, accumulator);
+                yield accumulator.result();
+            }
+        };
+    }
+
+    /** Gives a definition's indices these values, and returns its body. */
+    Term bind(Definition definition, long[] indices) {
+        monitor.stopIfCancelled();
+        for (int axis = 0; axis < indices.length; axis++) {
+            indexValues.put(definition.axes().get(axis).index(), Value.of(indices[axis]));
+        }
+        return definition.body();
+    }
+
+    Value element(Definition definition, long[] indices) {
+        return elements.get(definition, indices, () -> evaluate(bind(definition, indices)));
+    }
+
+    long[] subscriptsInside(Term.Read read) {
+        long[] indices = subscripts(read);
+        int axis = firstAxisOutside(read, indices);
+        if (axis >= 0) {
+            throw Faults.outside(read, axis, indices[axis]);
+        }
+        return indices;
+    }
+
+    private long[] subscripts(Term.Read read) {
+        long[] indices = new long[read.subscripts().size()];
+        for (int axis = 0; axis < indices.length; axis++) {
+            indices[axis] = evaluate(read.subscripts().get(axis)).bits();
+        }
+        return indices;
+    }
+
+    private static int firstAxisOutside(Term.Read read, long[] indices) {
+        for (int axis = 0; axis < indices.length; axis++) {
+            if (!Extent.of(read.array(), axis).contains(indices[axis])) {
+                return axis;
+            }
+        }
+        return -1;
+    }
+
+    private Value readOrElse(Term.OrElse orElse) {
+        long[] indices = subscripts(orElse.read());
+        if (firstAxisOutside(orElse.read(), indices) >= 0) {
+            return evaluate(orElse.fallback());
+        }
+        return Operations.convert(read(orElse.read(), indices), orElse.type(), orElse.span());
+    }
+
+    private Value read(Term.Read read, long[] indices) {
+        return switch (read.array()) {
+            case Definition definition -> element(definition, indices);
+            case Input input -> readInput(read, input, indices);
+        };
+    }
+
+    private Value readInput(Term.Read read, Input input, long[] indices) {
+        Layout layout = input.layout();
+        Value value = Elements.read(inputs.get(input.number()), layout.element(), place(layout, indices));
+        if (layout.element() == Element.U64 && read.type() == Type.F64) {
+            return Value.real(Type.F64, Elements.unsignedToDouble(value.bits()));
+        }
+        if (layout.element() == Element.U64 && value.bits() < 0) {
+            throw Faults.overflow(read.span());
+        }
+        return value;
+    }
+
+    static long place(Layout layout, long[] positions) {
+        long place = layout.offset();
+        for (int axis = 0; axis < positions.length; axis++) {
+            place += positions[axis] * layout.strides().get(axis);
+        }
+        return place;
+    }
+
+    private Value apply(Term.Apply apply) {
+        List<Term> operands = apply.operands();
+        boolean isEquality = apply.builtin() == Builtin.EQUAL || apply.builtin() == Builtin.NOT_EQUAL;
+        if (isEquality && operands.getFirst().type() == Type.INT) {
+            boolean isEqual = wideEquality.holds(operands.getFirst(), operands.getLast());
+            return Value.of(isEqual == (apply.builtin() == Builtin.EQUAL));
+        }
+        return Operations.apply(apply, evaluateAll(operands));
+    }
+
+    private Value[] evaluateAll(List<Term> terms) {
+        Value[] values = new Value[terms.size()];
+        for (int at = 0; at < values.length; at++) {
+            values[at] = evaluate(terms.get(at));
+        }
+        return values;
+    }
+
+    private void loop(Term.Reduce reduce, int level, Accumulator accumulator) {
+        Index index = reduce.indices().get(level);
+        long first = evaluate(index.first()).bits();
+        long bound = evaluate(index.bound()).bits();
+        long step = evaluate(index.step()).bits();
+        if (step < 1) {
+            throw Faults.stepBelowOne(index, step);
+        }
+        for (long value = first; value < bound || (value == bound && index.includesBound()); value += step) {
+            monitor.stopIfCancelled();
+            indexValues.put(index, Value.of(value));
+            if (level + 1 < reduce.indices().size()) {
+                loop(reduce, level + 1, accumulator);
+            } else if (evaluate(reduce.filter()).isTrue()) {
+                accumulator.add(value, evaluateAll(reduce.bodies()));
+            }
+            if (value > Long.MAX_VALUE - step) {
+                break;
+            }
+        }
+    }
+}
