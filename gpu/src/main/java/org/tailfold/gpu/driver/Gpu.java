@@ -37,7 +37,8 @@ public interface Gpu extends DeviceHeap, AutoCloseable {
 
     /**
      * The median seconds on the device for the launches and clears that {@code enqueue} queues. CUDA records them once
-     * into a graph, so {@code enqueue} must not allocate, copy or wait.
+     * into a graph, so {@code enqueue} must not allocate, free, copy or wait. The work runs once more than
+     * {@code repeats}, as a warm-up. OpenCL's figure leaves out the gaps between commands.
      */
     double time(Runnable enqueue, int repeats);
 

@@ -35,7 +35,8 @@ public record GpuListing(List<Entry> devices, Optional<String> whyMissing) {
             throw new Problem(Problem.Kind.NO_DEVICE, name + " is not available: " + whyMissing.get());
         }
         if (number < 0 || number >= devices.size()) {
-            List<String> names = devices.stream().map(each -> each.facts().name()).toList();
+            List<String> names =
+                    devices.stream().map(each -> each.facts().name()).toList();
             throw new Problem(
                     Problem.Kind.NO_DEVICE,
                     "there is no device " + name + "; this machine has " + String.join(", ", names));

@@ -1,0 +1,65 @@
+package org.tailfold.gpu.cuda;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.abort;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.tailfold.compiler.error.Problem;
+
+final class NvrtcTest {
+    private static final int FUTURE_CARD = 990;
+    private static final String KERNEL =
+            "extern \"C\" __global__ void k(float *x) { x[0] = sqrtf(x[1] * x[2] + x[3]) / x[4]; }";
+
+    @Test
+    void aKnownCardGetsACubin() {
+        assertThat(text(nvrtc().compile(KERNEL, 90))).startsWith("\177ELF");
+    }
+
+    @Test
+    void aNewerCardGetsPtxWithIeeeArithmetic() {
+        assertThat(text(nvrtc().compile(KERNEL, FUTURE_CARD)))
+                .contains("mul.rn.f32", "add.rn.f32", "sqrt.rn.f32", "div.rn.f32")
+                .doesNotContain("fma.", ".ftz")
+                .endsWith("\0");
+    }
+
+    @Test
+    void anErrorCarriesTheLog() {
+        Nvrtc nvrtc = nvrtc();
+        assertThatThrownBy(() -> nvrtc.compile("__global__ void k() { unheardOf = 1; }", 90))
+                .isInstanceOf(Problem.class)
+                .hasMessageContaining("unheardOf");
+    }
+
+    @Test
+    void threadsCompileAtOnce() {
+        Nvrtc nvrtc = nvrtc();
+        List<String> results = IntStream.range(0, 4)
+                .parallel()
+                .mapToObj(i -> text(nvrtc.compile(KERNEL.replace(" k(", " kernel" + i + "("), 80)))
+                .toList();
+        for (int i = 0; i < results.size(); i++) {
+            assertThat(results.get(i)).contains("kernel" + i);
+        }
+    }
+
+    @Test
+    void aDeepExpressionDoesNotOverflowTheStack() {
+        String deep = "(x[1] + ".repeat(2000) + "x[2]" + ")".repeat(2000);
+        assertThat(nvrtc().compile("extern \"C\" __global__ void k(float *x) { x[0] = " + deep + "; }", FUTURE_CARD))
+                .isNotEmpty();
+    }
+
+    private static Nvrtc nvrtc() {
+        return Nvrtc.find().orElseGet(() -> abort(Nvrtc.howToGet()));
+    }
+
+    private static String text(byte[] binary) {
+        return new String(binary, US_ASCII);
+    }
+}
