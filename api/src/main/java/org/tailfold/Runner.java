@@ -10,6 +10,7 @@ import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.check.Bindings;
+import org.tailfold.compiler.check.Checker;
 import org.tailfold.compiler.check.Resolver;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.error.Problem;
@@ -161,18 +162,12 @@ final class Runner {
             return known;
         }
         Lookups lookups = new Lookups(call, signature.bindings(), monitor);
-        Formula formula = checked(call, lookups);
+        Formula formula = Checker.check(call.program().script(), lookups, lookups);
         CheckedProgram program = new CheckedProgram(formula, signature.outputs(), math);
         if (!lookups.sawValues) {
             cache.put(signature, program);
         }
         return program;
-    }
-
-    private static Formula checked(Call call, Lookups lookups) {
-        throw new Problem(
-                Problem.Kind.FORMULA,
-                "this build cannot check " + call.program().sourceName() + " with " + lookups.names());
     }
 
     /** Answers the checker, and notes whether it saw an array's values, which the next run may find changed. */
