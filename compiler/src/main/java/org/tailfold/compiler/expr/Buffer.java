@@ -13,6 +13,8 @@ public final class Buffer {
         OUTPUT,
         /** Lives from the stage that writes it to the last one that reads it. */
         TEMPORARY,
+        /** A counter that the back end owns, and that kernels leave at 0. */
+        COUNTER,
         /** Declared by a kernel: a GPU group's shared memory, or a CPU thread's scratch array. */
         LOCAL
     }

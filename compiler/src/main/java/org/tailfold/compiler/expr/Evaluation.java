@@ -4,6 +4,7 @@ import java.util.List;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.math.Erf;
+import org.tailfold.compiler.math.Reals;
 
 /** What each operation gives. Constants are folded with it, and the CPU's scalar code calls the same functions. */
 public final class Evaluation {
@@ -86,7 +87,7 @@ public final class Evaluation {
             case EXPM1 -> StrictMath.expm1(a);
             case LOG -> StrictMath.log(a);
             case LOG1P -> StrictMath.log1p(a);
-            case LOG2 -> log2(a);
+            case LOG2 -> Reals.log2(a);
             case LOG10 -> StrictMath.log10(a);
             case SIN -> StrictMath.sin(a);
             case COS -> StrictMath.cos(a);
@@ -100,23 +101,9 @@ public final class Evaluation {
             case TANH -> StrictMath.tanh(a);
             case ERF -> Erf.erf(a);
             case HYPOT -> StrictMath.hypot(a, b);
-            case POWER -> power(a, b);
+            case POWER -> Reals.power(a, b);
             default -> throw new IllegalArgumentException(op + " takes no reals");
         };
-    }
-
-    /** Exact at powers of two. */
-    public static double log2(double x) {
-        if (!(x > 0) || Double.isInfinite(x)) {
-            return StrictMath.log(x);
-        }
-        long nearest = Math.round(StrictMath.log(x) / StrictMath.log(2));
-        return (double) nearest + StrictMath.log(Math.scalb(x, (int) -nearest)) / StrictMath.log(2);
-    }
-
-    /** As C has it: Java's gives NaN for 1 to the power NaN, and for ±1 to an infinite power. */
-    public static double power(double base, double exponent) {
-        return base == 1 || (base == -1 && Double.isInfinite(exponent)) ? 1 : StrictMath.pow(base, exponent);
     }
 
     public static long power(long base, long exponent) {

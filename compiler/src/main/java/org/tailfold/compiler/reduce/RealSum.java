@@ -7,7 +7,7 @@ import org.tailfold.compiler.expr.Reducer;
 
 /**
  * Runs are added in the terms' own type, and are short enough to keep the accuracy bound. Runs of f32 join an f64
- * total; runs of f64 join a total that carries its rounding error. Results: the sum, and the sum as an f64.
+ * total; runs of f64 join a total that carries its rounding error. The result is an f64.
  */
 public record RealSum(Type type) implements Reducer {
     @Override
@@ -35,7 +35,7 @@ public record RealSum(Type type) implements Reducer {
     public List<Expr> finish(List<Expr> state) {
         Expr total = state.getFirst();
         Expr sum = type == Type.F32 ? total : total.isFinite().select(Additions.add(total, state.get(1)), total);
-        return List.of(sum.to(type), sum);
+        return List.of(sum);
     }
 
     @Override

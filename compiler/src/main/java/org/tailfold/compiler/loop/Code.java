@@ -1,0 +1,199 @@
+package org.tailfold.compiler.loop;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.expr.Reducer;
+import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.Write;
+
+/** Writes loop code. A fold inside an expression becomes a loop before its statement. */
+public final class Code {
+    private final Graph graph;
+    private final UnaryOperator<Expr> expansion;
+    private final Buffer faults;
+    private List<Statement> current = new ArrayList<>();
+
+    /**
+     * @param expansion a rule for each node, applied last: the back end's polynomials
+     * @param faults the one element that a failing run sets
+     */
+    public Code(Graph graph, UnaryOperator<Expr> expansion, Buffer faults) {
+        this.graph = graph;
+        this.expansion = expansion;
+        this.faults = faults;
+    }
+
+    public Graph graph() {
+        return graph;
+    }
+
+    public List<Statement> statements() {
+        return current;
+    }
+
+    public void add(Statement statement) {
+        current.add(statement);
+    }
+
+    public void comment(String text) {
+        add(new Statement.Comment(text));
+    }
+
+    /** The values as they will be written, after the loops that they need. */
+    public List<Expr> prepare(List<Expr> values) {
+        Map<Expr, Expr> results = new HashMap<>();
+        Map<Folding, List<Expr>> folds = new LinkedHashMap<>();
+        Walk.outermostFolds(values)
+                .forEach(fold -> folds.computeIfAbsent(Folding.of(fold), _ -> new ArrayList<>())
+                        .add(fold));
+        for (List<Expr> nodes : folds.values()) {
+            Accumulation fold = new Accumulation(nodes);
+            results.putAll(fold.results(SerialFold.write(this, fold)));
+        }
+        return Walk.rewrite(Walk.replace(values, results), expansion);
+    }
+
+    private Expr prepare(Expr value) {
+        return prepare(List.of(value)).getFirst();
+    }
+
+    /** A name for a value as it is now. */
+    public Expr let(String name, Expr value) {
+        return let(name, List.of(value)).getFirst();
+    }
+
+    public List<Expr> let(String name, List<Expr> values) {
+        List<Expr> pending =
+                values.stream().filter(value -> !value.isKnown()).distinct().toList();
+        List<Expr> variables = pending.stream()
+                .map(value -> graph.variable(name, value.type(), value.range()))
+                .toList();
+        if (!pending.isEmpty()) {
+            add(new Statement.Declare(variables, prepare(pending)));
+        }
+        Map<Expr, Expr> named = Walk.zip(pending, variables);
+        return values.stream().map(value -> named.getOrDefault(value, value)).toList();
+    }
+
+    public Expr declare(String name, Interval range, Expr initial) {
+        Expr variable = graph.variable(name, initial.type(), range);
+        define(variable, initial);
+        return variable;
+    }
+
+    public List<Expr> declare(List<Reducer.Slot> slots, List<Expr> initial) {
+        List<Expr> variables = graph.fresh(slots);
+        add(new Statement.Declare(variables, prepare(initial)));
+        return variables;
+    }
+
+    /** Gives a variable that exists already, such as a stage's index, its value. */
+    public void define(Expr variable, Expr value) {
+        add(new Statement.Declare(List.of(variable), List.of(prepare(value))));
+    }
+
+    /** Defines the axes' indices from a point's number, the last axis varying fastest. */
+    public void defineIndices(List<Axis> axes, Expr point) {
+        Expr rest = point;
+        for (int axis = axes.size() - 1; axis > 0; axis--) {
+            define(axes.get(axis).index(), rest.remainder(axes.get(axis).count()));
+            rest = rest.over(axes.get(axis).count());
+        }
+        if (!axes.isEmpty()) {
+            define(axes.getFirst().index(), rest);
+        }
+    }
+
+    public void assign(List<Expr> variables, List<Expr> values) {
+        add(new Statement.Assign(variables, prepare(values)));
+    }
+
+    public void assign(Expr variable, Expr value) {
+        assign(List.of(variable), List.of(value));
+    }
+
+    public void store(List<Write> writes) {
+        if (!writes.isEmpty()) {
+            add(new Statement.Store(Write.withParts(writes, prepare(Write.parts(writes)))));
+        }
+    }
+
+    public void store(Buffer buffer, Expr at, Expr value) {
+        store(List.of(new Write(buffer, List.of(at), value)));
+    }
+
+    /** Does a stage's writes, and reports its fault. Threads that race here all leave a true fault. */
+    public void finish(Stage stage) {
+        if (!stage.fault().isConstant(0)) {
+            Expr fault = let("fault", stage.fault());
+            Expr first = graph.integer(0);
+            rarely(
+                    fault.to(Type.BOOL),
+                    () -> when(graph.load(faults, List.of(first)).less(fault), () -> store(faults, first, fault)));
+        }
+        store(stage.writes());
+    }
+
+    public void loop(String name, Expr below, Consumer<Expr> body) {
+        loop(name, graph.integer(0), below, graph.integer(1), 0, body);
+    }
+
+    public void loop(String name, Expr from, Expr below, Expr step, int unroll, Consumer<Expr> body) {
+        List<Expr> bounds = prepare(List.of(from, below, step));
+        long low = from.range().low();
+        Expr counter = graph.variable(
+                name,
+                Type.INT,
+                new Interval(low, Math.max(low + 1, below.range().high()) - 1));
+        add(new Statement.For(
+                counter, bounds.get(0), bounds.get(1), bounds.get(2), unroll, nested(() -> body.accept(counter))));
+    }
+
+    public void whileTrue(Expr test, Runnable body) {
+        add(new Statement.While(prepare(test), nested(body)));
+    }
+
+    public void when(Expr test, Runnable body) {
+        branch(test, false, body);
+    }
+
+    public void rarely(Expr test, Runnable body) {
+        branch(test, true, body);
+    }
+
+    private void branch(Expr test, boolean isRare, Runnable body) {
+        if (test.isTrue()) {
+            body.run();
+        } else if (!test.isFalse()) {
+            add(new Statement.If(prepare(test), isRare, nested(body)));
+        }
+    }
+
+    public void lanes(Expr count, Consumer<Expr> body) {
+        Expr lane = graph.index("lane", count);
+        add(new Statement.Lanes(lane, prepare(count), nested(() -> body.accept(lane))));
+    }
+
+    private List<Statement> nested(Runnable body) {
+        List<Statement> outer = current;
+        List<Statement> inner = new ArrayList<>();
+        current = inner;
+        body.run();
+        current = outer;
+        return inner;
+    }
+}

@@ -1,0 +1,170 @@
+package org.tailfold.compiler.lower;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.data.Layout;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.formula.Definition;
+import org.tailfold.compiler.formula.Formula;
+import org.tailfold.compiler.formula.Index;
+import org.tailfold.compiler.formula.Term;
+import org.tailfold.compiler.stage.Assignment;
+import org.tailfold.compiler.stage.Axis;
+
+/**
+ * Decides which definitions are stored. One is inlined, unless that would repeat costly work: a reducer, or a long
+ * expression, that is read at several subscripts. A stored one keeps its faults beside it, since only those of the
+ * elements that are read count.
+ */
+final class Definitions {
+    /** Nodes; a longer expression is not written out a second time. */
+    private static final int LONGEST_REPEATED = 120;
+
+    private record Reading(Definition definition, List<Expr> subscripts) {}
+
+    private record Place(int position, long count) {}
+
+    private record Stored(Buffer values, @Nullable Buffer faults) {}
+
+    private final Context context;
+    private final Graph graph;
+    private final BiFunction<Term, Map<Index, Expr>, Checked> lowering;
+    private final Uses uses;
+    private final Map<Reading, Checked> inlined = new HashMap<>();
+    private final Map<Definition, Checked> firstInlined = new HashMap<>();
+    private final Map<Definition, Stored> stored = new HashMap<>();
+    private final Map<Place, Expr> sharedIndices = new HashMap<>();
+    private final List<Assignment> assignments = new ArrayList<>();
+
+    Definitions(Context context, Formula formula, BiFunction<Term, Map<Index, Expr>, Checked> lowering) {
+        this.context = context;
+        this.graph = context.graph();
+        this.lowering = lowering;
+        this.uses = new Uses(formula);
+    }
+
+    List<Assignment> assignments() {
+        return assignments;
+    }
+
+    void assign(Definition output, Buffer buffer) {
+        List<Axis> axes = axes(output);
+        Checked body = inline(output, values(output, axes));
+        assignments.add(Assignment.to(buffer, axes, body.value()));
+        if (!body.faults().isNone()) {
+            assignments.add(
+                    Assignment.raising(output.name(), axes, body.faults().code(graph)));
+        }
+        if (body.value().hasFold() || isLong(body)) {
+            stored.put(output, new Stored(buffer, null));
+        }
+    }
+
+    Checked read(Definition definition, Access access) {
+        if (!stored.containsKey(definition) && isWorthStoring(definition, access)) {
+            store(definition);
+        }
+        Stored array = stored.get(definition);
+        if (array == null) {
+            if (!definition.isOutput() && !definition.axes().isEmpty()) {
+                context.notes().add(definition.name() + " is worked out where it is read.");
+            }
+            Checked element = inline(definition, access.subscripts());
+            return definition.isOutput() ? Checked.safe(element.value()) : element;
+        }
+        Expr value = graph.load(array.values, access.isInside(), access.positions())
+                .to(definition.body().type());
+        return array.faults == null
+                ? Checked.safe(value)
+                : new Checked(value, Faults.ofCode(graph.load(array.faults, access.isInside(), access.positions())));
+    }
+
+    private boolean isWorthStoring(Definition definition, Access access) {
+        long count = definition.shape().stream().reduce(1L, Layout::saturatedProduct);
+        long bytes = Layout.saturatedProduct(
+                count, definition.body().type().element().bytes());
+        if (definition.axes().isEmpty()
+                || bytes > context.storageBytes()
+                || inlined.containsKey(new Reading(definition, access.subscripts()))) {
+            return false;
+        }
+        long pointsRead = access.subscripts().stream()
+                .flatMap(subscript -> subscript.variables().stream())
+                .distinct()
+                .mapToLong(variable -> variable.range().size())
+                .reduce(1, Layout::saturatedProduct);
+        if (uses.reduces(definition) && (uses.readCount(definition) > 1 || pointsRead > count)) {
+            return pointsRead >= count / 4;
+        }
+        Checked earlier = firstInlined.get(definition);
+        return earlier != null && isLong(earlier);
+    }
+
+    private boolean isLong(Checked element) {
+        return Walk.nodes(List.of(element.value(), element.faults().code(graph)))
+                        .size()
+                > LONGEST_REPEATED;
+    }
+
+    private void store(Definition definition) {
+        List<Axis> axes = axes(definition);
+        Checked body = inline(definition, values(definition, axes));
+        Buffer values = keep(definition.name(), axes, body.value());
+        Buffer faults = body.faults().isNone()
+                ? null
+                : keep(definition.name() + "_fault", axes, body.faults().code(graph));
+        stored.put(definition, new Stored(values, faults));
+        context.notes().remove(definition.name() + " is worked out where it is read.");
+        context.notes().add(definition.name() + " is stored, since working it out at each read would repeat work.");
+    }
+
+    private Buffer keep(String name, List<Axis> axes, Expr value) {
+        Buffer buffer = Buffer.holding(name, Buffer.Role.TEMPORARY, value.type(), value.range(), Axis.shape(axes));
+        assignments.add(Assignment.to(buffer, axes, value));
+        return buffer;
+    }
+
+    private Checked inline(Definition definition, List<Expr> subscripts) {
+        Reading reading = new Reading(definition, subscripts);
+        Checked element = inlined.get(reading);
+        if (element == null) {
+            Map<Index, Expr> scope = new HashMap<>();
+            for (int axis = 0; axis < subscripts.size(); axis++) {
+                scope.put(definition.axes().get(axis).index(), subscripts.get(axis));
+            }
+            element = lowering.apply(definition.body(), scope);
+            inlined.put(reading, element);
+            firstInlined.putIfAbsent(definition, element);
+        }
+        return element;
+    }
+
+    /** Definitions of one shape share their indices, so that what they have in common is the same node. */
+    private List<Axis> axes(Definition definition) {
+        List<Axis> axes = new ArrayList<>();
+        for (Definition.Axis axis : definition.axes()) {
+            Expr count = Access.Values.of(graph, definition, axes.size()).count();
+            Place place = new Place(axes.size(), axis.count());
+            axes.add(new Axis(
+                    sharedIndices.computeIfAbsent(
+                            place, _ -> graph.index(axis.index().name(), count)),
+                    count));
+        }
+        return axes;
+    }
+
+    private List<Expr> values(Definition definition, List<Axis> axes) {
+        return IntStream.range(0, axes.size())
+                .mapToObj(axis -> Access.Values.of(graph, definition, axis)
+                        .at(axes.get(axis).index()))
+                .toList();
+    }
+}

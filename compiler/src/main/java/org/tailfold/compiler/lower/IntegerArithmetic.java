@@ -1,0 +1,133 @@
+package org.tailfold.compiler.lower;
+
+import java.util.function.Supplier;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.error.Span;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.expr.Op;
+import org.tailfold.compiler.expr.Ranges;
+import org.tailfold.compiler.reduce.CheckedProduct;
+
+/** The language's integers, which never wrap, from the graph's, which do. A check is left out where ranges allow. */
+final class IntegerArithmetic {
+    private static final int LONGEST_WRITTEN_POWER = 64;
+
+    private final FaultSites sites;
+    private final Span span;
+
+    IntegerArithmetic(FaultSites sites, Span span) {
+        this.sites = sites;
+        this.span = span;
+    }
+
+    Checked add(Expr a, Expr b) {
+        Expr sum = a.plus(b);
+        return checked(
+                sum, a.range().plus(b.range()), () -> a.xor(sum).and(b.xor(sum)).less(0));
+    }
+
+    Checked subtract(Expr a, Expr b) {
+        Expr difference = a.minus(b);
+        return checked(
+                difference,
+                a.range().minus(b.range()),
+                () -> a.xor(b).and(a.xor(difference)).less(0));
+    }
+
+    Checked multiply(Expr a, Expr b) {
+        Expr product = a.times(b);
+        return checked(
+                product,
+                a.range().times(b.range()),
+                () -> CheckedProduct.hasWrapped(product, a.to(Type.F64).times(b.to(Type.F64))));
+    }
+
+    Checked abs(Expr a) {
+        return overflowing(a.abs(), a.equalTo(Long.MIN_VALUE));
+    }
+
+    Checked gcd(Expr a, Expr b) {
+        Expr divisor = a.apply(Op.GCD, b);
+        return overflowing(divisor, divisor.less(0));
+    }
+
+    Checked power(Expr base, Expr exponent) {
+        Faults negative =
+                sites.when(exponent.less(0), span, "an integer is raised to the negative power ", exponent, "");
+        Expr safe = exponent.max(0);
+        boolean written = safe.isKnown() && safe.value().bits() <= LONGEST_WRITTEN_POWER;
+        Expr power = written ? writtenPower(base, safe.value().bits()) : base.apply(Op.POWER, safe);
+        return checked(power, Ranges.of(Op.POWER, base.range(), safe.range()), () -> {
+                    Expr real = base.to(Type.F64);
+                    Expr estimate =
+                            written ? writtenPower(real, safe.value().bits()) : real.apply(Op.POWER, safe.to(Type.F64));
+                    return CheckedProduct.hasWrapped(power, estimate);
+                })
+                .after(negative);
+    }
+
+    /** By repeated squaring. */
+    static Expr writtenPower(Expr base, long exponent) {
+        if (exponent <= 1) {
+            return exponent == 1 ? base : base.constant(1);
+        }
+        Expr root = writtenPower(base, exponent / 2);
+        return exponent % 2 == 0 ? root.times(root) : root.times(root).times(base);
+    }
+
+    Checked floorDivide(Expr a, Expr b) {
+        if (isPowerOfTwo(b)) {
+            return Checked.safe(
+                    a.shiftRight(Long.numberOfTrailingZeros(b.value().bits())));
+        }
+        Expr divisor = harmless(b);
+        Expr quotient = a.over(divisor).minus(roundsUp(a, divisor).to(Type.INT));
+        return overflowing(
+                        b.equalTo(-1).select(a.negate(), quotient),
+                        b.equalTo(-1).and(a.equalTo(Long.MIN_VALUE)))
+                .after(byZero(b));
+    }
+
+    Checked modulo(Expr a, Expr b) {
+        if (isPowerOfTwo(b)) {
+            return Checked.safe(a.and(b.minus(1)));
+        }
+        Expr divisor = harmless(b);
+        Expr truncated = a.remainder(divisor);
+        Expr floored = roundsUp(a, divisor).select(truncated.plus(divisor), truncated);
+        // The clamps change no value; they tell the range analysis what it cannot see.
+        return new Checked(
+                b.range().low() > 0
+                        ? floored.max(0).min(b.minus(1))
+                        : floored,
+                byZero(b));
+    }
+
+    private static boolean isPowerOfTwo(Expr divisor) {
+        return divisor.isConstant()
+                && divisor.value().bits() > 0
+                && Long.bitCount(divisor.value().bits()) == 1;
+    }
+
+    /** Hardware traps on a divisor of 0, and on -1 under the least integer. */
+    private static Expr harmless(Expr divisor) {
+        return divisor.equalTo(0).or(divisor.equalTo(-1)).select(divisor.constant(1), divisor);
+    }
+
+    private static Expr roundsUp(Expr a, Expr divisor) {
+        return a.xor(divisor).less(0).and(a.remainder(divisor).to(Type.BOOL));
+    }
+
+    private Faults byZero(Expr divisor) {
+        return sites.when(divisor.equalTo(0), span, "integer division by zero");
+    }
+
+    private Checked checked(Expr value, Interval exact, Supplier<Expr> overflows) {
+        return exact.isAny() ? overflowing(value, overflows.get()) : Checked.safe(value);
+    }
+
+    Checked overflowing(Expr value, Expr overflows) {
+        return new Checked(value, sites.when(overflows, span, "integer overflow: the value does not fit in 64 bits"));
+    }
+}

@@ -1,0 +1,202 @@
+package org.tailfold.compiler.lower;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.tailfold.compiler.backend.Settings;
+import org.tailfold.compiler.data.Element;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.formula.Definition;
+import org.tailfold.compiler.formula.Formula;
+import org.tailfold.compiler.formula.Index;
+import org.tailfold.compiler.formula.Input;
+import org.tailfold.compiler.formula.Term;
+import org.tailfold.compiler.stage.Axis;
+
+/** Lowers a formula's outputs, and whatever they read. */
+public final class Lowering {
+    private final Context context;
+    private final Graph graph;
+    private final Builtins builtins;
+    private final Definitions definitions;
+    private final List<Buffer> inputs;
+
+    private Lowering(Context context, Formula formula) {
+        this.context = context;
+        this.graph = context.graph();
+        this.builtins = new Builtins(context.sites(), context.math());
+        this.definitions = new Definitions(context, formula, this::lower);
+        this.inputs = formula.inputs().stream()
+                .map(input -> new Buffer(input.name(), Buffer.Role.INPUT, input.layout()))
+                .toList();
+    }
+
+    public static Lowered of(Graph graph, Formula formula, Settings settings, long storageBytes) {
+        Context context =
+                new Context(graph, new FaultSites(graph), settings.math(), storageBytes, new LinkedHashSet<>());
+        Lowering lowering = new Lowering(context, formula);
+        List<Buffer> outputs = new ArrayList<>();
+        for (Definition output : formula.outputs()) {
+            Buffer buffer = new Buffer(
+                    output.name(), Buffer.Role.OUTPUT, settings.outputs().get(outputs.size()));
+            lowering.definitions.assign(output, buffer);
+            outputs.add(buffer);
+        }
+        return new Lowered(
+                lowering.inputs,
+                outputs,
+                lowering.definitions.assignments(),
+                context.sites(),
+                List.copyOf(context.notes()));
+    }
+
+    private Checked lower(Term term, Map<Index, Expr> scope) {
+        return switch (term) {
+            case Term.Literal literal -> Checked.safe(graph.constant(literal.value()));
+            case Term.Scalar scalar -> Checked.safe(graph.argument(scalar.name(), scalar.value()));
+            case Term.IndexValue value -> Checked.safe(Objects.requireNonNull(scope.get(value.index())));
+            case Term.Read read -> read(read, scope);
+            case Term.Has has -> {
+                Access access = access(has.read(), scope);
+                yield new Checked(access.isInside(), access.subscriptFaults());
+            }
+            case Term.OrElse orElse -> {
+                Access access = access(orElse.read(), scope);
+                Checked element = element(orElse.read(), access);
+                Checked converted = builtins.convert(element.value(), orElse.type(), orElse.span())
+                        .after(element.faults());
+                yield choose(
+                        new Checked(access.isInside(), access.subscriptFaults()),
+                        converted,
+                        lower(orElse.fallback(), scope));
+            }
+            case Term.Convert convert -> {
+                Checked operand = lower(convert.operand(), scope);
+                yield builtins.convert(operand.value(), convert.type(), convert.span())
+                        .after(operand.faults());
+            }
+            case Term.Apply apply -> {
+                List<Checked> operands = lowerAll(apply.operands(), scope);
+                yield builtins.apply(apply.builtin(), values(operands), apply.span())
+                        .after(faults(operands));
+            }
+            case Term.Where where ->
+                choose(lower(where.test(), scope), lower(where.ifTrue(), scope), lower(where.ifFalse(), scope));
+            case Term.Reduce reduce -> reduce(reduce, scope);
+        };
+    }
+
+    private static Checked choose(Checked test, Checked ifTrue, Checked ifFalse) {
+        Expr holds = test.value();
+        return new Checked(
+                holds.select(ifTrue.value(), ifFalse.value()),
+                test.faults()
+                        .and(ifTrue.faults().onlyIf(holds))
+                        .and(ifFalse.faults().onlyIf(holds.not())));
+    }
+
+    private Access access(Term.Read read, Map<Index, Expr> scope) {
+        List<Checked> subscripts = lowerAll(read.subscripts(), scope);
+        return Access.of(graph, read.array(), values(subscripts), faults(subscripts));
+    }
+
+    private Checked read(Term.Read read, Map<Index, Expr> scope) {
+        Access access = access(read, scope);
+        Faults outside = access.outside(context.sites(), read.span());
+        Checked element = element(read, access);
+        return new Checked(
+                element.value(),
+                access.subscriptFaults().and(outside).and(element.faults().onlyIf(access.isInside())));
+    }
+
+    private Checked element(Term.Read read, Access access) {
+        return switch (read.array()) {
+            case Definition definition -> definitions.read(definition, access);
+            case Input input -> {
+                Expr stored = graph.load(inputs.get(input.number()), access.isInside(), access.positions());
+                Element element = input.layout().element();
+                Expr tooLarge = element == Element.U64 && read.type() == Type.INT ? stored.less(0) : graph.bool(false);
+                String message =
+                        "integer overflow: a uint64 in " + input.name() + " does not fit in a signed 64-bit integer";
+                yield new Checked(
+                        StoredValues.decode(stored, element, read.type()),
+                        context.sites().when(tooLarge, read.span(), message));
+            }
+        };
+    }
+
+    private Checked reduce(Term.Reduce reduce, Map<Index, Expr> outer) {
+        Map<Index, Expr> scope = new HashMap<>(outer);
+        List<Axis> axes = new ArrayList<>();
+        Loops loops = new Loops(graph, axes);
+        Faults faults = Faults.NONE;
+        for (Index index : reduce.indices()) {
+            Checked first = lower(index.first(), scope);
+            Checked bound = lower(index.bound(), scope);
+            Checked step = lower(index.step(), scope);
+            Expr stride = step.value().range().equals(Interval.of(1))
+                    ? graph.integer(1)
+                    : step.value().max(1);
+            Checked count = count(index, first.value(), bound.value(), stride)
+                    .after(context.sites()
+                            .when(
+                                    step.value().less(1),
+                                    index.span(),
+                                    "the step is ",
+                                    step.value(),
+                                    ", but must be 1 or more"))
+                    .after(faults(List.of(first, bound, step)));
+            faults = faults.and(loops.first(axes.size()).faults(count.faults()));
+            Expr safeCount = count.faults().any(graph).select(graph.integer(0), count.value());
+            Axis axis = new Axis(graph.index(index.name(), safeCount), safeCount);
+            axes.add(axis);
+            Expr start = first.value().range().equals(Interval.of(0)) ? graph.integer(0) : first.value();
+            scope.put(index, axis.index().times(stride).plus(start));
+        }
+        Checked filter = lower(reduce.filter(), scope);
+        List<Checked> bodies = lowerAll(reduce.bodies(), scope);
+        faults = faults.and(loops.faults(filter.faults().and(faults(bodies).onlyIf(filter.value()))));
+        Expr place = Objects.requireNonNull(scope.get(reduce.indices().getFirst()));
+        return new Reductions(context, loops, filter.value(), reduce.span())
+                .reduce(reduce.reduction(), values(bodies), place)
+                .after(faults);
+    }
+
+    private Checked count(Index index, Expr first, Expr bound, Expr step) {
+        IntegerArithmetic integers = new IntegerArithmetic(context.sites(), index.span());
+        Checked width = integers.subtract(bound, first);
+        Checked past = integers.add(width.value(), graph.integer(index.includesBound() ? 1 : 0));
+        Expr isOrdered = first.atMost(bound);
+        Expr span = (width.faults().isNone() ? past.value() : isOrdered.select(past.value(), graph.integer(0))).max(0);
+        Expr count = step.isConstant(1)
+                ? span
+                : span.less(1)
+                        .select(
+                                graph.integer(0),
+                                span.minus(1).max(0).over(step).plus(1));
+        return new Checked(count, width.faults().and(past.faults()).onlyIf(isOrdered));
+    }
+
+    private List<Checked> lowerAll(List<Term> terms, Map<Index, Expr> scope) {
+        List<Checked> lowered = new ArrayList<>();
+        for (Term term : terms) {
+            lowered.add(lower(term, scope));
+        }
+        return lowered;
+    }
+
+    private static List<Expr> values(List<Checked> all) {
+        return all.stream().map(Checked::value).toList();
+    }
+
+    private static Faults faults(List<Checked> all) {
+        return all.stream().map(Checked::faults).reduce(Faults.NONE, Faults::and);
+    }
+}

@@ -1,0 +1,134 @@
+package org.tailfold.compiler.lower;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.tailfold.compiler.backend.MathMode;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.error.Span;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Op;
+import org.tailfold.compiler.expr.Reducer;
+import org.tailfold.compiler.formula.Reduction;
+import org.tailfold.compiler.reduce.CheckedProduct;
+import org.tailfold.compiler.reduce.CheckedSum;
+import org.tailfold.compiler.reduce.Extreme;
+import org.tailfold.compiler.reduce.ExtremePlace;
+import org.tailfold.compiler.reduce.IntegerSum;
+import org.tailfold.compiler.reduce.LogSumExp;
+import org.tailfold.compiler.reduce.Moments;
+import org.tailfold.compiler.reduce.RealProduct;
+import org.tailfold.compiler.reduce.RealSum;
+import org.tailfold.compiler.stage.Axis;
+
+/** The language's reducers, from those of the graph. */
+final class Reductions {
+    private final FaultSites sites;
+    private final MathMode math;
+    private final Set<String> notes;
+    private final Loops loops;
+    private final Expr filter;
+    private final Span span;
+
+    Reductions(Context context, Loops loops, Expr filter, Span span) {
+        this.sites = context.sites();
+        this.math = context.math();
+        this.notes = context.notes();
+        this.loops = loops;
+        this.filter = filter;
+        this.span = span;
+    }
+
+    /** The place is the first index's value. */
+    Checked reduce(Reduction reduction, List<Expr> bodies, Expr place) {
+        Expr body = bodies.getFirst();
+        Type type = body.type();
+        return switch (reduction) {
+            case SUM -> type.isReal() ? Checked.safe(realSum(body).to(type)) : integerSum(body);
+            case PROD -> type.isReal() ? plain(new RealProduct(type), bodies) : checked(new CheckedProduct(), body);
+            case MIN, MAX -> extreme(reduction, body);
+            case ARGMIN, ARGMAX -> extremePlace(reduction, body, place);
+            case MEAN ->
+                Checked.safe(realSum(body)
+                        .to(Type.F64)
+                        .over(loops.count(filter).to(Type.F64))
+                        .to(type));
+            case VAR, STD, COV, CORR -> plain(new Moments(Moments.Statistic.valueOf(reduction.name()), type), bodies);
+            case LOGSUMEXP -> plain(new LogSumExp(type), bodies);
+            case COUNT -> Checked.safe(loops.count(filter.and(body)));
+            case ANY -> Checked.safe(loops.any(filter.and(body)));
+            case ALL -> Checked.safe(loops.any(filter.and(body.not())).not());
+        };
+    }
+
+    private Checked plain(Reducer reducer, List<Expr> terms) {
+        return Checked.safe(loops.fold(reducer, filter, terms).getFirst());
+    }
+
+    private Checked checked(Reducer reducer, Expr term) {
+        List<Expr> results = loops.fold(reducer, filter, List.of(term));
+        return new IntegerArithmetic(sites, span).overflowing(results.get(0), results.get(1));
+    }
+
+    /** As an f64. */
+    private Expr realSum(Expr term) {
+        Factors factors = factorsOf(term);
+        Expr inside = factors.inside();
+        Expr sum = inside.isConstant(1)
+                ? loops.count(filter).to(Type.F64)
+                : loops.fold(new RealSum(term.type()), filter, List.of(inside)).getFirst();
+        Expr outside = factors.outside();
+        return outside == null ? sum : loops.any(filter).select(sum.times(outside.to(Type.F64)), sum.constant(0));
+    }
+
+    private Checked integerSum(Expr term) {
+        if (term.is(Op.SELECT)
+                && term.operand(1).isConstant(1)
+                && term.operand(2).isConstant(0)) {
+            return Checked.safe(loops.count(filter.and(term.operand(0))));
+        }
+        Factors factors = factorsOf(term);
+        Optional<IntegerSum> inside = IntegerSum.of(factors.inside().range(), loops.mostPoints());
+        if (inside.isEmpty() || IntegerSum.of(term.range(), loops.mostPoints()).isEmpty()) {
+            return checked(new CheckedSum(), term);
+        }
+        Expr sum = factors.inside().isConstant(1)
+                ? loops.count(filter)
+                : loops.fold(inside.get(), filter, List.of(factors.inside())).getFirst();
+        return Checked.safe(factors.outside() == null ? sum : sum.times(factors.outside()));
+    }
+
+    /** Only a factor that varies with the outputs is worth the change in rounding. */
+    private Factors factorsOf(Expr term) {
+        Factors factors = Factors.of(term, loops);
+        Expr outside = factors.outside();
+        if (math == MathMode.EXACT || outside == null || outside.variables().isEmpty()) {
+            return new Factors(null, term);
+        }
+        String indices = loops.axes().stream().map(Axis::name).collect(Collectors.joining(", "));
+        notes.add("A factor that does not use " + indices + " is taken out of the sum over " + indices + ".");
+        return factors;
+    }
+
+    private Checked extreme(Reduction reduction, Expr body) {
+        Checked best = plain(Extreme.of(reduction == Reduction.MAX, body), List.of(body));
+        return body.type() == Type.INT
+                ? best.after(overNothing(reduction, loops.any(filter).not()))
+                : best;
+    }
+
+    private Checked extremePlace(Reduction reduction, Expr body, Expr place) {
+        ExtremePlace reducer = ExtremePlace.of(reduction == Reduction.ARGMAX, body, place);
+        Expr found = loops.fold(reducer, filter, List.of(body, place)).getFirst();
+        Expr isEmpty = filter.isTrue() ? loops.any(filter).not() : found.equalTo(reducer.nowhere());
+        return new Checked(found, overNothing(reduction, isEmpty));
+    }
+
+    private Faults overNothing(Reduction reduction, Expr isEmpty) {
+        String name = reduction.name().toLowerCase(Locale.ROOT);
+        return sites.when(
+                isEmpty, span, name + " over nothing has no value: its range is empty, or no term passes its test");
+    }
+}

@@ -1,0 +1,179 @@
+package org.tailfold.compiler.stage;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.Reducer;
+import org.tailfold.compiler.expr.Variable;
+import org.tailfold.compiler.expr.Walk;
+
+/**
+ * Folds over one index, as one reducer whose state is all of theirs. Its <em>inputs</em> are each fold's filter and
+ * terms; a strategy rewrites them to say where a term comes from.
+ */
+public final class Accumulation {
+    /** The terms that a whole stage is assumed to have when only the data bounds them. */
+    private static final double UNBOUNDED_GUESS = 1 << 24;
+
+    private final List<Expr> folds;
+    private final List<Folding> foldings;
+
+    public Accumulation(List<Expr> folds) {
+        this.folds = folds;
+        this.foldings = folds.stream().map(Folding::of).distinct().toList();
+    }
+
+    public List<Folding> foldings() {
+        return foldings;
+    }
+
+    public Expr index() {
+        return foldings.getFirst().index();
+    }
+
+    public Variable variable() {
+        return index().asVariable();
+    }
+
+    public Expr count() {
+        return foldings.getFirst().count();
+    }
+
+    /** The terms at each of so many points. */
+    public double expectedCount(long points) {
+        return Math.min(
+                (double) count().range().high(),
+                Math.max(Folding.expected(count()), UNBOUNDED_GUESS / (double) points));
+    }
+
+    public String names() {
+        return foldings.stream()
+                .map(folding -> folding.reducer().name())
+                .distinct()
+                .collect(Collectors.joining(", "));
+    }
+
+    public List<Expr> inputs() {
+        return foldings.stream().flatMap(folding -> folding.inputs().stream()).toList();
+    }
+
+    public List<Expr> inputsAt(Expr position) {
+        return Walk.replace(inputs(), Map.of(index(), position));
+    }
+
+    /** Roughly, in instructions. */
+    public double stepCost() {
+        return Math.max(1, Walk.cost(step(index().graph().fresh(runSlots()), inputs())));
+    }
+
+    public List<Reducer.Slot> stateSlots() {
+        return foldings.stream()
+                .flatMap(folding -> folding.reducer().state().stream())
+                .toList();
+    }
+
+    public List<Reducer.Slot> runSlots() {
+        return foldings.stream()
+                .flatMap(folding -> folding.reducer().run().stream())
+                .toList();
+    }
+
+    public long longestRun() {
+        return foldings.stream()
+                .mapToLong(folding -> folding.reducer().longestRun())
+                .min()
+                .orElseThrow();
+    }
+
+    public List<Expr> emptyState() {
+        return index().graph().initial(stateSlots());
+    }
+
+    public List<Expr> emptyRun() {
+        return index().graph().initial(runSlots());
+    }
+
+    /** Adds a term that comes after those in the run. */
+    public List<Expr> step(List<Expr> run, List<Expr> inputs) {
+        return step(run, inputs, true);
+    }
+
+    public List<Expr> step(List<Expr> run, List<Expr> inputs, boolean isOnward) {
+        List<List<Expr>> runs = split(run, folding -> folding.reducer().run().size());
+        List<List<Expr>> given = split(inputs, folding -> folding.inputs().size());
+        return each(at -> {
+            Folding folding = foldings.get(at).withInputs(given.get(at));
+            Reducer reducer = folding.reducer();
+            List<Expr> before = runs.get(at);
+            List<Expr> after =
+                    isOnward ? reducer.stepOnward(before, folding.terms()) : reducer.step(before, folding.terms());
+            return select(folding.filter(), after, before);
+        });
+    }
+
+    public List<Expr> widen(List<Expr> run) {
+        List<List<Expr>> runs = split(run, folding -> folding.reducer().run().size());
+        return each(at -> foldings.get(at).reducer().widen(runs.get(at)));
+    }
+
+    public List<Expr> merge(List<Expr> a, List<Expr> b) {
+        List<List<Expr>> lefts = states(a);
+        List<List<Expr>> rights = states(b);
+        return each(at -> foldings.get(at).reducer().merge(lefts.get(at), rights.get(at)));
+    }
+
+    public List<Expr> flush(List<Expr> state, List<Expr> run) {
+        return merge(state, widen(run));
+    }
+
+    /** The value of each fold node, given the final state. */
+    public Map<Expr, Expr> results(List<Expr> state) {
+        List<List<Expr>> states = states(state);
+        return results(at -> foldings.get(at).reducer().finish(states.get(at)));
+    }
+
+    /** The value of each fold node, given the results of the folding with each number. */
+    public Map<Expr, Expr> results(IntFunction<List<Expr>> ofFolding) {
+        Map<Expr, Expr> results = new HashMap<>();
+        for (Expr fold : folds) {
+            results.put(
+                    fold, ofFolding.apply(foldings.indexOf(Folding.of(fold))).get(Folding.resultOf(fold)));
+        }
+        return results;
+    }
+
+    /** Each folding's part of a state. */
+    public List<List<Expr>> states(List<Expr> state) {
+        return split(state, folding -> folding.reducer().state().size());
+    }
+
+    public static List<Expr> select(Expr test, List<Expr> ifTrue, List<Expr> ifFalse) {
+        return IntStream.range(0, ifTrue.size())
+                .mapToObj(at -> test.select(ifTrue.get(at), ifFalse.get(at)))
+                .toList();
+    }
+
+    private List<Expr> each(IntFunction<List<Expr>> ofFolding) {
+        return IntStream.range(0, foldings.size())
+                .mapToObj(ofFolding)
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private List<List<Expr>> split(List<Expr> all, Function<Folding, Integer> size) {
+        List<List<Expr>> parts = new ArrayList<>();
+        int at = 0;
+        for (Folding folding : foldings) {
+            parts.add(all.subList(at, at + size.apply(folding)));
+            at += parts.getLast().size();
+        }
+        return parts;
+    }
+}

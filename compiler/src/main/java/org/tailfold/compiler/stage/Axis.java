@@ -1,0 +1,42 @@
+package org.tailfold.compiler.stage;
+
+import java.util.List;
+import org.tailfold.compiler.data.Layout;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Variable;
+
+/** An index that takes the positions below a count. */
+public record Axis(Expr index, Expr count) {
+    /** A new index over a length that kernels take as an argument. */
+    public static Axis of(Graph graph, String name, long length) {
+        Expr count = graph.argument(name + "_count", length);
+        return new Axis(graph.index(name, count), count);
+    }
+
+    public static List<Long> shape(List<Axis> axes) {
+        return axes.stream().map(Axis::length).toList();
+    }
+
+    public static List<Expr> indices(List<Axis> axes) {
+        return axes.stream().map(Axis::index).toList();
+    }
+
+    /** Held at {@code Long.MAX_VALUE}. */
+    public static long points(List<Axis> axes) {
+        return axes.stream().mapToLong(Axis::length).reduce(1, Layout::saturatedProduct);
+    }
+
+    public Variable variable() {
+        return index.asVariable();
+    }
+
+    public String name() {
+        return variable().name();
+    }
+
+    /** The count, or the most that it can be. */
+    public long length() {
+        return Math.max(0, count.range().high());
+    }
+}

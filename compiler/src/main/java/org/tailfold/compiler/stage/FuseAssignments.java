@@ -1,0 +1,147 @@
+package org.tailfold.compiler.stage;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.Walk;
+
+/** Gathers assignments over the same ranges, which do not read each other, into stages that share one pass. */
+final class FuseAssignments {
+    // More would spill a GPU thread's registers, or pass the limit on a kernel's parameters.
+    private static final int MOST_SLOTS = 32;
+    private static final int MOST_BUFFERS = 40;
+
+    /** What folds must have in common to share a pass. */
+    private record Pass(Object count, int contiguousAxis) {
+        static Pass of(Folding folding, List<Axis> axes) {
+            List<Loading> loads =
+                    Walk.loads(folding.inputs()).stream().map(Loading::of).toList();
+            Expr count = folding.count();
+            return new Pass(
+                    count.isKnown() ? count.value() : count, Traffic.contiguousAxis(loads, folding.index(), axes));
+        }
+    }
+
+    private record Key(
+            int level, List<Long> shape, @Nullable Pass pass) {}
+
+    private final Map<Buffer, Integer> levels = new HashMap<>();
+    private final Map<List<Long>, List<Axis>> axesByShape = new HashMap<>();
+    private final Map<Key, List<Stage>> stages = new LinkedHashMap<>();
+
+    static boolean share(Folding a, Folding b, List<Axis> axes) {
+        return Pass.of(a, axes).equals(Pass.of(b, axes));
+    }
+
+    static List<Stage> in(List<Assignment> assignments) {
+        FuseAssignments pass = new FuseAssignments();
+        needed(assignments).forEach(pass::add);
+        return pass.stages.entrySet().stream()
+                .sorted(Comparator.comparingInt(entry -> entry.getKey().level))
+                .flatMap(entry -> entry.getValue().stream())
+                .toList();
+    }
+
+    private static List<Assignment> needed(List<Assignment> assignments) {
+        Set<Buffer> read = new HashSet<>();
+        List<Assignment> needed = new ArrayList<>();
+        for (Assignment assignment : assignments.reversed()) {
+            Buffer target = assignment.target();
+            if (target == null
+                    ? !assignment.value().isConstant(0)
+                    : target.role() == Buffer.Role.OUTPUT || read.contains(target)) {
+                needed.add(assignment);
+                read.addAll(reads(assignment));
+            }
+        }
+        return needed.reversed();
+    }
+
+    private static List<Buffer> reads(Assignment assignment) {
+        return Walk.loads(List.of(assignment.value())).stream()
+                .map(load -> Loading.of(load).buffer())
+                .toList();
+    }
+
+    private void add(Assignment assignment) {
+        Graph graph = assignment.value().graph();
+        int level = 1
+                + reads(assignment).stream()
+                        .mapToInt(buffer -> levels.getOrDefault(buffer, 0))
+                        .max()
+                        .orElse(0);
+        if (assignment.target() != null) {
+            levels.put(assignment.target(), level);
+        }
+        List<Long> shape = Axis.shape(assignment.axes());
+        List<Axis> axes = axesByShape.computeIfAbsent(
+                shape,
+                _ -> assignment.axes().stream()
+                        .map(axis -> Axis.of(graph, axis.name(), axis.length()))
+                        .toList());
+        Expr value = Walk.replace(assignment.value(), Walk.zip(Axis.indices(assignment.axes()), Axis.indices(axes)));
+        Folding first = Walk.outermostFolds(List.of(value)).stream()
+                .map(Folding::of)
+                .findFirst()
+                .orElse(null);
+        List<Stage> group = stages.computeIfAbsent(
+                new Key(level, shape, first == null ? null : Pass.of(first, axes)), _ -> new ArrayList<>());
+        Assignment renamed = assignment.with(axes, value);
+        if (!group.isEmpty()) {
+            Stage joined = joined(group.getLast(), renamed, first);
+            if (fits(joined)) {
+                group.set(group.size() - 1, joined);
+                return;
+            }
+        }
+        Expr index =
+                first == null ? null : graph.index(first.index().asVariable().name(), first.count());
+        group.add(joined(new Stage("", axes, index, List.of(), graph.integer(0)), renamed, first));
+    }
+
+    private static Stage joined(Stage stage, Assignment assignment, @Nullable Folding first) {
+        Map<Expr, Expr> shared = new HashMap<>();
+        Expr index = stage.reduced();
+        if (first != null && index != null) {
+            Expr count = stage.accumulation().map(Accumulation::count).orElse(first.count());
+            for (Expr fold : Walk.outermostFolds(List.of(assignment.value()))) {
+                Folding folding = Folding.of(fold);
+                if (share(first, folding, stage.axes())) {
+                    shared.put(fold, folding.over(index, count, index).results().get(Folding.resultOf(fold)));
+                }
+            }
+        }
+        Expr value = Walk.replace(assignment.value(), shared);
+        Buffer target = assignment.target();
+        String name = target == null && !stage.name().isEmpty()
+                ? stage.name()
+                : stage.name() + (stage.name().isEmpty() ? "" : ", ") + assignment.name();
+        if (target == null) {
+            return new Stage(
+                    name,
+                    stage.axes(),
+                    index,
+                    stage.writes(),
+                    stage.fault().isConstant(0) ? value : stage.fault().max(value));
+        }
+        List<Write> writes = new ArrayList<>(stage.writes());
+        writes.add(new Write(target, Axis.indices(stage.axes()), value));
+        return new Stage(name, stage.axes(), index, writes, stage.fault());
+    }
+
+    private static boolean fits(Stage stage) {
+        return stage.reads().size() + stage.writes().size() <= MOST_BUFFERS
+                && stage.accumulation().map(all -> all.stateSlots().size()).orElse(0) <= MOST_SLOTS;
+    }
+}

@@ -1,0 +1,70 @@
+package org.tailfold.compiler.stage;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.reduce.Merging;
+import org.tailfold.compiler.reduce.Partial;
+
+/**
+ * A stage whose folds are cut into parts, so that few outputs can still fill a device.
+ *
+ * @param parts has one more axis, the first, and writes each part's state
+ * @param merge merges the parts in order, and does the writes
+ */
+public record Split(Stage parts, Stage merge) {
+    /** Each part but the last has a multiple of {@code grain} terms. */
+    public static Split of(Stage stage, Accumulation folds, long wanted, int grain) {
+        Graph graph = stage.graph();
+        Expr count = folds.count();
+        Expr size = count.minus(1)
+                .max(0)
+                .over(graph.argument("parts", wanted))
+                .over(grain)
+                .plus(1)
+                .times(grain);
+        long parts = count.isKnown()
+                ? Math.ceilDiv(count.value().bits(), size.value().bits())
+                : wanted;
+        Axis part = Axis.of(graph, "part", parts);
+        Expr start = part.index().times(size);
+        Expr ownCount = count.minus(start).min(size).max(0);
+        Expr index = graph.index(folds.variable().name(), ownCount);
+        Axis merged = Axis.of(graph, "part", parts);
+
+        List<Axis> axes = Stream.concat(Stream.of(part), stage.axes().stream()).toList();
+        List<Expr> mergedAt = Stream.concat(Stream.of(merged), stage.axes().stream())
+                .map(Axis::index)
+                .toList();
+        List<Write> writes = new ArrayList<>();
+        List<List<Expr>> results = new ArrayList<>();
+        for (Folding folding : folds.foldings()) {
+            List<Expr> loads = new ArrayList<>();
+            for (Expr slot : folding.over(index, ownCount, start.plus(index))
+                    .with(Partial.of(folding.reducer()))
+                    .results()) {
+                String name =
+                        "partial_" + folding.reducer().state().get(loads.size()).name();
+                Buffer buffer =
+                        Buffer.holding(name, Buffer.Role.TEMPORARY, slot.type(), slot.range(), Axis.shape(axes));
+                writes.add(new Write(buffer, Axis.indices(axes), slot));
+                loads.add(graph.load(buffer, mergedAt));
+            }
+            results.add(graph.fold(
+                    Merging.of(folding.reducer()), merged.variable(), merged.count(), graph.bool(true), loads));
+        }
+        Stage merge = stage.replacing(folds.results(results::get));
+        return new Split(
+                new Stage(stage.name(), axes, index, writes, graph.integer(0)),
+                new Stage(
+                        stage.name() + " (merging " + parts + " parts)",
+                        stage.axes(),
+                        merged.index(),
+                        merge.writes(),
+                        merge.fault()));
+    }
+}

@@ -1,0 +1,97 @@
+package org.tailfold.compiler.stage;
+
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.backend.Executable;
+import org.tailfold.compiler.data.Layout;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.Walk;
+
+/**
+ * One pass: for every point of the axes, some folds over one shared index, and the writes that use them.
+ *
+ * @param name what it computes, for people
+ * @param reduced the shared index; folds over any other are loops inside an expression
+ * @param fault a code that ends the run unless it is 0
+ */
+public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<Write> writes, Expr fault) {
+    public Graph graph() {
+        return fault.graph();
+    }
+
+    public long points() {
+        return Axis.points(axes);
+    }
+
+    /** The writes' parts, then the fault. */
+    public List<Expr> roots() {
+        return Stream.concat(Write.parts(writes).stream(), Stream.of(fault)).toList();
+    }
+
+    public Stage withRoots(List<Expr> roots) {
+        return new Stage(name, axes, reduced, Write.withParts(writes, roots), roots.getLast());
+    }
+
+    public Stage replacing(Map<Expr, Expr> replacements) {
+        return withRoots(Walk.replace(roots(), replacements));
+    }
+
+    public Stage over(List<Axis> newAxes, @Nullable Expr newReduced) {
+        return new Stage(name, newAxes, newReduced, writes, fault);
+    }
+
+    /** The fold nodes over the shared index. */
+    public List<Expr> folds() {
+        return Walk.outermostFolds(roots()).stream()
+                .filter(fold -> Folding.of(fold).index() == reduced)
+                .toList();
+    }
+
+    public Optional<Accumulation> accumulation() {
+        List<Expr> folds = folds();
+        return folds.isEmpty() ? Optional.empty() : Optional.of(new Accumulation(folds));
+    }
+
+    public List<Loading> loads() {
+        return Walk.loads(roots()).stream().map(Loading::of).toList();
+    }
+
+    public Set<Buffer> reads() {
+        return loads().stream().map(Loading::buffer).collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+
+    /** An estimate that counts each element once, as a perfect cache would. */
+    public Executable.Work work() {
+        double bytes = writes.stream()
+                .mapToDouble(
+                        write -> (double) points() * write.buffer().element().bytes())
+                .sum();
+        Map<Buffer, Double> elementsRead = new HashMap<>();
+        for (Loading load : loads()) {
+            double points = load.offset().variables().stream()
+                    .mapToDouble(index -> (double) index.range().size())
+                    .reduce(1, (a, b) -> a * b);
+            elementsRead.merge(load.buffer(), points, Double::sum);
+        }
+        for (Map.Entry<Buffer, Double> read : elementsRead.entrySet()) {
+            Layout layout = read.getKey().layout();
+            bytes += Math.min(read.getValue(), (double) layout.count())
+                    * layout.element().bytes();
+        }
+        double perPoint = accumulation()
+                .map(all -> all.expectedCount(points()) * all.stepCost())
+                .orElseGet(() -> Walk.cost(roots()));
+        return new Executable.Work(bytes, (double) points() * (1 + perPoint));
+    }
+}

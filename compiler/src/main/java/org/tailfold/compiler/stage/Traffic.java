@@ -1,0 +1,69 @@
+package org.tailfold.compiler.stage;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.Variable;
+
+/** Which index the memory that a stage streams through is laid out along. */
+public final class Traffic {
+    /** No array is read afresh for each term: the terms are generated. */
+    public static final int NONE = -2;
+
+    /** The reduced index is the contiguous one. */
+    public static final int REDUCED = -1;
+
+    private Traffic() {}
+
+    /** The number of the axis with the shortest stride in the largest read, or one of the constants. */
+    public static int contiguousAxis(List<Loading> loads, Expr reduced, List<Axis> axes) {
+        Variable index = reduced.asVariable();
+        Optional<Loading> largest = loads.stream()
+                .filter(load -> load.offset().uses(index))
+                .filter(load -> axes.stream()
+                        .anyMatch(axis -> axis.length() > 1 && load.offset().uses(axis.variable())))
+                .max(Comparator.comparingLong(load -> load.buffer().layout().denseBytes()));
+        if (largest.isEmpty()) {
+            return NONE;
+        }
+        int best = REDUCED;
+        long shortest = stride(largest.get(), index);
+        for (int axis = 0; axis < axes.size(); axis++) {
+            long stride = stride(largest.get(), axes.get(axis).variable());
+            if (axes.get(axis).length() > 1 && stride <= shortest && stride < Long.MAX_VALUE) {
+                best = axis;
+                shortest = stride;
+            }
+        }
+        return best;
+    }
+
+    /** The axes, with the one that most bytes are contiguous along last; the others by their strides. */
+    public static List<Axis> inMemoryOrder(Stage stage) {
+        List<Loading> places = Stream.concat(
+                        stage.loads().stream(), stage.writes().stream().map(Write::place))
+                .toList();
+        ToLongFunction<Axis> contiguousBytes = axis -> places.stream()
+                .filter(place -> axis.length() > 1 && stride(place, axis.variable()) == 1)
+                .mapToLong(place -> place.buffer().layout().denseBytes() >> 8)
+                .sum();
+        return stage.axes().stream()
+                .sorted(Comparator.comparing((Axis axis) -> axis.length() > 1).thenComparingLong(contiguousBytes))
+                .toList();
+    }
+
+    /** The axes with one of them moved to the end. */
+    public static List<Axis> withLast(List<Axis> axes, Axis last) {
+        return Stream.concat(axes.stream().filter(axis -> !axis.equals(last)), Stream.of(last))
+                .toList();
+    }
+
+    private static long stride(Loading load, Variable variable) {
+        long stride = Math.abs(load.stride(variable).orElse(0));
+        return stride > 0 ? stride : Long.MAX_VALUE;
+    }
+}

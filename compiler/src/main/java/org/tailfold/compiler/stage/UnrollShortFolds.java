@@ -1,0 +1,39 @@
+package org.tailfold.compiler.stage;
+
+import java.util.List;
+import java.util.Objects;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Walk;
+
+/** Writes out a fold of a few terms, such as a sum over three coordinates, wherever it is done many times. */
+final class UnrollShortFolds {
+    private static final int MOST_TERMS = 8;
+    private static final int MOST_NODES = 400;
+
+    private UnrollShortFolds() {}
+
+    static Expr in(Expr value) {
+        return value.hasFold()
+                ? Walk.rewrite(List.of(value), UnrollShortFolds::unrolled).getFirst()
+                : value;
+    }
+
+    private static Expr unrolled(Expr node) {
+        if (!Walk.isFold(node) || node.variables().isEmpty()) {
+            return node;
+        }
+        Accumulation fold = new Accumulation(List.of(node));
+        Expr count = fold.count();
+        if (!count.isKnown()
+                || count.value().bits() > MOST_TERMS
+                || fold.inputs().stream().anyMatch(Expr::hasFold)
+                || Walk.nodes(fold.inputs()).size() * count.value().bits() > MOST_NODES) {
+            return node;
+        }
+        List<Expr> run = fold.emptyRun();
+        for (long position = 0; position < count.value().bits(); position++) {
+            run = fold.step(run, fold.inputsAt(count.constant(position)));
+        }
+        return Objects.requireNonNull(fold.results(fold.widen(run)).get(node));
+    }
+}
