@@ -1,6 +1,7 @@
 package org.tailfold.cli;
 
 import java.util.Objects;
+import org.tailfold.bench.BenchCommand;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.ScopeType;
@@ -13,6 +14,7 @@ import picocli.CommandLine.ScopeType;
             RunCommand.class,
             ExplainCommand.class,
             DevicesCommand.class,
+            BenchCommand.class,
         },
         scope = ScopeType.INHERIT,
         mixinStandardHelpOptions = true,

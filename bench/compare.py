@@ -1,0 +1,210 @@
+#!/usr/bin/env python3
+"""Runs `tailfold bench` and its peers in one go, and prints each speed-up beside its target.
+
+Exits with 1 if one of Tailfold's results is wrong or a target is missed.
+"""
+
+import argparse
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+BENCH = Path(__file__).resolve().parent
+PEERS = BENCH / "peers"
+NATIVE_PEERS = {"cub", "hand"}
+LARGE_SUM = f"sum/{2**28}"
+DEFAULT_JOBS = {"gpu": ["sum", "sweep", "columns"], "cpu": [LARGE_SUM, "sweep", "columns"]}
+
+# The fastest library: hand-written kernels show what can be reached, and are no peer.
+FASTEST = "fastest"
+# Tailfold's own large sum, by bytes a second.
+OWN_SUM = "own sum"
+
+Line = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Target:
+    """The least speed-up of the cases that match a pattern."""
+
+    pattern: str
+    over: str
+    ratio: float
+
+
+SMALL_SUMS = (1048576, 1501294, 3135229, 8422203, 14680102, 33554432)
+TARGETS = {
+    "gpu": [
+        # Only CUB is timed through a CUDA graph, as Tailfold is.
+        *(Target(f"sum/{length}", "cub", 0.95) for length in SMALL_SUMS),
+        Target(LARGE_SUM, FASTEST, 0.98),
+        Target(f"sum/{2**31 + 11}", FASTEST, 0.98),
+        Target("sum/call", FASTEST, 1.3),
+        Target("sweep/accurate", FASTEST, 1.8),
+        Target("sweep/fast", "hand", 0.9),
+        Target("columns/col-major", FASTEST, 0.97),
+        Target("columns/row-major", FASTEST, 0.95),
+        Target("columns/generated", "torch.compile", 2.5),
+        Target("columns/generated", "jax", 1.25),
+        Target("shapes/*", "torch", 0.95),
+        Target("shapes/*", OWN_SUM, 0.75),
+        Target("neighbours/*", "torch.compile", 0.95),
+    ],
+    "cpu": [
+        Target(LARGE_SUM, FASTEST, 0.9),
+        Target("sweep/*", FASTEST, 3),
+        Target("columns/*-major", FASTEST, 0.9),
+        Target("columns/generated", FASTEST, 1.2),
+    ],
+}
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("jobs", nargs="*", metavar="JOB", help="jobs or cases, as `tailfold bench` takes them")
+    parser.add_argument("--device", default="cpu", help="cpu (the default), cuda[:N] or opencl[:N]")
+    parser.add_argument(
+        "--peers",
+        type=lambda text: text.split(","),
+        default=[],
+        help="with commas: cub, hand, torch, torch.compile, jax, cupy, cublas; numpy, numba, jax; or none",
+    )
+    parser.add_argument("--slow", action="store_true", help="let JAX compile the generated columns, for two minutes")
+    parser.add_argument("--command", type=shlex.split, default=[str(BENCH.parent / "tailfold")], help="runs Tailfold")
+    parser.add_argument("--python", default=sys.executable, help="the Python that has the peers' libraries")
+    parser.add_argument("--save", type=Path, help="also write every measurement to this JSON file")
+    return parser.parse_args()
+
+
+def run_tailfold(arguments: argparse.Namespace, jobs: Sequence[str]) -> Line:
+    command = [*arguments.command, "bench", "--json", "--device", arguments.device, *jobs]
+    finished = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    if not finished.stdout.strip():
+        sys.exit(f"{shlex.join(command)} exited with {finished.returncode} and gave no report")
+    report: Line = json.loads(finished.stdout)
+    return report
+
+
+def run_peer(command: Sequence[str]) -> list[Line]:
+    """Keeps what a peer measured even if it then fails."""
+    environment = {key: os.environ[key] for key in os.environ.keys() - {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"}}
+    finished = subprocess.run(command, stdout=subprocess.PIPE, text=True, env=environment, check=False)
+    if finished.returncode:
+        print(f"{shlex.join(command)} exited with {finished.returncode}", file=sys.stderr)
+    return [json.loads(line) for line in finished.stdout.splitlines() if line.startswith('{"case"')]
+
+
+def run_python_peers(arguments: argparse.Namespace, script: str, jobs: Sequence[str]) -> list[Line]:
+    chosen = [peer for peer in arguments.peers if peer not in {*NATIVE_PEERS, "none"}]
+    if arguments.peers and not chosen:
+        return []
+    options = [f"--peer={peer}" for peer in chosen] + ["--slow"] * arguments.slow
+    return run_peer([arguments.python, str(PEERS / script), *options, *jobs])
+
+
+def start_build(executable: Path) -> "subprocess.Popen[bytes] | None":
+    options = ["-O3", "-std=c++17", "-arch=native", "--default-stream", "per-thread"]
+    try:
+        return subprocess.Popen(["nvcc", *options, PEERS / "handwritten.cu", "-o", executable], stdout=sys.stderr)
+    except FileNotFoundError:
+        print("There is no nvcc on the PATH, so CUB and the hand-written kernels are left out.", file=sys.stderr)
+        return None
+
+
+def measure_on_gpu(arguments: argparse.Namespace, jobs: Sequence[str]) -> tuple[Line, list[Line]]:
+    """The build overlaps the other runs; no two programs use the card at once."""
+    has_native_cases = any(job.split("/")[0] not in {"shapes", "neighbours"} for job in jobs)
+    has_native_peers = not arguments.peers or not NATIVE_PEERS.isdisjoint(arguments.peers)
+    with tempfile.TemporaryDirectory() as folder:
+        executable = Path(folder, "handwritten")
+        build = start_build(executable) if has_native_cases and has_native_peers else None
+        try:
+            ours = run_tailfold(arguments, jobs)
+            theirs = run_python_peers(arguments, "peers.py", jobs)
+            if build and build.wait() == 0:
+                theirs += run_peer([str(executable), *jobs])
+            return ours, theirs
+        finally:
+            if build:
+                build.terminate()
+                build.wait()
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1e6:.1f} us" if seconds < 1e-3 else f"{seconds * 1e3:.2f} ms"
+
+
+def speed_up(case: Line, over: str, times: dict[str, float], own_sum: Line | None) -> tuple[str, float | None]:
+    """Whom the case is compared with, and how many times faster it is, if they ran."""
+    if over == OWN_SUM:
+        if own_sum is None:
+            return over, None
+        return over, case["bytes"] / case["seconds"] / (own_sum["bytes"] / own_sum["seconds"])
+    if over == FASTEST:
+        libraries = [peer for peer in times if not peer.startswith("hand")]
+        over = min(libraries, key=lambda peer: times[peer], default=FASTEST)
+    return over, times[over] / case["seconds"] if over in times else None
+
+
+def rows(cases: Sequence[Line], theirs: Sequence[Line], targets: Sequence[Target]) -> Iterator[list[str]]:
+    own_sum = next((case for case in cases if case["case"] == LARGE_SUM and "seconds" in case), None)
+    for case in cases:
+        name = case["case"]
+        if "seconds" not in case:
+            yield [name, "", "", "", "", "FAILED" if case["status"] == "fail" else "skipped", case["reason"]]
+            continue
+        times = {line["peer"]: line["seconds"] for line in theirs if line["case"] == name and "seconds" in line}
+        peers = ", ".join(f"{peer} {duration(times[peer])}" for peer in sorted(times, key=lambda peer: times[peer]))
+        matching = [target for target in targets if fnmatchcase(name, target.pattern)]
+        for target in matching or [Target(name, FASTEST, 0)]:
+            over, ratio = speed_up(case, target.over, times, own_sum)
+            verdict = "" if ratio is None or not matching else "met" if ratio >= target.ratio else "MISSED"
+            yield [
+                name,
+                duration(case["seconds"]),
+                over,
+                "-" if ratio is None else f"{ratio:.2f}x",
+                f"{target.ratio:.2f}x" if matching else "",
+                verdict if case["status"] == "pass" else "WRONG",
+                peers,
+            ]
+            peers = ""
+
+
+def print_table(table: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for row in table:
+        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    kind = "gpu" if arguments.device.startswith(("cuda", "opencl")) else "cpu"
+    jobs = arguments.jobs or DEFAULT_JOBS[kind]
+    own_sum = [LARGE_SUM] if kind == "gpu" and any(job.startswith("shapes") for job in jobs) else []
+    if kind == "gpu":
+        ours, theirs = measure_on_gpu(arguments, jobs + own_sum)
+    else:
+        ours, theirs = run_tailfold(arguments, jobs), run_python_peers(arguments, "peers_cpu.py", jobs)
+    if arguments.save:
+        arguments.save.write_text(json.dumps({"tailfold": ours, "peers": theirs}, indent=1) + "\n")
+
+    table = list(rows(ours["cases"], theirs, TARGETS[kind]))
+    print(f"{ours['device']}: {ours['description']}")
+    print_table([["case", "Tailfold", "against", "speed-up", "target", "verdict", "peers"], *table])
+    for line in theirs:
+        if "failure" in line:
+            print(f"{line['case']}: {line['peer']} failed: {line['failure']}")
+    return int(any(not {"MISSED", "WRONG", "FAILED"}.isdisjoint(row) for row in table))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

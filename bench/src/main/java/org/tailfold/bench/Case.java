@@ -1,0 +1,24 @@
+package org.tailfold.bench;
+
+import java.util.function.Function;
+import org.tailfold.MathMode;
+
+/** One line of the report. Its inputs are made only if it is chosen. */
+record Case(String name, MathMode math, Timing timing, Function<Inputs, Trial> setUp) {
+    /** What the clock covers. */
+    enum Timing {
+        /** The kernels, on resident tensors. */
+        DEVICE,
+        /** All of {@code Engine.run}, with the result read on the host. */
+        CALL
+    }
+
+    Case(String name, Function<Inputs, Trial> setUp) {
+        this(name, MathMode.ACCURATE, Timing.DEVICE, setUp);
+    }
+
+    /** A choice is a case's name, or a beginning of it that ends before a slash. */
+    boolean isChosenBy(String choice) {
+        return name.equals(choice) || name.startsWith(choice + "/");
+    }
+}

@@ -1,0 +1,120 @@
+package org.tailfold.bench;
+
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.tailfold.Device;
+import org.tailfold.DeviceInfo;
+import org.tailfold.Engine;
+import org.tailfold.MathMode;
+import org.tailfold.MemoryException;
+import org.tailfold.Options;
+import org.tailfold.Output;
+import org.tailfold.Program;
+import org.tailfold.Results;
+import org.tailfold.TailfoldException;
+import org.tailfold.Tensor;
+
+/** Runs cases on one device: makes the inputs, checks the result, then measures the time. */
+final class Harness implements AutoCloseable {
+    /** A round of so many calls has the JIT compile the path that the next round times. */
+    private static final int CALLS_IN_ROUND = 20_000;
+
+    private static final long ROUND_NANOS = 500_000_000;
+    private static final int WARM_ROUNDS = 4;
+
+    private final Options options;
+    private final long shrink;
+    private final Map<MathMode, Engine> engines = new EnumMap<>(MathMode.class);
+    private final DeviceInfo device;
+
+    /** Under {@code auto} the device is the best GPU, or else the CPU. */
+    Harness(Device requested, Options options, long shrink) {
+        this.options = options;
+        this.shrink = shrink;
+        Engine engine = Engine.open(requested, options);
+        engines.put(options.math(), engine);
+        this.device = engine.deviceInfo();
+    }
+
+    DeviceInfo device() {
+        return device;
+    }
+
+    Outcome run(Case benchmark) {
+        Engine engine =
+                engines.computeIfAbsent(benchmark.math(), math -> Engine.open(device.device(), options.withMath(math)));
+        try (Inputs inputs = new Inputs(engine, shrink)) {
+            return measure(benchmark, engine, inputs);
+        } catch (MemoryException e) {
+            return new Outcome.Unmeasured(benchmark, "skipped", e.reason());
+        } catch (TailfoldException e) {
+            return new Outcome.Unmeasured(benchmark, "fail", e.reason());
+        }
+    }
+
+    private Outcome measure(Case benchmark, Engine engine, Inputs inputs) {
+        Trial trial = benchmark.setUp().apply(inputs);
+        Program program = Program.compile(trial.formula(), benchmark.name());
+        Map<String, ?> first = trial.rotation().getFirst();
+        long bytes = inputBytes(first);
+        Map<String, Tensor> outputs = new HashMap<>();
+        for (Output output : engine.describe(program, first)) {
+            bytes += output.bytes();
+            if (benchmark.timing() == Case.Timing.DEVICE) {
+                outputs.put(output.name(), inputs.allocate(output.type(), output.shape()));
+            }
+        }
+        Check check = new Check();
+        try (Results results = engine.run(program, first, outputs)) {
+            trial.judge().accept(results, check);
+        }
+        double seconds = switch (benchmark.timing()) {
+            case DEVICE -> engine.time(program, trial.rotation(), outputs).toNanos() / 1e9;
+            case CALL -> callSeconds(engine, program, trial.rotation());
+        };
+        return new Outcome.Measured(benchmark, seconds, bytes, trial.terms(), check.worstShareOfBound());
+    }
+
+    private static long inputBytes(Map<String, ?> bindings) {
+        return bindings.values().stream()
+                .mapToLong(value -> value instanceof Tensor tensor
+                        ? tensor.size() * tensor.type().bytes()
+                        : 0)
+                .sum();
+    }
+
+    private double callSeconds(Engine engine, Program program, List<Map<String, ?>> rotation) {
+        for (int round = 0; round < WARM_ROUNDS; round++) {
+            medianCallNanos(engine, program, rotation);
+        }
+        return medianCallNanos(engine, program, rotation) / 1e9;
+    }
+
+    private long medianCallNanos(Engine engine, Program program, List<Map<String, ?>> rotation) {
+        String output = program.outputs().getFirst();
+        long[] nanos = new long[CALLS_IN_ROUND];
+        long roundStart = System.nanoTime();
+        int calls = 0;
+        do {
+            nanos[calls] = callNanos(engine, program, rotation.get(calls % rotation.size()), output);
+        } while (++calls < nanos.length && System.nanoTime() - roundStart < ROUND_NANOS / shrink);
+        Arrays.sort(nanos, 0, calls);
+        return nanos[calls / 2];
+    }
+
+    private static long callNanos(Engine engine, Program program, Map<String, ?> bindings, String output) {
+        long start = System.nanoTime();
+        try (Results results = engine.run(program, bindings)) {
+            results.get(output).getDouble();
+        }
+        return System.nanoTime() - start;
+    }
+
+    @Override
+    public void close() {
+        engines.values().forEach(Engine::close);
+    }
+}

@@ -1,0 +1,21 @@
+package org.tailfold.bench;
+
+import java.util.List;
+import org.tailfold.Device;
+
+/** A family of benchmarks. A new one is a class and its place in {@link #all}. */
+interface Job {
+    static List<Job> all() {
+        return List.of(new SumJob(), new SweepJob(), new ColumnsJob(), new ShapesJob(), new NeighboursJob());
+    }
+
+    String name();
+
+    /** Whether it runs when no job is named. */
+    default boolean isDefault() {
+        return true;
+    }
+
+    /** Their names begin with the job's and a slash. */
+    List<Case> cases(Device device);
+}

@@ -1,0 +1,49 @@
+package org.tailfold.bench;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.ForkJoinPool;
+import java.util.stream.LongStream;
+
+/** Measures how fast threads can read the host's memory, since no processor tells its peak. */
+final class PlainRead {
+    private static final long BYTES = 1L << 30;
+    private static final int BLOCK_BYTES = 1 << 16;
+    private static final int PASSES = 8;
+
+    private PlainRead() {}
+
+    /** The best of several passes, of which the first warm the JIT. */
+    static double bytesPerSecond(int threads, long shrink) {
+        long blocks = Math.max(1, BYTES / shrink / BLOCK_BYTES);
+        try (Arena arena = Arena.ofShared();
+                ForkJoinPool pool = new ForkJoinPool(threads)) {
+            MemorySegment memory = arena.allocate(blocks * BLOCK_BYTES, 64).fill((byte) 1);
+            long best = Long.MAX_VALUE;
+            for (int pass = 0; pass < PASSES; pass++) {
+                long start = System.nanoTime();
+                pool.submit(() -> sum(memory, blocks)).join();
+                best = Math.min(best, System.nanoTime() - start);
+            }
+            return memory.byteSize() * 1e9 / best;
+        }
+    }
+
+    private static long sum(MemorySegment memory, long blocks) {
+        return LongStream.range(0, blocks)
+                .parallel()
+                .map(block -> sumOfBlock(memory.asSlice(block * BLOCK_BYTES, BLOCK_BYTES)))
+                .sum();
+    }
+
+    /** Integer addition lets the JIT use vectors, so that memory sets the speed. */
+    private static long sumOfBlock(MemorySegment block) {
+        long total = 0;
+        for (int i = 0; i < BLOCK_BYTES / Long.BYTES; i++) {
+            total += block.getAtIndex(JAVA_LONG, i);
+        }
+        return total;
+    }
+}
