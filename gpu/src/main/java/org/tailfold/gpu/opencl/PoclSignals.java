@@ -12,6 +12,12 @@ import org.tailfold.gpu.driver.SignalGuard;
  * device must never divide an integer by zero, or the least integer by -1.
  */
 final class PoclSignals {
+    /** Given null, all that {@code llvm::sys::SetInterruptFunction} does is install the handlers, if it has not yet. */
+    private static final String LLVM_SET_INTERRUPT_FUNCTION = "_ZN4llvm3sys20SetInterruptFunctionEPFvvE";
+
+    /** A signal that reaches LLVM makes it forget its handlers. After one quiet round, the rest do nothing. */
+    private static final int ROUNDS = 16;
+
     private PoclSignals() {}
 
     /** Call this before the loader starts any driver. */
@@ -30,9 +36,9 @@ final class PoclSignals {
             NativeLibrary.ofC().function("setenv").call(name, off, 0);
         }
         // This spends LLVM's one installation of its handlers in microseconds, rather than in the middle of a build.
-        NativeFunction installHandlers = pocl.function("LLVMEnablePrettyStackTrace");
-        if (installHandlers.exists()) {
-            SignalGuard.around(installHandlers::call);
+        NativeFunction installHandlers = pocl.function(LLVM_SET_INTERRUPT_FUNCTION);
+        for (int round = 0; round < ROUNDS && installHandlers.exists(); round++) {
+            SignalGuard.around(() -> installHandlers.call(0));
         }
     }
 }
