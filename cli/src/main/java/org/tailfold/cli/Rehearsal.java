@@ -10,7 +10,6 @@ import java.nio.file.Path;
 
 /**
  * Typical small commands, which the launcher runs once after a build so that the JVM caches the classes that they use.
- * The Vector API stays unloaded: the cache cannot hold a module that is added later.
  */
 public final class Rehearsal {
     private static final String VECTOR = "x[i in 0..<300] = rand(1, i)";
@@ -36,6 +35,8 @@ public final class Rehearsal {
             rehearse("explain", "-e", FORMULA, "x=" + vector, "y=[1,2]", "--device", "cpu");
             rehearse("run", "-e", "wrong = (");
             rehearse("--help");
+            // Last, since the cache cannot hold classes that use a module which is added at run time.
+            VectorModule.load();
         } finally {
             Files.deleteIfExists(vector);
             Files.deleteIfExists(archive);
@@ -44,6 +45,7 @@ public final class Rehearsal {
     }
 
     private static void rehearse(String... args) {
-        Main.run(new PrintWriter(Writer.nullWriter()), new PrintWriter(System.err, true, UTF_8), args);
+        Interruption.whileListening(
+() -> Main.run(new PrintWriter(Writer.nullWriter()), new PrintWriter(System.err, true, UTF_8), args));
     }
 }
