@@ -46,6 +46,6 @@ public final class Rehearsal {
 
     private static void rehearse(String... args) {
         Interruption.whileListening(
-() -> Main.run(new PrintWriter(Writer.nullWriter()), new PrintWriter(System.err, true, UTF_8), args));
+                () -> Main.run(new PrintWriter(Writer.nullWriter()), new PrintWriter(System.err, true, UTF_8), args));
     }
 }

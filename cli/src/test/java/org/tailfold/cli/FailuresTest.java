@@ -17,7 +17,7 @@ class FailuresTest {
     /** Spaces separate the arguments, and an underscore is a space within one. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            rn                                                 | tailfold run
+            rn                                                 | commands are run, explain
             run                                                | no formula
             run absent.fold                                    | absent.fold: no such file
             run -e                                             | -e

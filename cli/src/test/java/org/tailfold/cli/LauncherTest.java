@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.spi.ToolProvider;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -30,13 +31,19 @@ class LauncherTest {
             Path jar = home.resolve(i + ".jar");
             Path entry = Path.of(classPath[i]);
             if (Files.isRegularFile(entry)) {
-                Files.createSymbolicLink(jar, entry.toAbsolutePath());
+                Files.copy(entry, jar);
             } else if (!classPath[i].isEmpty() && Files.isDirectory(entry)) {
                 ToolProvider.findFirst("jar")
                         .orElseThrow()
                         .run(System.out, System.err, "cf", jar.toString(), "-C", classPath[i], ".");
             }
         }
+    }
+
+    /** JUnit warns of a link that leaves its temporary folder. */
+    @AfterEach
+    void removeLink() throws IOException {
+        Files.delete(home.resolve("tailfold"));
     }
 
     @Test
