@@ -1,5 +1,6 @@
 package org.tailfold.compiler.error;
 
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
@@ -12,9 +13,9 @@ public final class Spelling {
 
     private Spelling() {}
 
-    /** The candidate that the fewest edits reach, however many they are; the first of ties. */
+    /** The candidate that the fewest edits reach, however many they are. Of ties, the one that starts most alike. */
     public static Optional<String> nearest(String name, Collection<String> candidates) {
-        return candidates.stream().min(Comparator.comparingInt(candidate -> distance(name, candidate)));
+        return candidates.stream().min(Comparator.<String>comparingInt(candidate -> distance(name, candidate)).thenComparingInt(candidate -> -Arrays.mismatch(letters(name), letters(candidate))));
     }
 
     /** The nearest candidate, if a slip of the hand explains the difference. */
