@@ -15,7 +15,9 @@ public final class Spelling {
 
     /** The candidate that the fewest edits reach, however many they are. Of ties, the one that starts most alike. */
     public static Optional<String> nearest(String name, Collection<String> candidates) {
-        return candidates.stream().min(Comparator.<String>comparingInt(candidate -> distance(name, candidate)).thenComparingInt(candidate -> -Arrays.mismatch(letters(name), letters(candidate))));
+        return candidates.stream()
+                .min(Comparator.<String>comparingInt(candidate -> distance(name, candidate))
+                        .thenComparingInt(candidate -> -Arrays.mismatch(letters(name), letters(candidate))));
     }
 
     /** The nearest candidate, if a slip of the hand explains the difference. */

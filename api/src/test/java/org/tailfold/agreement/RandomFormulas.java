@@ -1,0 +1,121 @@
+package org.tailfold.agreement;
+
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.tailfold.DataException;
+import org.tailfold.Device;
+import org.tailfold.Engine;
+import org.tailfold.Program;
+import org.tailfold.Results;
+import org.tailfold.Tensor;
+
+/** Compares a device with the reference interpreter on random formulas. It needs no test library, so it runs on any host. */
+public final class RandomFormulas {
+    private final Engine tested;
+    private final Engine reference;
+
+    private RandomFormulas(Engine tested, Engine reference) {
+        this.tested = tested;
+        this.reference = reference;
+    }
+
+    /** Takes a device, the first seed and a count. Exits with 1 if a formula fails. */
+    public static void main(String[] arguments) {
+        if (arguments.length != 3) {
+            System.err.println("usage: RandomFormulas DEVICE FIRST_SEED COUNT");
+            System.exit(2);
+        }
+        int count = Integer.parseInt(arguments[2]);
+        int failed;
+        try (Engine engine = Engine.open(Device.parse(arguments[0]))) {
+            failed = compare(engine, Long.parseLong(arguments[1]), count, System.out::println);
+        }
+        System.out.println((count - failed) + " passed, " + failed + " failed");
+        System.exit(failed == 0 ? 0 : 1);
+    }
+
+    /** Reports each failure with its seed, formula and shapes, and returns their number. */
+    static int compare(Engine tested, long firstSeed, int count, Consumer<String> report) {
+        int failed = 0;
+        try (Engine reference = Engine.open(Device.reference())) {
+            RandomFormulas judge = new RandomFormulas(tested, reference);
+            for (long seed = firstSeed; seed < firstSeed + count; seed++) {
+                Example example = Example.of(seed);
+                Optional<String> fault = judge.fault(example);
+                if (fault.isPresent()) {
+                    failed++;
+                    report.accept("FAIL seed " + seed + ": " + fault.get() + "\n" + example);
+                }
+            }
+        }
+        return failed;
+    }
+
+    private Optional<String> fault(Example example) {
+        Program program = Program.compile(example.text());
+        Engine current = reference;
+        try {
+            if (example.mustFail()) {
+                if (!fails(reference, program, example)) {
+                    return Optional.of("the reference raises no error");
+                }
+                current = tested;
+                return fails(tested, program, example) ? Optional.empty() : Optional.of("the device raises no error");
+            }
+            try (Results expected = reference.run(program, example.bindings())) {
+                current = tested;
+                try (Results actual = tested.run(program, example.bindings())) {
+                    return difference(example, expected, actual);
+                }
+            }
+        } catch (RuntimeException | LinkageError | AssertionError thrown) {
+            String frames = Arrays.stream(thrown.getStackTrace())
+                    .limit(4)
+                    .map(frame -> "\n      at " + frame)
+                    .collect(Collectors.joining());
+            return Optional.of(current.device() + " throws " + thrown + frames);
+        }
+    }
+
+    private static boolean fails(Engine engine, Program program, Example example) {
+        try {
+            engine.run(program, example.bindings()).close();
+            return false;
+        } catch (DataException _) {
+            return true;
+        }
+    }
+
+    private static Optional<String> difference(Example example, Results expected, Results actual) {
+        return example.tolerances().entrySet().stream()
+                .flatMap(output ->
+                        difference(expected.get(output.getKey()), actual.get(output.getKey()), output.getValue())
+                                .map(difference -> output.getKey() + " " + difference)
+                                .stream())
+                .findFirst();
+    }
+
+    static Optional<String> difference(Tensor expected, Tensor actual, Example.Tolerance tolerance) {
+        if (expected.type() != actual.type() || !Arrays.equals(expected.shape(), actual.shape())) {
+            return Optional.of("is " + actual + ", not " + expected);
+        }
+        if (!expected.type().isReal()) {
+            long[] want = expected.toLongArray();
+            long[] got = actual.toLongArray();
+            int at = Arrays.mismatch(want, got);
+            return at < 0
+                    ? Optional.empty()
+                    : Optional.of("(" + actual + ") has " + got[at] + " at " + at + ", not " + want[at]);
+        }
+        double[] want = expected.toDoubleArray();
+        double[] got = actual.toDoubleArray();
+        return IntStream.range(0, want.length)
+                .filter(at -> !tolerance.accepts(want[at], got[at], expected.type()))
+                .mapToObj(
+                        at -> "(" + actual + ") has " + got[at] + " at " + at + ", not " + want[at] + "; " + tolerance)
+                .findFirst();
+    }
+}
