@@ -1,8 +1,9 @@
 package org.tailfold;
 
 import org.tailfold.compiler.backend.Backend;
-import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.interpret.ReferenceBackend;
+import org.tailfold.cpu.CpuBackend;
+import org.tailfold.gpu.GpuBackend;
 import org.tailfold.gpu.cuda.Cuda;
 import org.tailfold.gpu.driver.GpuListing;
 import org.tailfold.gpu.opencl.OpenCl;
@@ -18,8 +19,9 @@ final class InstalledBackends implements Backends {
     public Backend open(Device device, Options options) {
         return switch (device.kind()) {
             case REFERENCE -> new ReferenceBackend();
-            case CPU, CUDA, OPENCL ->
-                throw new Problem(Problem.Kind.NO_DEVICE, "this build has no back end for " + device);
+            case CPU -> new CpuBackend(options.threads(), PhysicalMemory.bytes());
+            case CUDA -> new GpuBackend(Cuda.open(device.number()));
+            case OPENCL -> new GpuBackend(OpenCl.open(device.number()));
             case AUTO -> throw new IllegalArgumentException("auto is not one device");
         };
     }

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a run does, on each device that every machine has. */
 @ParameterizedClass
-@ValueSource(strings = {"reference"})
+@ValueSource(strings = {"reference", "cpu"})
 class EngineTest {
     private static final Program SUM = Program.compile("total = sum(i: x[i])");
     private static final Program TWO = Program.compile("a[i] = x[i] + 1; b[i] = 2 * x[i]");

@@ -4,14 +4,18 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.error.Problem;
+import org.tailfold.compiler.formula.DeepStack;
 
-/** Makes and shares the expressions of one plan. Not safe for several threads. */
+/** Makes and shares the expressions of one plan. Threads take turns through {@link #exclusively}. */
 public final class Graph {
     private static final int MOST_NODES = 3_000_000;
+
+    private static final int DEEPEST = 1 << 15;
 
     private record Key(Head head, Type type, List<Expr> operands) {}
 
@@ -158,5 +162,17 @@ public final class Graph {
             nodes.put(key, node);
         }
         return node;
+    }
+
+    /**
+     * Runs a pass with this graph to itself, since even reading a kernel may add nodes, and with the stack for the
+     * longest chain of operations.
+     */
+    public <T> T exclusively(Supplier<T> pass) {
+        return DeepStack.call(DEEPEST, () -> {
+            synchronized (nodes) {
+                return pass.get();
+            }
+        });
     }
 }

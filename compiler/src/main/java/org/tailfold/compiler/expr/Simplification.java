@@ -38,7 +38,9 @@ final class Simplification {
                     ? test.or(ifFalse)
                     : test.and(ifTrue).or(test.not().and(ifFalse));
         }
-        return op == Op.SELECT && test.is(Op.NOT) ? test.operand(0).select(/* ifTrue= */ ifFalse, /* ifFalse= */ ifTrue) : null;
+        return op == Op.SELECT && test.is(Op.NOT)
+                ? test.operand(0).select(/* ifTrue= */ ifFalse, /* ifFalse= */ ifTrue)
+                : null;
     }
 
     private static @Nullable Expr real(Op op, Expr a, Expr b) {

@@ -21,8 +21,13 @@ public final class DeepStack {
         }
         Thread.Builder thread =
                 Thread.ofPlatform().name("tailfold-deep-formula").daemon().stackSize(depth * BYTES_PER_LEVEL);
+        return await(CompletableFuture.supplyAsync(work, thread::start));
+    }
+
+    /** The result of another thread's work, or its failure as it was thrown. */
+    public static <T> T await(CompletableFuture<T> work) {
         try {
-            return CompletableFuture.supplyAsync(work, thread::start).join();
+            return work.join();
         } catch (CompletionException wrapper) {
             if (wrapper.getCause() instanceof Error error) {
                 throw error;

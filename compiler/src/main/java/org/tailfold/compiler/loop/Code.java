@@ -108,13 +108,9 @@ public final class Code {
 
     /** Defines the axes' indices from a point's number, the last axis varying fastest. */
     public void defineIndices(List<Axis> axes, Expr point) {
-        Expr rest = point;
-        for (int axis = axes.size() - 1; axis > 0; axis--) {
-            define(axes.get(axis).index(), rest.remainder(axes.get(axis).count()));
-            rest = rest.over(axes.get(axis).count());
-        }
+        Map<Expr, Expr> values = Axis.indicesOf(axes, point);
         if (!axes.isEmpty()) {
-            define(axes.getFirst().index(), rest);
+            add(new Statement.Declare(List.copyOf(values.keySet()), List.copyOf(values.values())));
         }
     }
 

@@ -16,11 +16,11 @@ public final class Invariants {
     private Invariants() {}
 
     /**
-     * The largest parts that do not use a variable, and are worth keeping. Index arithmetic is not: it must stay in
+     * The largest parts that use none of the variables, and are worth keeping. Index arithmetic is not: it must stay in
      * sight for strides to be known, and compilers hoist it anyway.
      */
-    public static List<Expr> of(List<Expr> roots, Variable variable) {
-        Set<Variable> bound = new HashSet<>(Set.of(variable));
+    public static List<Expr> of(List<Expr> roots, Variable... variables) {
+        Set<Variable> bound = new HashSet<>(List.of(variables));
         Walk.nodes(roots).stream()
                 .filter(Walk::isFold)
                 .forEach(fold -> bound.add(Folding.of(fold).index().asVariable()));
@@ -41,8 +41,8 @@ public final class Invariants {
     }
 
     /** The roots, with their invariant parts worked out now. */
-    public static List<Expr> hoisted(Code code, List<Expr> roots, Variable variable) {
-        List<Expr> parts = of(roots, variable);
+    public static List<Expr> hoisted(Code code, List<Expr> roots, Variable... variables) {
+        List<Expr> parts = of(roots, variables);
         return Walk.replace(roots, Walk.zip(parts, code.let("fixed", parts)));
     }
 }

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.tailfold.compiler.error.Span;
+import java.util.stream.IntStream;
 import org.tailfold.compiler.expr.Conditions;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
@@ -13,7 +13,9 @@ import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.formula.Array;
 import org.tailfold.compiler.formula.Definition;
+import org.tailfold.compiler.formula.Faults;
 import org.tailfold.compiler.formula.Input;
+import org.tailfold.compiler.formula.Term;
 
 /**
  * A read's subscripts, against its array's axes.
@@ -22,12 +24,7 @@ import org.tailfold.compiler.formula.Input;
  * @param insides whether each one lies on its axis at all
  */
 record Access(
-        Graph graph,
-        Array array,
-        List<Expr> subscripts,
-        List<Expr> positions,
-        List<Expr> insides,
-        Faults subscriptFaults) {
+        Graph graph, List<Expr> subscripts, List<Expr> positions, List<Expr> insides, FaultTests subscriptFaults) {
     /** An axis's index values: {@code start + p * step} for p below the count. */
     record Values(Expr start, Expr step, Expr count) {
         static Values of(Graph graph, Array array, int axis) {
@@ -53,19 +50,9 @@ record Access(
         Expr at(Expr position) {
             return position.times(step).plus(start);
         }
-
-        @Override
-        public String toString() {
-            if (count.value().bits() == 0) {
-                return "which is empty";
-            }
-            String steps = step.isConstant(1) ? "" : " by " + step.value();
-            return "whose indices are " + start.value() + ".."
-                    + at(count.minus(1)).value() + steps;
-        }
     }
 
-    static Access of(Graph graph, Array array, List<Expr> subscripts, Faults subscriptFaults) {
+    static Access of(Graph graph, Array array, List<Expr> subscripts, FaultTests subscriptFaults) {
         List<Expr> positions = new ArrayList<>();
         List<Expr> insides = new ArrayList<>();
         for (Expr subscript : subscripts) {
@@ -79,7 +66,7 @@ record Access(
             positions.add(position);
             insides.add(Conditions.isBelow(position, values.count).and(isOnStep));
         }
-        return new Access(graph, array, subscripts, positions, insides, subscriptFaults);
+        return new Access(graph, subscripts, positions, insides, subscriptFaults);
     }
 
     /** The distance in steps, where it is plain that they are whole. */
@@ -114,15 +101,10 @@ record Access(
         return Conditions.all(graph, insides);
     }
 
-    Faults outside(FaultSites sites, Span span) {
-        Faults faults = Faults.NONE;
-        for (int axis = 0; axis < insides.size(); axis++) {
-            if (!insides.get(axis).isTrue()) {
-                String where = (insides.size() > 1 ? "axis " + axis + " of " : "") + array.name();
-                String after = " is outside " + where + ", " + Values.of(graph, array, axis);
-                faults = faults.and(sites.when(insides.get(axis).not(), span, "index ", subscripts.get(axis), after));
-            }
-        }
-        return faults;
+    FaultTests outside(FaultSites sites, Term.Read read) {
+        return IntStream.range(0, insides.size())
+                .mapToObj(axis -> sites.when(
+                        insides.get(axis).not(), subscripts.get(axis), index -> Faults.outside(read, axis, index)))
+                .reduce(FaultTests.NONE, FaultTests::and);
     }
 }

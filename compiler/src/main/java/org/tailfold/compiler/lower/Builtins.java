@@ -7,6 +7,7 @@ import org.tailfold.compiler.error.Span;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.formula.Builtin;
+import org.tailfold.compiler.formula.Faults;
 
 /** The language's operators and functions, from the graph's operations. */
 final class Builtins {
@@ -51,8 +52,8 @@ final class Builtins {
                 fits.select(value, value.constant(0)).to(type),
                 sites.when(
                         fits.not(),
-                        span,
-                        "integer overflow: int() of a NaN, or of a value that does not fit in 64 bits"));
+                        value.isNan().to(Type.INT),
+                        isNan -> isNan == 1 ? Faults.notAnInteger(Double.NaN, span) : Faults.overflow(span)));
     }
 
     private Expr unchecked(Builtin builtin, List<Expr> operands) {

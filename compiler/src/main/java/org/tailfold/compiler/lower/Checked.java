@@ -3,12 +3,12 @@ package org.tailfold.compiler.lower;
 import org.tailfold.compiler.expr.Expr;
 
 /** A value, and when it is an error instead. Where it is, the value is meaningless but harmless. */
-record Checked(Expr value, Faults faults) {
+record Checked(Expr value, FaultTests faults) {
     static Checked safe(Expr value) {
-        return new Checked(value, Faults.NONE);
+        return new Checked(value, FaultTests.NONE);
     }
 
-    Checked after(Faults earlier) {
+    Checked after(FaultTests earlier) {
         return new Checked(value, earlier.and(faults));
     }
 }

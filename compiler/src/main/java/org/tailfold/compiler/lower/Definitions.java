@@ -84,7 +84,8 @@ final class Definitions {
                 .to(definition.body().type());
         return array.faults == null
                 ? Checked.safe(value)
-                : new Checked(value, Faults.ofCode(graph.load(array.faults, access.isInside(), access.positions())));
+                : new Checked(
+                        value, FaultTests.ofCode(graph.load(array.faults, access.isInside(), access.positions())));
     }
 
     private boolean isWorthStoring(Definition definition, Access access) {

@@ -7,6 +7,7 @@ import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Ranges;
+import org.tailfold.compiler.formula.Faults;
 import org.tailfold.compiler.reduce.CheckedProduct;
 
 /** The language's integers, which never wrap, from the graph's, which do. A check is left out where ranges allow. */
@@ -53,8 +54,7 @@ final class IntegerArithmetic {
     }
 
     Checked power(Expr base, Expr exponent) {
-        Faults negative =
-                sites.when(exponent.less(0), span, "an integer is raised to the negative power ", exponent, "");
+        FaultTests negative = sites.when(exponent.less(0), () -> Faults.negativePower(span));
         Expr safe = exponent.max(0);
         boolean written = safe.isKnown() && safe.value().bits() <= LONGEST_WRITTEN_POWER;
         Expr power = written ? writtenPower(base, safe.value().bits()) : base.apply(Op.POWER, safe);
@@ -97,11 +97,7 @@ final class IntegerArithmetic {
         Expr truncated = a.remainder(divisor);
         Expr floored = roundsUp(a, divisor).select(truncated.plus(divisor), truncated);
         // The clamps change no value; they tell the range analysis what it cannot see.
-        return new Checked(
-                b.range().low() > 0
-                        ? floored.max(0).min(b.minus(1))
-                        : floored,
-                byZero(b));
+        return new Checked(b.range().low() > 0 ? floored.max(0).min(b.minus(1)) : floored, byZero(b));
     }
 
     private static boolean isPowerOfTwo(Expr divisor) {
@@ -119,8 +115,8 @@ final class IntegerArithmetic {
         return a.xor(divisor).less(0).and(a.remainder(divisor).to(Type.BOOL));
     }
 
-    private Faults byZero(Expr divisor) {
-        return sites.when(divisor.equalTo(0), span, "integer division by zero");
+    private FaultTests byZero(Expr divisor) {
+        return sites.when(divisor.equalTo(0), () -> Faults.divisionByZero(span));
     }
 
     private Checked checked(Expr value, Interval exact, Supplier<Expr> overflows) {
@@ -128,6 +124,6 @@ final class IntegerArithmetic {
     }
 
     Checked overflowing(Expr value, Expr overflows) {
-        return new Checked(value, sites.when(overflows, span, "integer overflow: the value does not fit in 64 bits"));
+        return new Checked(value, sites.when(overflows, () -> Faults.overflow(span)));
     }
 }

@@ -72,13 +72,13 @@ record Loops(Graph graph, List<Axis> axes) {
     }
 
     /** The faults of any point. */
-    Faults faults(Faults ofPoint) {
+    FaultTests faults(FaultTests ofPoint) {
         if (axes.isEmpty() || ofPoint.isNone()) {
             return ofPoint;
         }
         Expr code = ofPoint.code(graph);
         return areUsedBy(code)
-                ? Faults.ofCode(
+                ? FaultTests.ofCode(
                         fold(GREATEST_CODE, graph.bool(true), List.of(code)).getFirst())
                 : ofPoint.onlyIf(any(graph.bool(true)));
     }

@@ -14,6 +14,7 @@ import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.formula.Definition;
+import org.tailfold.compiler.formula.Faults;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Index;
 import org.tailfold.compiler.formula.Input;
@@ -109,7 +110,7 @@ public final class Lowering {
 
     private Checked read(Term.Read read, Map<Index, Expr> scope) {
         Access access = access(read, scope);
-        Faults outside = access.outside(context.sites(), read.span());
+        FaultTests outside = access.outside(context.sites(), read);
         Checked element = element(read, access);
         return new Checked(
                 element.value(),
@@ -123,11 +124,10 @@ public final class Lowering {
                 Expr stored = graph.load(inputs.get(input.number()), access.isInside(), access.positions());
                 Element element = input.layout().element();
                 Expr tooLarge = element == Element.U64 && read.type() == Type.INT ? stored.less(0) : graph.bool(false);
-                String message =
-                        "integer overflow: a uint64 in " + input.name() + " does not fit in a signed 64-bit integer";
+
                 yield new Checked(
                         StoredValues.decode(stored, element, read.type()),
-                        context.sites().when(tooLarge, read.span(), message));
+                        context.sites().when(tooLarge, () -> Faults.overflow(read.span())));
             }
         };
     }
@@ -136,7 +136,7 @@ public final class Lowering {
         Map<Index, Expr> scope = new HashMap<>(outer);
         List<Axis> axes = new ArrayList<>();
         Loops loops = new Loops(graph, axes);
-        Faults faults = Faults.NONE;
+        FaultTests faults = FaultTests.NONE;
         for (Index index : reduce.indices()) {
             Checked first = lower(index.first(), scope);
             Checked bound = lower(index.bound(), scope);
@@ -146,12 +146,7 @@ public final class Lowering {
                     : step.value().max(1);
             Checked count = count(index, first.value(), bound.value(), stride)
                     .after(context.sites()
-                            .when(
-                                    step.value().less(1),
-                                    index.span(),
-                                    "the step is ",
-                                    step.value(),
-                                    ", but must be 1 or more"))
+                            .when(step.value().less(1), step.value(), value -> Faults.stepBelowOne(index, value)))
                     .after(faults(List.of(first, bound, step)));
             faults = faults.and(loops.first(axes.size()).faults(count.faults()));
             Expr safeCount = count.faults().any(graph).select(graph.integer(0), count.value());
@@ -164,8 +159,8 @@ public final class Lowering {
         List<Checked> bodies = lowerAll(reduce.bodies(), scope);
         faults = faults.and(loops.faults(filter.faults().and(faults(bodies).onlyIf(filter.value()))));
         Expr place = Objects.requireNonNull(scope.get(reduce.indices().getFirst()));
-        return new Reductions(context, loops, filter.value(), reduce.span())
-                .reduce(reduce.reduction(), values(bodies), place)
+        return new Reductions(context, loops, filter.value(), reduce)
+                .lower(values(bodies), place)
                 .after(faults);
     }
 
@@ -196,7 +191,7 @@ public final class Lowering {
         return all.stream().map(Checked::value).toList();
     }
 
-    private static Faults faults(List<Checked> all) {
-        return all.stream().map(Checked::faults).reduce(Faults.NONE, Faults::and);
+    private static FaultTests faults(List<Checked> all) {
+        return all.stream().map(Checked::faults).reduce(FaultTests.NONE, FaultTests::and);
     }
 }

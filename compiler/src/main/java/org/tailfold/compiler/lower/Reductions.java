@@ -1,17 +1,17 @@
 package org.tailfold.compiler.lower;
 
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.tailfold.compiler.backend.MathMode;
 import org.tailfold.compiler.data.Type;
-import org.tailfold.compiler.error.Span;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Reducer;
+import org.tailfold.compiler.formula.Faults;
 import org.tailfold.compiler.formula.Reduction;
+import org.tailfold.compiler.formula.Term;
 import org.tailfold.compiler.reduce.CheckedProduct;
 import org.tailfold.compiler.reduce.CheckedSum;
 import org.tailfold.compiler.reduce.Extreme;
@@ -30,19 +30,20 @@ final class Reductions {
     private final Set<String> notes;
     private final Loops loops;
     private final Expr filter;
-    private final Span span;
+    private final Term.Reduce reduce;
 
-    Reductions(Context context, Loops loops, Expr filter, Span span) {
+    Reductions(Context context, Loops loops, Expr filter, Term.Reduce reduce) {
         this.sites = context.sites();
         this.math = context.math();
         this.notes = context.notes();
         this.loops = loops;
         this.filter = filter;
-        this.span = span;
+        this.reduce = reduce;
     }
 
     /** The place is the first index's value. */
-    Checked reduce(Reduction reduction, List<Expr> bodies, Expr place) {
+    Checked lower(List<Expr> bodies, Expr place) {
+        Reduction reduction = reduce.reduction();
         Expr body = bodies.getFirst();
         Type type = body.type();
         return switch (reduction) {
@@ -69,7 +70,7 @@ final class Reductions {
 
     private Checked checked(Reducer reducer, Expr term) {
         List<Expr> results = loops.fold(reducer, filter, List.of(term));
-        return new IntegerArithmetic(sites, span).overflowing(results.get(0), results.get(1));
+        return new IntegerArithmetic(sites, reduce.span()).overflowing(results.get(0), results.get(1));
     }
 
     /** As an f64. */
@@ -115,7 +116,7 @@ final class Reductions {
     private Checked extreme(Reduction reduction, Expr body) {
         Checked best = plain(Extreme.of(reduction == Reduction.MAX, body), List.of(body));
         return body.type() == Type.INT
-                ? best.after(overNothing(reduction, loops.any(filter).not()))
+                ? best.after(overNothing(loops.any(filter).not()))
                 : best;
     }
 
@@ -123,12 +124,10 @@ final class Reductions {
         ExtremePlace reducer = ExtremePlace.of(reduction == Reduction.ARGMAX, body, place);
         Expr found = loops.fold(reducer, filter, List.of(body, place)).getFirst();
         Expr isEmpty = filter.isTrue() ? loops.any(filter).not() : found.equalTo(reducer.nowhere());
-        return new Checked(found, overNothing(reduction, isEmpty));
+        return new Checked(found, overNothing(isEmpty));
     }
 
-    private Faults overNothing(Reduction reduction, Expr isEmpty) {
-        String name = reduction.name().toLowerCase(Locale.ROOT);
-        return sites.when(
-                isEmpty, span, name + " over nothing has no value: its range is empty, or no term passes its test");
+    private FaultTests overNothing(Expr isEmpty) {
+        return sites.when(isEmpty, () -> Faults.overNothing(reduce));
     }
 }

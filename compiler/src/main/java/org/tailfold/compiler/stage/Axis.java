@@ -1,6 +1,9 @@
 package org.tailfold.compiler.stage;
 
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.SequencedMap;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
@@ -38,5 +41,16 @@ public record Axis(Expr index, Expr count) {
     /** The count, or the most that it can be. */
     public long length() {
         return Math.max(0, count.range().high());
+    }
+
+    /** Each index's value at a point with this number, the last axis varying fastest. */
+    public static Map<Expr, Expr> indicesOf(List<Axis> axes, Expr point) {
+        SequencedMap<Expr, Expr> values = new LinkedHashMap<>();
+        Expr rest = point;
+        for (Axis axis : axes.reversed()) {
+            values.putFirst(axis.index, axis.equals(axes.getFirst()) ? rest : rest.remainder(axis.count));
+            rest = rest.over(axis.count);
+        }
+        return values;
     }
 }

@@ -41,30 +41,37 @@ public record Split(Stage parts, Stage merge) {
                 .map(Axis::index)
                 .toList();
         List<Write> writes = new ArrayList<>();
-        List<List<Expr>> results = new ArrayList<>();
+        List<Expr> states = new ArrayList<>();
         for (Folding folding : folds.foldings()) {
-            List<Expr> loads = new ArrayList<>();
             for (Expr slot : folding.over(index, ownCount, start.plus(index))
                     .with(Partial.of(folding.reducer()))
                     .results()) {
-                String name =
-                        "partial_" + folding.reducer().state().get(loads.size()).name();
+                String name = "partial_" + folds.stateSlots().get(states.size()).name();
                 Buffer buffer =
                         Buffer.holding(name, Buffer.Role.TEMPORARY, slot.type(), slot.range(), Axis.shape(axes));
                 writes.add(new Write(buffer, Axis.indices(axes), slot));
-                loads.add(graph.load(buffer, mergedAt));
+                states.add(graph.load(buffer, mergedAt));
             }
-            results.add(graph.fold(
-                    Merging.of(folding.reducer()), merged.variable(), merged.count(), graph.bool(true), loads));
         }
-        Stage merge = stage.replacing(folds.results(results::get));
         return new Split(
-                new Stage(stage.name(), axes, index, writes, graph.integer(0)),
-                new Stage(
-                        stage.name() + " (merging " + parts + " parts)",
-                        stage.axes(),
-                        merged.index(),
-                        merge.writes(),
-                        merge.fault()));
+                new Stage(stage.name(), axes, index, writes, graph.integer(0)), merging(stage, folds, merged, states));
+    }
+
+    /** The stage that ends another, given the states of its folds for each part. */
+    public static Stage merging(Stage stage, Accumulation folds, Axis part, List<Expr> states) {
+        Graph graph = stage.graph();
+        List<List<Expr>> terms = folds.states(states);
+        Stage merge = stage.replacing(folds.results(at -> graph.fold(
+                Merging.of(folds.foldings().get(at).reducer()),
+                part.variable(),
+                part.count(),
+                graph.bool(true),
+                terms.get(at))));
+        return merge.over(stage.axes(), part.index());
+    }
+
+    /** The most parts whose states fit in so many bytes. */
+    public static double mostParts(Stage stage, Accumulation folds, long bytes) {
+        return (double) bytes / Long.BYTES / folds.stateSlots().size() / (double) stage.points();
     }
 }

@@ -1,5 +1,6 @@
 package org.tailfold.compiler.stage;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -93,5 +94,27 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
                 .map(all -> all.expectedCount(points()) * all.stepCost())
                 .orElseGet(() -> Walk.cost(roots()));
         return new Executable.Work(bytes, (double) points() * (1 + perPoint));
+    }
+
+    /** The points of this stage from {@code first} on, along one axis. */
+    public Stage restricted(int axis, long first, long length) {
+        Axis whole = axes.get(axis);
+        Axis part = Axis.of(graph(), whole.name(), length);
+        Expr start = graph().argument(whole.name() + "_first", first);
+        List<Axis> changed = new ArrayList<>(axes);
+        changed.set(axis, part);
+        return replacing(Map.of(whole.index(), length == 1 ? start : start.plus(part.index())))
+                .over(changed, reduced);
+    }
+
+    /** All the work of several points, each given by its indices' values. */
+    public Stage atEach(List<Map<Expr, Expr>> points) {
+        List<Stage> each = points.stream().map(this::replacing).toList();
+        return new Stage(
+                name,
+                axes,
+                reduced,
+                each.stream().flatMap(point -> point.writes.stream()).toList(),
+                each.stream().map(Stage::fault).reduce(Expr::max).orElseThrow());
     }
 }

@@ -66,4 +66,18 @@ public final class Traffic {
         long stride = Math.abs(load.stride(variable).orElse(0));
         return stride > 0 ? stride : Long.MAX_VALUE;
     }
+
+    /** Whether the storage order suits neighbouring lanes or threads that follow an index, for people. */
+    public static String verdict(Stage stage, Expr followed) {
+        Variable index = followed.asVariable();
+        Optional<Loading> largest = stage.loads().stream()
+                .filter(load -> load.offset().uses(index))
+                .max(Comparator.comparingLong(load -> load.buffer().layout().denseBytes()));
+        return largest.map(load -> load.isContiguous(index)
+                        ? "The storage order suits: " + load.buffer().name() + " is contiguous along " + index.name()
+                                + "."
+                        : "The storage order does not suit: " + load.buffer().name() + " is not contiguous along "
+                                + index.name() + ", so loads cannot combine.")
+                .orElse("No array is read along " + index.name() + ", so the storage order does not matter.");
+    }
 }

@@ -10,16 +10,16 @@ import org.tailfold.compiler.expr.Graph;
  * When working out a value fails: a test for each code of {@link FaultSites}. The tests stay apart so that a guard
  * can cancel the ones that it rules out.
  */
-record Faults(Map<Expr, Expr> testByCode) {
-    static final Faults NONE = new Faults(Map.of());
+record FaultTests(Map<Expr, Expr> testByCode) {
+    static final FaultTests NONE = new FaultTests(Map.of());
     private static final int MOST_KEPT_APART = 16;
 
-    static Faults of(Expr test, Expr code) {
-        return test.isFalse() ? NONE : new Faults(Map.of(code, test));
+    static FaultTests of(Expr test, Expr code) {
+        return test.isFalse() ? NONE : new FaultTests(Map.of(code, test));
     }
 
     /** From a code that is 0 where nothing fails. */
-    static Faults ofCode(Expr code) {
+    static FaultTests ofCode(Expr code) {
         return of(code.to(Type.BOOL), code);
     }
 
@@ -27,23 +27,23 @@ record Faults(Map<Expr, Expr> testByCode) {
         return testByCode.isEmpty();
     }
 
-    Faults and(Faults other) {
+    FaultTests and(FaultTests other) {
         if (isNone() || other.isNone()) {
             return isNone() ? other : this;
         }
         Map<Expr, Expr> both = new LinkedHashMap<>(testByCode);
         other.testByCode.forEach((code, test) -> both.merge(code, test, Expr::or));
-        Faults joined = new Faults(both);
+        FaultTests joined = new FaultTests(both);
         return both.size() > MOST_KEPT_APART
                 ? ofCode(joined.code(both.keySet().iterator().next().graph()))
                 : joined;
     }
 
-    Faults onlyIf(Expr guard) {
+    FaultTests onlyIf(Expr guard) {
         Map<Expr, Expr> guarded = new LinkedHashMap<>();
         testByCode.forEach((code, test) -> guarded.put(code, guard.and(test)));
         guarded.values().removeIf(Expr::isFalse);
-        return new Faults(guarded);
+        return new FaultTests(guarded);
     }
 
     Expr any(Graph graph) {

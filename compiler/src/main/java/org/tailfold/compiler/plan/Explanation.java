@@ -1,0 +1,51 @@
+package org.tailfold.compiler.plan;
+
+import java.util.List;
+import java.util.Locale;
+import org.tailfold.compiler.backend.DeviceFacts;
+import org.tailfold.compiler.backend.Executable;
+
+/** A plan in words. */
+final class Explanation {
+    private Explanation() {}
+
+    static String of(List<String> notes, List<Launch> launches, DeviceFacts facts) {
+        StringBuilder text = new StringBuilder("Device: " + facts.name() + " (" + facts.description() + ")\n");
+        if (!notes.isEmpty()) {
+            text.append("\nRewrites\n");
+            notes.forEach(note -> text.append("  ").append(note).append('\n'));
+        }
+        int number = 1;
+        for (Launch launch : launches) {
+            text.append("\nKernel ")
+                    .append(number++)
+                    .append(": ")
+                    .append(launch.subject())
+                    .append('\n');
+            text.append("  Strategy: ").append(launch.strategy().name()).append('\n');
+            launch.strategy()
+                    .reasons()
+                    .forEach(reason -> text.append("  ").append(reason).append('\n'));
+            text.append("  ").append(limit(launch, facts)).append('\n');
+        }
+        return text.toString();
+    }
+
+    private static String limit(Launch launch, DeviceFacts facts) {
+        Executable.Work work = launch.work();
+        boolean isMemoryBound =
+                work.bytes() / facts.bytesPerSecond() >= work.operations() / facts.operationsPerSecond();
+        return "It moves " + scaled(work.bytes(), "B") + " and does about "
+                + scaled(work.operations(), "").strip() + " operations, so "
+                + (isMemoryBound ? "memory" : "arithmetic") + " limits its speed: at least "
+                + scaled(launch.seconds(facts), "s")
+                + (facts.peakIsKnown() ? " at the device's peak." : " at a guess of the device's peak.");
+    }
+
+    private static String scaled(double value, String unit) {
+        List<String> prefixes = List.of("n", "u", "m", "", "k", "M", "G", "T", "P", "E");
+        int most = unit.equals("s") ? 0 : 6;
+        int power = value <= 0 ? 0 : Math.clamp((long) Math.floor(Math.log10(value) / 3), -3, most);
+        return String.format(Locale.ROOT, "%,.1f %s%s", value / Math.pow(1000, power), prefixes.get(power + 3), unit);
+    }
+}

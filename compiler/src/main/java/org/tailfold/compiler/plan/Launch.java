@@ -1,0 +1,43 @@
+package org.tailfold.compiler.plan;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import org.tailfold.compiler.backend.DeviceFacts;
+import org.tailfold.compiler.backend.Executable;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.loop.Kernel;
+import org.tailfold.compiler.stage.Stage;
+
+/**
+ * A kernel over all its groups. Groups are independent, so they may be handed out in any batches.
+ *
+ * @param subject what it computes, for people
+ */
+public record Launch(String subject, Kernel kernel, Strategy strategy, Executable.Work work) implements Step {
+    public static Launch of(Stage stage, Kernel kernel, Strategy strategy) {
+        String folds = stage.accumulation()
+                .map(all -> "; " + all.names() + " over " + all.variable().name()
+                        + String.format(
+                                Locale.ROOT,
+                                " (%s%,d)",
+                                all.count().isKnown() ? "" : "up to ",
+                                all.count().range().high()))
+                .orElse("");
+        String axes = stage.axes().stream()
+                .map(axis -> String.format(Locale.ROOT, "%s (%,d)", axis.name(), axis.length()))
+                .collect(Collectors.joining(", "));
+        return new Launch(
+                stage.name() + (axes.isEmpty() ? "" : " for each " + axes) + folds, kernel, strategy, stage.work());
+    }
+
+    @Override
+    public List<Buffer> buffers() {
+        return kernel.buffers();
+    }
+
+    /** The least time that the device's peaks allow. */
+    public double seconds(DeviceFacts facts) {
+        return Math.max(work.bytes() / facts.bytesPerSecond(), work.operations() / facts.operationsPerSecond());
+    }
+}

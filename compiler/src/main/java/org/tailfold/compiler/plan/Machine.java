@@ -1,0 +1,65 @@
+package org.tailfold.compiler.plan;
+
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.backend.DeviceFacts;
+import org.tailfold.compiler.backend.MathMode;
+import org.tailfold.compiler.backend.Monitor;
+import org.tailfold.compiler.backend.Storage;
+import org.tailfold.compiler.loop.Kernel;
+import org.tailfold.compiler.stage.Stage;
+
+/** What the CPU and a GPU each add to the planning and running that they share. Safe for several threads. */
+public interface Machine {
+    DeviceFacts facts();
+
+    /** Chooses a strategy for a stage, and writes its kernels. */
+    List<Launch> launches(Stage stage, Workbench workbench);
+
+    String source(Kernel kernel, MathMode math);
+
+    /** Whether kernels can use this storage where it is. */
+    boolean canAddress(Storage storage);
+
+    /** Storages of different kinds need different kernels. */
+    int kindOf(Storage storage);
+
+    /** Whether the first element may be read with the widest load. */
+    boolean isAligned(Storage storage);
+
+    /** The most bytes in one allocation. */
+    long largestWindow();
+
+    /** Compiles a launch for buffers of the kinds of these; null stands for one that the run allocates. */
+    Compiled compile(Launch launch, List<@Nullable Storage> samples, MathMode math);
+
+    Workspace openWorkspace();
+
+    /** The median seconds on the device for work that launches, and clears, and nothing else. */
+    double time(Runnable work, double expectedSeconds);
+
+    /** A launch that is ready to run. */
+    interface Compiled {
+        /** May return before the work is done. Reports the fraction of this launch. */
+        void launch(@Nullable Storage[] buffers, Monitor monitor);
+    }
+
+    /** The memory of one run. Closing it waits for the run's work, and frees what is left. */
+    interface Workspace extends AutoCloseable {
+        /** Memory that the host alone will read may be placed near it. */
+        Storage allocate(long bytes, boolean isForHost);
+
+        void free(Storage storage);
+
+        void clear(Storage storage);
+
+        void upload(MemorySegment from, Storage to, long toOffset);
+
+        /** Waits for earlier launches. */
+        void download(Storage from, long fromOffset, MemorySegment to);
+
+        @Override
+        void close();
+    }
+}

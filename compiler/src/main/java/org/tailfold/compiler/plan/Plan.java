@@ -1,0 +1,151 @@
+package org.tailfold.compiler.plan;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.tailfold.compiler.backend.Executable;
+import org.tailfold.compiler.backend.Monitor;
+import org.tailfold.compiler.backend.Settings;
+import org.tailfold.compiler.backend.Storage;
+import org.tailfold.compiler.data.Element;
+import org.tailfold.compiler.data.Layout;
+import org.tailfold.compiler.error.Problem;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.formula.Formula;
+import org.tailfold.compiler.lower.Lowered;
+import org.tailfold.compiler.lower.Lowering;
+import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.Staging;
+
+/** A formula as stages. Its steps depend on where the arrays are, and are made once for each such placement. */
+public final class Plan implements Executable {
+    /** Storing more than this to save work would cost more in page faults and memory than it saves. */
+    private static final long MOST_STORAGE_BYTES = 256 << 20;
+
+    private static final int MOST_PLACEMENTS = 16;
+
+    private final Graph graph;
+    private final Machine machine;
+    private final Settings settings;
+    private final long storageBytes;
+    private final Lowered lowered;
+    private final List<Stage> stages;
+    private final List<Buffer> arrays;
+    private final Work work;
+    private final Map<List<Integer>, Schedule> schedules = new ConcurrentHashMap<>();
+
+    public static Plan of(Machine machine, Formula formula, Settings settings) {
+        Graph graph = new Graph();
+        return graph.exclusively(() -> new Plan(graph, machine, formula, settings));
+    }
+
+    private Plan(Graph graph, Machine machine, Formula formula, Settings settings) {
+        this.graph = graph;
+        this.machine = machine;
+        this.settings = settings;
+        this.storageBytes = Math.min(settings.memoryBytes() / 4, Math.min(machine.largestWindow(), MOST_STORAGE_BYTES));
+        this.lowered = Lowering.of(graph, formula, settings, storageBytes);
+        this.stages = Staging.of(lowered.assignments(), storageBytes);
+        this.arrays = Stream.concat(lowered.inputs().stream(), lowered.outputs().stream())
+                .toList();
+        List<Work> works = stages.stream().map(Stage::work).toList();
+        this.work = new Work(
+                works.stream().mapToDouble(Work::bytes).sum(),
+                works.stream().mapToDouble(Work::operations).sum());
+    }
+
+    @Override
+    public void run(Arguments arguments, Monitor monitor) {
+        List<Storage> storages = storages(arguments);
+        schedule(storages).run(storages, monitor);
+    }
+
+    @Override
+    public double time(List<Arguments> rotation) {
+        List<List<Storage>> all = rotation.stream().map(Plan::storages).toList();
+        Schedule schedule = schedule(all.getFirst());
+        if (all.stream().anyMatch(storages -> !placement(storages).equals(placement(all.getFirst())))) {
+            throw new Problem(
+                    Problem.Kind.INPUT,
+                    "the tensors of a timed rotation must all lie in the same kind of memory, aligned alike");
+        }
+        return schedule.time(all);
+    }
+
+    @Override
+    public String explain() {
+        return graph.exclusively(() -> Explanation.of(lowered.notes(), launches(), machine.facts()));
+    }
+
+    @Override
+    public String source() {
+        return graph.exclusively(() -> launches().stream()
+                .map(launch -> machine.source(launch.kernel(), settings.math()))
+                .collect(Collectors.joining("\n")));
+    }
+
+    @Override
+    public Work work() {
+        return work;
+    }
+
+    /** The launches for arrays that are all in the machine's memory. */
+    private List<Launch> launches() {
+        return stages.stream()
+                .flatMap(stage -> machine.launches(stage, workbench(Set.of())).stream())
+                .toList();
+    }
+
+    private static List<Storage> storages(Arguments arguments) {
+        List<Storage> storages = new ArrayList<>(arguments.inputs());
+        storages.addAll(arguments.outputs());
+        return storages;
+    }
+
+    private List<Integer> placement(List<Storage> storages) {
+        List<Integer> kinds = new ArrayList<>(storages.size());
+        for (Storage storage : storages) {
+            kinds.add(machine.canAddress(storage) ? machine.kindOf(storage) : -1);
+        }
+        return kinds;
+    }
+
+    private Schedule schedule(List<Storage> storages) {
+        List<Integer> placement = placement(storages);
+        Schedule schedule = schedules.get(placement);
+        if (schedule == null) {
+            schedule = graph.exclusively(() -> newSchedule(storages));
+            if (schedules.size() >= MOST_PLACEMENTS) {
+                schedules.clear();
+            }
+            schedules.put(placement, schedule);
+        }
+        return schedule;
+    }
+
+    private Schedule newSchedule(List<Storage> storages) {
+        Set<Buffer> remote = new HashSet<>();
+        Set<Buffer> unaligned = new HashSet<>();
+        for (int at = 0; at < storages.size(); at++) {
+            if (!machine.canAddress(storages.get(at))) {
+                remote.add(arrays.get(at));
+            } else if (!machine.isAligned(storages.get(at))) {
+                unaligned.add(arrays.get(at));
+            }
+        }
+        Workbench workbench = workbench(unaligned);
+        List<Step> steps = new Scheduler(machine, workbench, remote).steps(stages, settings.memoryBytes());
+        return new Schedule(machine, steps, arrays, storages, workbench, lowered.sites());
+    }
+
+    private Workbench workbench(Set<Buffer> unaligned) {
+        Buffer faults = new Buffer("first_fault", Buffer.Role.TEMPORARY, Layout.rowMajor(Element.I64, List.of(1L)));
+        return new Workbench(settings.math(), faults, unaligned, storageBytes);
+    }
+}

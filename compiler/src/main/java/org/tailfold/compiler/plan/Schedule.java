@@ -1,0 +1,183 @@
+package org.tailfold.compiler.plan;
+
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.backend.MathMode;
+import org.tailfold.compiler.backend.Monitor;
+import org.tailfold.compiler.backend.Storage;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.lower.FaultSites;
+
+/** Steps that are compiled and ready to run. A temporary is allocated at its first step and freed after its last. */
+final class Schedule {
+    /** The rate that copies are taken to have, for progress. */
+    private static final double COPIED_BYTES_PER_SECOND = 5e9;
+
+    private interface Action {
+        void run(@Nullable Storage[] slots, Machine.Workspace workspace, Monitor monitor);
+    }
+
+    private record Allocation(int slot, long bytes, boolean isForHost) {}
+
+    private record Entry(
+            List<Allocation> before, Action action, List<Integer> after, double doneBefore, double share) {}
+
+    private final Machine machine;
+    private final FaultSites sites;
+    private final Map<Buffer, Integer> slots = new HashMap<>();
+    private final List<Entry> entries = new ArrayList<>();
+    private final int faultSlot;
+    private final double seconds;
+
+    /** @param arrays the inputs, then the outputs; samples of their storages have the same order */
+    Schedule(
+            Machine machine,
+            List<Step> steps,
+            List<Buffer> arrays,
+            List<Storage> samples,
+            Workbench workbench,
+            FaultSites sites) {
+        this.machine = machine;
+        this.sites = sites;
+        arrays.forEach(array -> slots.put(array, slots.size()));
+        Map<Buffer, Integer> lastUses = new HashMap<>();
+        Set<Buffer> readByKernels = new HashSet<>();
+        for (int at = 0; at < steps.size(); at++) {
+            for (Buffer buffer : steps.get(at).buffers()) {
+                lastUses.put(buffer, at);
+                if (steps.get(at) instanceof Launch launch && launch.kernel().reads(buffer)) {
+                    readByKernels.add(buffer);
+                }
+            }
+        }
+        lastUses.remove(workbench.faults());
+        this.seconds = steps.stream().mapToDouble(this::seconds).sum();
+        double done = 0;
+        for (Step step : steps) {
+            List<Allocation> before = new ArrayList<>();
+            List<Integer> after = new ArrayList<>();
+            for (Buffer buffer : step.buffers()) {
+                boolean isTemporary = buffer.role() == Buffer.Role.TEMPORARY;
+                if (slots.putIfAbsent(buffer, slots.size()) == null && isTemporary) {
+                    before.add(new Allocation(
+                            slot(buffer), buffer.layout().denseBytes(), !readByKernels.contains(buffer)));
+                }
+                if (isTemporary && lastUses.getOrDefault(buffer, -1) == entries.size()) {
+                    after.add(slot(buffer));
+                }
+            }
+            entries.add(new Entry(
+                    before, action(step, samples, workbench.math()), after, done / seconds, seconds(step) / seconds));
+            done += seconds(step);
+        }
+        this.faultSlot = slots.getOrDefault(workbench.faults(), -1);
+    }
+
+    private double seconds(Step step) {
+        return step instanceof Launch launch
+                ? launch.seconds(machine.facts())
+                : (double) step.buffers().getFirst().layout().denseBytes() / COPIED_BYTES_PER_SECOND;
+    }
+
+    private int slot(Buffer buffer) {
+        return Objects.requireNonNull(slots.get(buffer));
+    }
+
+    private Action action(Step step, List<Storage> samples, MathMode math) {
+        int[] used = step.buffers().stream().mapToInt(this::slot).toArray();
+        return switch (step) {
+            case Launch launch -> {
+                List<@Nullable Storage> known = new ArrayList<>();
+                Arrays.stream(used).forEach(slot -> known.add(slot < samples.size() ? samples.get(slot) : null));
+                Machine.Compiled compiled = machine.compile(launch, known, math);
+                yield (storages, _, monitor) -> {
+                    @Nullable Storage[] buffers = new Storage[used.length];
+                    for (int at = 0; at < used.length; at++) {
+                        buffers[at] = storages[used[at]];
+                    }
+                    compiled.launch(buffers, monitor);
+                };
+            }
+            case Step.Fetch fetch -> {
+                Transfer transfer = new Transfer(fetch.array(), fetch.box(), fetch.window());
+                int array = slot(fetch.array());
+                yield (storages, workspace, _) -> transfer.fetch(at(storages, array), at(storages, used[0]), workspace);
+            }
+            case Step.Deliver deliver -> {
+                Transfer transfer = new Transfer(deliver.array(), deliver.box(), deliver.window());
+                int array = slot(deliver.array());
+                yield (storages, workspace, _) ->
+                        transfer.deliver(at(storages, used[0]), at(storages, array), workspace);
+            }
+            case Step.Clear _ -> (storages, workspace, _) -> workspace.clear(at(storages, used[0]));
+        };
+    }
+
+    private static Storage at(@Nullable Storage[] storages, int slot) {
+        return Objects.requireNonNull(storages[slot]);
+    }
+
+    void run(List<Storage> arrays, Monitor monitor) {
+        @Nullable Storage[] storages = arrays.toArray(new Storage[Math.max(slots.size(), arrays.size())]);
+        try (Machine.Workspace workspace = machine.openWorkspace()) {
+            for (Entry entry : entries) {
+                monitor.stopIfCancelled();
+                allocate(entry, storages, workspace);
+                entry.action.run(storages, workspace, new Share(monitor, entry.doneBefore, entry.share));
+                for (int slot : entry.after) {
+                    workspace.free(at(storages, slot));
+                }
+            }
+            if (faultSlot >= 0) {
+                long[] fault = new long[1];
+                workspace.download(at(storages, faultSlot), 0, MemorySegment.ofArray(fault));
+                if (fault[0] != 0) {
+                    throw sites.problem(fault[0]);
+                }
+            }
+        }
+        monitor.report(1);
+    }
+
+    /** All temporaries are allocated first, so that only the device's work is timed. */
+    double time(List<List<Storage>> rotation) {
+        @Nullable
+        Storage[] storages =
+                new Storage[Math.max(slots.size(), rotation.getFirst().size())];
+        try (Machine.Workspace workspace = machine.openWorkspace()) {
+            entries.forEach(entry -> allocate(entry, storages, workspace));
+            Runnable cycle = () -> rotation.forEach(arrays -> {
+                System.arraycopy(arrays.toArray(), 0, storages, 0, arrays.size());
+                entries.forEach(entry -> entry.action.run(storages, workspace, Monitor.NONE));
+            });
+            return machine.time(cycle, seconds * rotation.size()) / rotation.size();
+        }
+    }
+
+    private static void allocate(Entry entry, @Nullable Storage[] storages, Machine.Workspace workspace) {
+        for (Allocation allocation : entry.before) {
+            storages[allocation.slot] = workspace.allocate(allocation.bytes, allocation.isForHost);
+        }
+    }
+
+    /** Reports one step's progress as its share of the run's. */
+    private record Share(Monitor whole, double doneBefore, double share) implements Monitor {
+        @Override
+        public boolean isCancelled() {
+            return whole.isCancelled();
+        }
+
+        @Override
+        public void report(double fractionDone) {
+            whole.report(doneBefore + share * fractionDone);
+        }
+    }
+}

@@ -1,0 +1,34 @@
+package org.tailfold.compiler.plan;
+
+import java.util.List;
+import org.tailfold.compiler.data.Box;
+import org.tailfold.compiler.expr.Buffer;
+
+/** One action of a run. */
+public sealed interface Step permits Launch, Step.Fetch, Step.Deliver, Step.Clear {
+    /** The buffers that must be in the machine's memory. */
+    List<Buffer> buffers();
+
+    /** Copies a box of an array that kernels cannot address into a dense window. */
+    record Fetch(Buffer array, Box box, Buffer window) implements Step {
+        @Override
+        public List<Buffer> buffers() {
+            return List.of(window);
+        }
+    }
+
+    /** Copies a window into a box of an array that kernels cannot address. */
+    record Deliver(Buffer window, Buffer array, Box box) implements Step {
+        @Override
+        public List<Buffer> buffers() {
+            return List.of(window);
+        }
+    }
+
+    record Clear(Buffer buffer) implements Step {
+        @Override
+        public List<Buffer> buffers() {
+            return List.of(buffer);
+        }
+    }
+}

@@ -1,0 +1,175 @@
+package org.tailfold.compiler.plan;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.tailfold.compiler.data.Box;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.error.Problem;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Split;
+import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.Write;
+
+/**
+ * Cuts a stage into tiles: boxes of its axes, each a stage of its own that knows which box of each array it touches.
+ * Where the reduced index must be cut too, the tiles write partial states, and a last stage merges them in order.
+ */
+final class Tiles {
+    private final Set<Buffer> remote;
+    private final long tileBytes;
+
+    /** @param remote the arrays that must pass through windows, of this many bytes in all */
+    Tiles(Set<Buffer> remote, long tileBytes) {
+        this.remote = remote;
+        this.tileBytes = tileBytes;
+    }
+
+    List<Stage> of(Stage stage) {
+        Accumulation folds =
+                stage.accumulation().filter(all -> all.count().isKnown()).orElse(null);
+        List<Axis> axes = new ArrayList<>(stage.axes());
+        if (folds != null) {
+            axes.add(new Axis(folds.index(), folds.count()));
+        }
+        List<Long> lengths = lengthsThatFit(stage, axes);
+        if (folds == null || lengths.getLast() == axes.getLast().length()) {
+            return cut(stage, lengths);
+        }
+        Split split = Split.of(stage, folds, Math.ceilDiv(axes.getLast().length(), lengths.getLast()), 1);
+        List<Stage> tiles = new ArrayList<>(cut(
+                split.parts(), Stream.concat(Stream.of(1L), lengths.stream()).toList()));
+        tiles.addAll(
+                cut(split.merge(), lengthsThatFit(split.merge(), split.merge().axes())));
+        return tiles;
+    }
+
+    /** The box of each remote array that a stage touches. */
+    Map<Buffer, Box> boxes(Stage stage) {
+        return boxes(places(stage));
+    }
+
+    private List<Loading> places(Stage stage) {
+        return Stream.concat(stage.loads().stream(), stage.writes().stream().map(Write::place))
+                .filter(place -> remote.contains(place.buffer()))
+                .toList();
+    }
+
+    private static Map<Buffer, Box> boxes(List<Loading> places) {
+        Map<Buffer, List<Interval>> hulls = new LinkedHashMap<>();
+        for (Loading place : places) {
+            hulls.merge(
+                    place.buffer(),
+                    place.subscripts().stream().map(Expr::range).toList(),
+                    (a, b) -> IntStream.range(0, a.size())
+                            .mapToObj(axis -> a.get(axis).union(b.get(axis)))
+                            .toList());
+        }
+        Map<Buffer, Box> boxes = new LinkedHashMap<>();
+        hulls.forEach((buffer, hull) -> {
+            List<Long> origin = new ArrayList<>();
+            List<Long> shape = new ArrayList<>();
+            for (Interval range : hull) {
+                long last = buffer.layout().shape().get(origin.size()) - 1;
+                origin.add(Math.clamp(range.low(), 0, last));
+                shape.add(Math.clamp(range.high(), 0, last) - origin.getLast() + 1);
+            }
+            boxes.put(buffer, new Box(origin, shape));
+        });
+        return boxes;
+    }
+
+    /** Halves the axis with the longest stride first, so that boxes stay contiguous. */
+    private List<Long> lengthsThatFit(Stage stage, List<Axis> axes) {
+        List<Loading> places = places(stage);
+        List<Long> lengths = new ArrayList<>(Axis.shape(axes));
+        List<Integer> order = IntStream.range(0, axes.size())
+                .boxed()
+                .sorted(Comparator.comparingLong((Integer axis) -> -longestStride(places, axes.get(axis))))
+                .toList();
+        double bytes = bytes(places, axes, lengths);
+        while (bytes > (double) tileBytes) {
+            int best = -1;
+            double least = bytes;
+            for (int axis : order) {
+                List<Long> halved = new ArrayList<>(lengths);
+                halved.set(axis, Math.ceilDiv(lengths.get(axis), 2));
+                double after = bytes(places, axes, halved);
+                if (after < (best < 0 ? least : 0.9 * least)) {
+                    best = axis;
+                    least = after;
+                }
+            }
+            if (best < 0) {
+                throw new Problem(
+                        Problem.Kind.MEMORY,
+                        String.format(
+                                Locale.ROOT,
+                                "%s needs %,.0f bytes of its arrays at once, which is too large for the memory limit",
+                                stage.name(),
+                                bytes));
+            }
+            lengths.set(best, Math.ceilDiv(lengths.get(best), 2));
+            bytes = least;
+        }
+        return lengths;
+    }
+
+    private static long longestStride(List<Loading> places, Axis axis) {
+        return places.stream()
+                .mapToLong(place -> Math.abs(place.stride(axis.variable()).orElse(0)))
+                .max()
+                .orElse(0);
+    }
+
+    /** Of a tile in the middle, where no edge of an array clips its boxes. */
+    private static double bytes(List<Loading> places, List<Axis> axes, List<Long> lengths) {
+        Map<Expr, Expr> narrowed = new HashMap<>();
+        for (int at = 0; at < axes.size(); at++) {
+            Axis axis = axes.get(at);
+            long first = (axis.length() - lengths.get(at)) / 2;
+            narrowed.put(
+                    axis.index(),
+                    axis.index()
+                            .graph()
+                            .variable(axis.name(), Type.INT, new Interval(first, first + lengths.get(at) - 1)));
+        }
+        List<Loading> inTile = places.stream()
+                .map(place -> new Loading(place.buffer(), place.guard(), Walk.replace(place.subscripts(), narrowed)))
+                .toList();
+        return boxes(inTile).entrySet().stream()
+                .mapToDouble(box ->
+                        (double) box.getKey().layout().slice(box.getValue()).denseBytes())
+                .sum();
+    }
+
+    private static List<Stage> cut(Stage stage, List<Long> lengths) {
+        List<Stage> tiles = List.of(stage);
+        for (int at = 0; at < stage.axes().size(); at++) {
+            int axis = at;
+            long whole = stage.axes().get(axis).length();
+            long length = lengths.get(axis);
+            if (length < whole) {
+                tiles = tiles.stream()
+                        .flatMap(tile -> LongStream.iterate(0, first -> first < whole, first -> first + length)
+                                .mapToObj(first -> tile.restricted(axis, first, Math.min(length, whole - first))))
+                        .toList();
+            }
+        }
+        return tiles;
+    }
+}

@@ -1,0 +1,86 @@
+package org.tailfold.compiler.text;
+
+import java.util.List;
+import java.util.Locale;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.expr.Op;
+
+/**
+ * The words in which one C differs from another. Its prelude defines the types {@code i8} to {@code u64}. The defaults
+ * are those of plain C, which has no groups of threads.
+ */
+public interface Dialect {
+    String prelude();
+
+    /** What comes before a kernel's name. */
+    String kernelPrefix(int groupSize);
+
+    String localArray(String type, String name, long length);
+
+    String groupNumber();
+
+    String threadNumber();
+
+    /** A call of a function of reals. */
+    String call(Op op, Type type, List<String> arguments);
+
+    /** The same bits as another type of that width. */
+    String reinterpret(String value, String from, String to);
+
+    String fetchAdd(String pointer, String value);
+
+    /** What comes before a helper function's result type. */
+    default String helperPrefix() {
+        return "";
+    }
+
+    /** What comes before a pointer parameter's type. */
+    default String globalPrefix() {
+        return "";
+    }
+
+    default String restrict() {
+        return "restrict";
+    }
+
+    default String barrier() {
+        throw lacks("barriers");
+    }
+
+    /** Makes a thread's stores visible to other groups. */
+    default String fence() {
+        throw lacks("fences between groups");
+    }
+
+    default String shuffle(String value, int bit) {
+        throw lacks("shuffles");
+    }
+
+    /** Declares {@code name} as the elements at a pointer. */
+    default String wideLoad(String name, String type, int width, String pointer) {
+        throw lacks("wide loads");
+    }
+
+    default String wideElement(String name, int position) {
+        throw lacks("wide loads");
+    }
+
+    private IllegalArgumentException lacks(String feature) {
+        return new IllegalArgumentException(getClass().getSimpleName() + " has no " + feature);
+    }
+
+    static String call(String function, List<String> arguments) {
+        return function + "(" + String.join(", ", arguments) + ")";
+    }
+
+    /** The name that C's library gives a function of f64. */
+    static String functionName(Op op) {
+        return switch (op) {
+            case ABS -> "fabs";
+            case REMAINDER -> "fmod";
+            case ROUND -> "rint";
+            case POWER -> "pow";
+            default -> op.name().toLowerCase(Locale.ROOT);
+        };
+    }
+}

@@ -1,0 +1,66 @@
+package org.tailfold.cpu;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import java.util.concurrent.atomic.DoubleAdder;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.backend.Monitor;
+import org.tailfold.compiler.backend.Storage;
+import org.tailfold.compiler.loop.Kernel;
+import org.tailfold.compiler.plan.Launch;
+import org.tailfold.compiler.plan.Machine;
+import org.tailfold.cpu.bytecode.KernelClass;
+import org.tailfold.cpu.bytecode.KernelCode;
+import org.tailfold.cpu.strategy.VectorWidth;
+
+/** A launch on the CPU. It runs as scalar code until its kernel has had enough work to repay compiling vector code. */
+final class CpuLaunch implements Machine.Compiled {
+    /** Operations; about what scalar code does while the JVM warms a vector kernel up. */
+    private static final double WORTH_VECTORS = 2e8;
+
+    /** A loaded class, and the operations that all launches have given it. */
+    record Loaded(KernelCode code, DoubleAdder operations) {}
+
+    private final Launch launch;
+    private final Workers workers;
+    private final Function<byte[], Loaded> loader;
+    private final long[] arguments;
+    private final double threshold = "always".equals(System.getProperty("tailfold.cpu.vectorize")) ? 0 : WORTH_VECTORS;
+    private final Loaded scalar;
+    private volatile @Nullable KernelCode vector;
+
+    CpuLaunch(Launch launch, Workers workers, Function<byte[], Loaded> loader) {
+        this.launch = launch;
+        this.workers = workers;
+        this.loader = loader;
+        this.arguments = launch.kernel().argumentBits();
+        this.scalar = loader.apply(KernelClass.write(launch.kernel(), 0));
+    }
+
+    @Override
+    public void launch(@Nullable Storage[] buffers, Monitor monitor) {
+        MemorySegment[] segments = new MemorySegment[buffers.length];
+        for (int at = 0; at < buffers.length; at++) {
+            segments[at] = CpuMachine.memory(Objects.requireNonNull(buffers[at]));
+        }
+        double operations = launch.work().operations();
+        KernelCode code = code(operations);
+        workers.run(launch.kernel().groups(), operations, () -> code.bind(segments, arguments), monitor);
+    }
+
+    private KernelCode code(double operations) {
+        scalar.operations.add(operations);
+        if (scalar.operations.sum() < threshold) {
+            return scalar.code;
+        }
+        KernelCode code = vector;
+        if (code == null) {
+            Kernel kernel = launch.kernel();
+            code = loader.apply(kernel.group().graph().exclusively(() -> KernelClass.write(kernel, VectorWidth.bits())))
+                    .code;
+            vector = code;
+        }
+        return code;
+    }
+}

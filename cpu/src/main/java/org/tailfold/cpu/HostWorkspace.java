@@ -1,0 +1,61 @@
+package org.tailfold.cpu;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import org.tailfold.compiler.backend.Storage;
+import org.tailfold.compiler.error.Problem;
+import org.tailfold.compiler.plan.Machine;
+
+/** One run's temporaries, outside the heap. */
+final class HostWorkspace implements Machine.Workspace {
+    /** Closing a shared arena stops every thread, which costs more than the collector does for a block this small. */
+    private static final long LARGEST_COLLECTED = 1 << 16;
+
+    private final Map<Storage, Arena> arenas = new IdentityHashMap<>();
+
+    @Override
+    public Storage allocate(long bytes, boolean isForHost) {
+        if (bytes <= LARGEST_COLLECTED) {
+            return new Storage.Host(Arena.ofAuto().allocate(bytes, 64));
+        }
+        Arena arena = Arena.ofShared();
+        try {
+            Storage storage = new Storage.Host(arena.allocate(bytes, 64));
+            arenas.put(storage, arena);
+            return storage;
+        } catch (OutOfMemoryError full) {
+            throw new Problem(
+                    Problem.Kind.MEMORY, "out of memory: an intermediate array of " + bytes + " bytes is too large");
+        }
+    }
+
+    @Override
+    public void free(Storage storage) {
+        Arena arena = arenas.remove(storage);
+        if (arena != null) {
+            arena.close();
+        }
+    }
+
+    @Override
+    public void clear(Storage storage) {
+        CpuMachine.memory(storage).fill((byte) 0);
+    }
+
+    @Override
+    public void upload(MemorySegment from, Storage to, long toOffset) {
+        MemorySegment.copy(from, 0, CpuMachine.memory(to), toOffset, from.byteSize());
+    }
+
+    @Override
+    public void download(Storage from, long fromOffset, MemorySegment to) {
+        MemorySegment.copy(CpuMachine.memory(from), fromOffset, to, 0, to.byteSize());
+    }
+
+    @Override
+    public void close() {
+        arenas.values().forEach(Arena::close);
+    }
+}

@@ -1,0 +1,252 @@
+package org.tailfold.cpu.bytecode;
+
+import java.lang.classfile.ClassBuilder;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.Label;
+import java.lang.classfile.TypeKind;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDescs;
+import java.lang.constant.MethodTypeDesc;
+import java.lang.invoke.MethodHandles;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.tailfold.compiler.error.Problem;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.loop.Footprint;
+import org.tailfold.compiler.loop.Kernel;
+import org.tailfold.compiler.loop.Statement;
+
+/** A kernel as a class. Each lane loop becomes a scalar method and, if it can, a vector method that falls back on it. */
+public final class KernelClass {
+    private static final ClassDesc BASE = ClassDesc.of(KernelCode.class.getName());
+    private static final MethodTypeDesc OVER_LANES =
+            MethodTypeDesc.of(ConstantDescs.CD_void, ConstantDescs.CD_int, ConstantDescs.CD_int);
+
+    /** HotSpot inlines hot methods of up to 325 bytes, and several vector loops in one unit exhaust its limits. */
+    private static final int PADDING = 330;
+
+    private final Kernel kernel;
+    private final int vectorBits;
+    private final Map<Object, String> fields = new LinkedHashMap<>();
+    private final List<LaneLoop> loops = new ArrayList<>();
+
+    private KernelClass(Kernel kernel, int vectorBits) {
+        this.kernel = kernel;
+        this.vectorBits = vectorBits;
+        Stream.of(kernel.buffers(), kernel.locals(), kernel.arguments())
+                .flatMap(List::stream)
+                .forEach(this::addField);
+        for (Statement statement : Statement.flatten(kernel.body())) {
+            if (statement instanceof Statement.Lanes lanes) {
+                loops.add(new LaneLoop(lanes));
+                loops.getLast().outerVariables().forEach(this::addField);
+            }
+        }
+    }
+
+    /** With 0 vector bits, all code is scalar. */
+    public static byte[] write(Kernel kernel, int vectorBits) {
+        try {
+            return ClassFile.of().build(Frame.OWNER, new KernelClass(kernel, vectorBits)::writeClass);
+        } catch (IllegalArgumentException failure) {
+            if (String.valueOf(failure.getMessage()).startsWith("Code length")) {
+                throw new Problem(
+                        Problem.Kind.FORMULA,
+                        "the formula is too large for the CPU: a reducer inside another has too long a body");
+            }
+            throw failure;
+        }
+    }
+
+    /** An instance that serves only to {@link KernelCode#bind} others. The class is unloaded with it. */
+    public static KernelCode load(byte[] bytes) {
+        try {
+            Class<?> generated =
+                    MethodHandles.lookup().defineHiddenClass(bytes, true).lookupClass();
+            return (KernelCode) generated.getConstructor().newInstance();
+        } catch (ReflectiveOperationException failure) {
+            throw new LinkageError("a generated kernel cannot be loaded", failure);
+        }
+    }
+
+    private void addField(Object thing) {
+        fields.putIfAbsent(thing, "f" + fields.size());
+    }
+
+    private void writeClass(ClassBuilder type) {
+        type.withSuperclass(BASE).withFlags(ClassFile.ACC_PUBLIC | ClassFile.ACC_FINAL);
+        fields.forEach((thing, name) -> type.withField(name, Frame.typeOf(thing), ClassFile.ACC_PRIVATE));
+        type.withMethodBody(
+                ConstantDescs.INIT_NAME,
+                ConstantDescs.MTD_void,
+                ClassFile.ACC_PUBLIC,
+                code -> code.aload(0)
+                        .invokespecial(BASE, ConstantDescs.INIT_NAME, ConstantDescs.MTD_void)
+                        .return_());
+        type.withMethodBody(
+                "bind",
+                MethodTypeDesc.of(BASE, Frame.SEGMENT.arrayType(), ConstantDescs.CD_long.arrayType()),
+                ClassFile.ACC_PUBLIC,
+                this::writeBind);
+        type.withMethodBody(
+                "run",
+                MethodTypeDesc.of(ConstantDescs.CD_void, ConstantDescs.CD_long),
+                ClassFile.ACC_PUBLIC,
+                this::writeRun);
+        for (LaneLoop loop : loops) {
+            type.withMethodBody(
+                    scalarName(loop), OVER_LANES, ClassFile.ACC_PRIVATE, code -> writeScalarLoop(code, loop));
+            if (lanes(loop) > 0) {
+                type.withMethodBody(
+                        vectorName(loop), OVER_LANES, ClassFile.ACC_PRIVATE, code -> writeVectorLoop(code, loop));
+            }
+        }
+    }
+
+    private int lanes(LaneLoop loop) {
+        return vectorBits == 0 ? 0 : loop.lanesPerVector(vectorBits);
+    }
+
+    private String scalarName(LaneLoop loop) {
+        return "scalar" + loops.indexOf(loop);
+    }
+
+    private String vectorName(LaneLoop loop) {
+        return "vector" + loops.indexOf(loop);
+    }
+
+    private void writeBind(CodeBuilder code) {
+        code.new_(Frame.OWNER).dup().invokespecial(Frame.OWNER, ConstantDescs.INIT_NAME, ConstantDescs.MTD_void);
+        List<Buffer> buffers = kernel.buffers();
+        for (int at = 0; at < buffers.size(); at++) {
+            setField(code.dup().aload(1).loadConstant(at).aaload(), buffers.get(at));
+        }
+        for (Buffer local : kernel.locals()) {
+            setField(
+                    code.dup()
+                            .loadConstant((int) local.layout().count())
+                            .newarray(Kind.of(local.element()).type()),
+                    local);
+        }
+        for (int at = 0; at < kernel.arguments().size(); at++) {
+            Expr argument = kernel.arguments().get(at);
+            Kind kind = Kind.of(argument);
+
+            code.dup()
+                    .aload(2)
+                    .loadConstant(at)
+                    .laload()
+                    .conversion(TypeKind.LONG, kind.integer().type());
+            if (kind.isReal()) {
+                ScalarValues.fromBits(code, kind);
+            }
+            setField(code, argument);
+        }
+        code.areturn();
+    }
+
+    private void setField(CodeBuilder code, Object thing) {
+        code.putfield(Frame.OWNER, fields.get(thing), Frame.typeOf(thing));
+    }
+
+    private void writeRun(CodeBuilder code) {
+        Frame frame = new Frame(code, fields);
+        frame.fetch(Footprint.of(outsideLanes(kernel.body())));
+        TypeKind group = Kind.of(kernel.group()).type();
+        code.lload(1).conversion(TypeKind.LONG, group).storeLocal(group, frame.declare(kernel.group()));
+        code.iconst_0().istore(frame.declare(kernel.thread()));
+        Iterator<LaneLoop> next = loops.iterator();
+        new ScalarStatements(frame, lanes -> {
+                    LaneLoop loop = next.next();
+                    loop.outerVariables().forEach(frame::publish);
+                    ScalarValues count = new ScalarValues(frame, lanes.reads());
+                    code.aload(0).iconst_0();
+                    count.push(lanes.count(), Kind.INT);
+                    code.invokevirtual(Frame.OWNER, lanes(loop) > 0 ? vectorName(loop) : scalarName(loop), OVER_LANES);
+                })
+                .write(kernel.body());
+        code.return_();
+    }
+
+    /** The parameters are the first lane and the end. */
+    private Frame begin(CodeBuilder code, LaneLoop loop) {
+        for (int at = 0; at < PADDING; at++) {
+            code.nop();
+        }
+        Frame frame = new Frame(code, fields);
+        frame.fetch(loop.footprint());
+        loop.outerVariables().forEach(frame::fetch);
+        code.iload(1).istore(frame.declare(loop.loop().lane()));
+        return frame;
+    }
+
+    private void writeScalarLoop(CodeBuilder code, LaneLoop loop) {
+        Frame frame = begin(code, loop);
+        int lane = frame.slot(loop.loop().lane());
+        Label top = code.newBoundLabel();
+        Label end = code.newLabel();
+        code.iload(lane).iload(2).if_icmpge(end);
+        new ScalarStatements(frame, _ -> {
+                    throw new IllegalArgumentException("lane loops do not nest");
+                })
+                .write(loop.loop().inner());
+        code.iinc(lane, 1).goto_(top).labelBinding(end).return_();
+    }
+
+    private void writeVectorLoop(CodeBuilder code, LaneLoop loop) {
+        int lanes = lanes(loop);
+        Frame frame = begin(code, loop);
+        int lane = frame.slot(loop.loop().lane());
+        int last = code.allocateLocal(TypeKind.INT);
+        code.iload(2).loadConstant(lanes).isub().istore(last);
+        Label rare = code.newLabel();
+        Label next = code.newLabel();
+        Label tail = code.newLabel();
+        Label end = code.newLabel();
+
+        Label top = code.newBoundLabel();
+        code.iload(lane).iload(last).if_icmpgt(tail);
+        new VectorStatements(frame, loop, lanes, rare).write(loop.loop().inner());
+        code.labelBinding(next).iinc(lane, lanes).goto_(top);
+
+        code.labelBinding(rare)
+                .aload(0)
+                .iload(lane)
+                .iload(lane)
+                .loadConstant(lanes)
+                .iadd();
+        code.invokevirtual(Frame.OWNER, scalarName(loop), OVER_LANES).goto_(next);
+
+        code.labelBinding(tail).iload(lane).iload(2).if_icmpge(end);
+        if (loop.isRepeatable()) {
+            // One more vector, which overlaps the one before it, costs less than scalar lanes.
+            Label scalar = code.newLabel();
+            code.iload(last)
+                    .iflt(scalar)
+                    .aload(0)
+                    .iload(last)
+                    .iload(2)
+                    .invokevirtual(Frame.OWNER, vectorName(loop), OVER_LANES);
+            code.return_().labelBinding(scalar);
+        }
+        code.aload(0).iload(lane).iload(2).invokevirtual(Frame.OWNER, scalarName(loop), OVER_LANES);
+        code.labelBinding(end).return_();
+    }
+
+    /** A lane loop itself is included, but not its body. */
+    private static List<Statement> outsideLanes(List<Statement> statements) {
+        return statements.stream()
+                .flatMap(statement -> Stream.concat(
+                        Stream.of(statement),
+                        statement instanceof Statement.Lanes
+                                ? Stream.empty()
+                                : outsideLanes(statement.inner()).stream()))
+                .toList();
+    }
+}

@@ -1,0 +1,263 @@
+package org.tailfold.cpu.bytecode;
+
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.Label;
+import java.lang.classfile.Opcode;
+import java.lang.classfile.instruction.OperatorInstruction;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDescs;
+import java.lang.constant.MethodTypeDesc;
+import java.lang.foreign.ValueLayout;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.data.Element;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.data.Value;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Evaluation;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Head;
+import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.Op;
+import org.tailfold.compiler.loop.Addressing;
+import org.tailfold.compiler.math.Erf;
+import org.tailfold.compiler.math.Reals;
+
+/** The expressions of one statement as scalar bytecode. A value that is used twice is worked out first, into a local. */
+final class ScalarValues {
+    private static final ClassDesc MATH = ClassDesc.of("java.lang.Math");
+    private static final ClassDesc EVALUATION = ClassDesc.of(Evaluation.class.getName());
+
+    private final Frame frame;
+    private final CodeBuilder code;
+    private final Map<Expr, Integer> shared = new HashMap<>();
+
+    ScalarValues(Frame frame, List<Expr> roots) {
+        this.frame = frame;
+        this.code = frame.code();
+        Addressing.useCounts(roots).forEach((node, uses) -> {
+            if (uses > 1 && !Addressing.operands(node).isEmpty()) {
+                push(node);
+                int slot = code.allocateLocal(Kind.of(node).type());
+                code.storeLocal(Kind.of(node).type(), slot);
+                shared.put(node, slot);
+            }
+        });
+    }
+
+    void push(Expr node, Kind kind) {
+        push(node);
+        code.conversion(Kind.of(node).type(), kind.type());
+    }
+
+    void push(Expr node) {
+        Kind kind = Kind.of(node);
+        Integer slot = shared.get(node);
+        if (slot != null) {
+            code.loadLocal(kind.type(), slot);
+        } else if (node.isConstant()) {
+            constant(node.value(), kind);
+        } else if (Addressing.operands(node).isEmpty()) {
+            frame.load(node);
+        } else if (node.head() instanceof Head.Load) {
+            Loading load = Loading.of(node);
+            choose(load.guard(), () -> load(load, kind), () -> constant(Value.of(0), kind));
+        } else if (node.type() == Type.BOOL) {
+            test(node);
+        } else {
+            operation(node, (Op) node.head(), kind);
+        }
+    }
+
+    /** Jumps if a test has that value. */
+    void jump(Expr test, boolean when, Label target) {
+        if (shared.containsKey(test)
+                || !(test.head() instanceof Op op)
+                || op == Op.AND
+                || op == Op.OR
+                || op == Op.XOR) {
+            push(test);
+            code.branch(when ? Opcode.IFNE : Opcode.IFEQ, target);
+        } else if (op == Op.NOT) {
+            jump(test.operand(0), !when, target);
+        } else {
+            Kind kind = Kind.working(test);
+            test.operands().forEach(operand -> push(operand, kind));
+            String relation =
+                    op == Op.LESS ? (when ? "LT" : "GE") : op == Op.EQUAL ? (when ? "EQ" : "NE") : (when ? "LE" : "GT");
+            if (kind != Kind.INT) {
+                instruction(kind == Kind.LONG ? "LCMP" : kind.letter() + "CMPG");
+            }
+            code.branch(Opcode.valueOf((kind == Kind.INT ? "IF_ICMP" : "IF") + relation), target);
+        }
+    }
+
+    /** Pushes what precedes the value in a store, or the call in a load. */
+    void address(Loading place) {
+        frame.load(place.buffer());
+        if (place.buffer().role() == Buffer.Role.LOCAL) {
+            push(place.offset(), Kind.INT);
+        } else {
+            Kind stored = Kind.of(place.buffer().element());
+            String name = "JAVA_" + stored.name() + (stored == Kind.BYTE ? "" : "_UNALIGNED");
+            code.getstatic(ClassDesc.of(ValueLayout.class.getName()), name, layout(stored));
+            byteOffset(place);
+        }
+    }
+
+    void byteOffset(Loading place) {
+        push(place.offset(), Kind.LONG);
+        code.loadConstant(Integer.numberOfTrailingZeros(place.buffer().element().bytes()))
+                .lshl();
+    }
+
+    /** Takes the address and the value from the stack. */
+    void store(Buffer buffer) {
+        Kind stored = Kind.of(buffer.element());
+        if (buffer.role() == Buffer.Role.LOCAL) {
+            code.arrayStore(stored.type());
+        } else {
+            code.invokeinterface(
+                    Frame.SEGMENT,
+                    "set",
+                    MethodTypeDesc.of(ConstantDescs.CD_void, layout(stored), ConstantDescs.CD_long, stored.scalar()));
+        }
+    }
+
+    private void load(Loading load, Kind kind) {
+        Element element = load.buffer().element();
+        Kind stored = Kind.of(element);
+        address(load);
+        if (load.buffer().role() == Buffer.Role.LOCAL) {
+            code.arrayLoad(stored.type());
+        } else {
+            code.invokeinterface(
+                    Frame.SEGMENT, "get", MethodTypeDesc.of(stored.scalar(), layout(stored), ConstantDescs.CD_long));
+        }
+        code.conversion(stored.type().asLoadable(), kind.type());
+        if (Kind.unsignedMask(element) != 0) {
+            constant(Value.of(Kind.unsignedMask(element)), kind);
+            instruction(kind.letter() + "AND");
+        }
+    }
+
+    private static ClassDesc layout(Kind kind) {
+        return ClassDesc.of(ValueLayout.class.getName() + "$Of" + kind.word());
+    }
+
+    private void constant(Value value, Kind kind) {
+        switch (kind) {
+            case LONG -> code.loadConstant(value.bits());
+            case FLOAT -> code.loadConstant((float) value.asDouble());
+            case DOUBLE -> code.loadConstant(value.asDouble());
+            case INT, BYTE, SHORT -> code.loadConstant((int) value.bits());
+        }
+    }
+
+    private void choose(Expr test, Runnable ifTrue, Runnable ifFalse) {
+        if (test.isTrue()) {
+            ifTrue.run();
+            return;
+        }
+        Label otherwise = code.newLabel();
+        Label end = code.newLabel();
+        jump(test, false, otherwise);
+        ifTrue.run();
+        code.goto_(end).labelBinding(otherwise);
+        ifFalse.run();
+        code.labelBinding(end);
+    }
+
+    private void test(Expr node) {
+        if (node.is(Op.AND) || node.is(Op.OR) || node.is(Op.XOR)) {
+            node.operands().forEach(this::push);
+            instruction("I" + node.head());
+        } else {
+            choose(node, code::iconst_1, code::iconst_0);
+        }
+    }
+
+    private void operation(Expr node, Op op, Kind kind) {
+        Expr first = node.operand(0);
+        switch (op) {
+            case SELECT, SPECULATE ->
+                choose(first, () -> push(node.operand(1), kind), () -> push(node.operand(2), kind));
+            case CONVERT -> push(first, kind);
+            case BITS -> {
+                Kind real = Kind.of(first);
+                push(first);
+                call(boxOf(real), real == Kind.FLOAT ? "floatToRawIntBits" : "doubleToRawLongBits", kind, real, 1);
+            }
+            case FROM_BITS -> {
+                push(first, kind.integer());
+                fromBits(code, kind);
+            }
+            default -> code.conversion(arithmetic(node, op).type(), kind.type());
+        }
+    }
+
+    /** Returns the kind that it leaves on the stack. */
+    private Kind arithmetic(Expr node, Op op) {
+        String mnemonic = mnemonic(op);
+        boolean isExact = mnemonic != null || op == Op.FMA || op == Op.ABS || op == Op.MIN || op == Op.MAX;
+        Kind kind = isExact ? Kind.working(node) : node.type().isReal() ? Kind.DOUBLE : Kind.LONG;
+        boolean isShift = mnemonic != null && mnemonic.startsWith("SH");
+        for (int at = 0; at < node.operands().size(); at++) {
+            push(node.operand(at), isShift && at == 1 ? Kind.INT : kind);
+        }
+        String name = op.name().toLowerCase(Locale.ROOT);
+        int arity = node.operands().size();
+        if (mnemonic != null) {
+            instruction(kind.letter() + mnemonic);
+            return kind;
+        }
+        switch (op) {
+            case FMA, ABS, MIN, MAX, SQRT, FLOOR, CEIL -> call(MATH, name, kind, kind, arity);
+            case ROUND -> call(MATH, "rint", kind, kind, arity);
+            case ERF -> call(ClassDesc.of(Erf.class.getName()), name, kind, kind, arity);
+            case LOG2, POWER, GCD ->
+                call(kind.isReal() ? ClassDesc.of(Reals.class.getName()) : EVALUATION, name, kind, kind, arity);
+            default -> call(ClassDesc.of("java.lang.StrictMath"), name, kind, kind, arity);
+        }
+        return kind;
+    }
+
+    private static @Nullable String mnemonic(Op op) {
+        return switch (op) {
+            case ADD, ADD32 -> "ADD";
+            case SUBTRACT, SUBTRACT32 -> "SUB";
+            case MULTIPLY -> "MUL";
+            case DIVIDE, QUOTIENT -> "DIV";
+            case REMAINDER -> "REM";
+            case NEGATE -> "NEG";
+            case AND, OR, XOR -> op.name();
+            case SHIFT_LEFT, SHIFT_LEFT32 -> "SHL";
+            case SHIFT_RIGHT -> "SHR";
+            default -> null;
+        };
+    }
+
+    private static ClassDesc boxOf(Kind real) {
+        return ClassDesc.of("java.lang." + real.word());
+    }
+
+    private void call(ClassDesc owner, String name, Kind result, Kind taken, int arity) {
+        code.invokestatic(owner, name, MethodTypeDesc.of(result.scalar(), Collections.nCopies(arity, taken.scalar())));
+    }
+
+    private void instruction(String opcode) {
+        code.with(OperatorInstruction.of(Opcode.valueOf(opcode)));
+    }
+
+    static void fromBits(CodeBuilder code, Kind real) {
+        String name = real == Kind.FLOAT ? "intBitsToFloat" : "longBitsToDouble";
+        code.invokestatic(
+                boxOf(real),
+                name,
+                MethodTypeDesc.of(real.scalar(), real.integer().scalar()));
+    }
+}

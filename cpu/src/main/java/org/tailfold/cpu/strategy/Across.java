@@ -1,0 +1,78 @@
+package org.tailfold.cpu.strategy;
+
+import java.util.List;
+import java.util.Map;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.loop.Code;
+import org.tailfold.compiler.loop.Columns;
+import org.tailfold.compiler.loop.Invariants;
+import org.tailfold.compiler.plan.Launch;
+import org.tailfold.compiler.plan.Strategy;
+import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.Traffic;
+
+/**
+ * Lanes across the outputs: each lane folds one output by itself. Chosen when an output axis is the contiguous one,
+ * or when the terms are generated. What depends on the output alone, or on the reduced index alone, is worked out
+ * once and kept in scratch arrays.
+ */
+final class Across {
+    static final int STRIP = 1024;
+    static final int MOST_ROWS = 32;
+
+    /** Each stored row is a stream, and the hardware prefetches only so many. */
+    private static final int STREAMED_ROWS = 8;
+
+    private Across() {}
+
+    static Launch launch(Stage stage, Accumulation whole, Axis lanes, Code code) {
+        Graph graph = code.graph();
+        Strip strip = Strip.begin(code, stage, Traffic.withLast(stage.axes(), lanes), STRIP);
+        Accumulation folds = strip.stage().accumulation().orElseThrow();
+        Expr lane = strip.lane();
+        Expr count = code.let("count", folds.count());
+        List<Expr> inputs = kept(code, "of_output", folds.inputs(), folds.index(), lane, strip.count());
+        boolean isGenerated = Traffic.contiguousAxis(stage.loads(), whole.index(), stage.axes()) == Traffic.NONE;
+        int height = isGenerated && !Steps.areNeeded(inputs, lane) ? MOST_ROWS : STREAMED_ROWS;
+        LaneStates states = new LaneStates(code, folds, strip.count());
+
+        code.loop("start", graph.integer(0), count, graph.integer(height), 0, start -> {
+            Expr rows = code.declare(
+                    "rows", new Interval(1, height), count.minus(start).min(height));
+            Expr row = graph.index("row", rows);
+            List<Expr> ofRow = kept(
+                    code, "of_term", Walk.replace(inputs, Map.of(folds.index(), start.plus(row))), lane, row, rows);
+            List<Expr> ready = Steps.beforeRows(code, ofRow, row, rows, lane, strip.count());
+            states.add(
+                    strip.count(), rows, (ownRow, ownLane) -> Walk.replace(ready, Map.of(row, ownRow, lane, ownLane)));
+        });
+        strip.finish(code, strip.stage().replacing(folds.results(states.at(lane))));
+        return Launch.of(
+                stage,
+                Strip.kernel(stage, strip.group(), code),
+                Strategy.of(
+                        "lanes across " + lanes.name(),
+                        "Threads take strips of " + STRIP + " values of " + lanes.name()
+                                + ". Each lane folds one output, in runs of " + height
+                                + " that then join wider totals.",
+                        "A strip's last vector overlaps the one before it, or is scalar code.",
+                        Traffic.verdict(stage, lanes.index())));
+    }
+
+    /** Works out the parts that do not use one variable, for each value of the other, and reads them back. */
+    private static List<Expr> kept(Code code, String name, List<Expr> roots, Expr unused, Expr position, Expr count) {
+        List<Expr> parts = Invariants.of(roots, unused.asVariable());
+        if (parts.isEmpty() || parts.size() > Steps.MOST_HOISTED) {
+            return roots;
+        }
+        Columns kept = Columns.local(name, parts, count.range().high());
+        List<Expr> ready = Steps.before(code, parts, position, count, true);
+        code.lanes(count, own -> code.store(kept.set(Walk.replace(ready, Map.of(position, own)), own)));
+        return Walk.replace(roots, Walk.zip(parts, kept.at(position)));
+    }
+}

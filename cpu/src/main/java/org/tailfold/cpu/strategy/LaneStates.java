@@ -1,0 +1,42 @@
+package org.tailfold.cpu.strategy;
+
+import java.util.List;
+import java.util.function.BiFunction;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.loop.Code;
+import org.tailfold.compiler.loop.Columns;
+import org.tailfold.compiler.stage.Accumulation;
+
+/** A state for each lane, in scratch arrays. Runs and states have loops of their own, since their widths differ. */
+final class LaneStates {
+    private final Code code;
+    private final Accumulation folds;
+    private final Columns runs;
+    private final Columns states;
+
+    /** Starts with empty states. */
+    LaneStates(Code code, Accumulation folds, Expr lanes) {
+        this.code = code;
+        this.folds = folds;
+        this.runs = Columns.ofSlots(
+                "run", Buffer.Role.LOCAL, folds.runSlots(), lanes.range().high());
+        this.states = Columns.ofSlots(
+                "state", Buffer.Role.LOCAL, folds.stateSlots(), lanes.range().high());
+        code.lanes(lanes, lane -> code.store(states.set(folds.emptyState(), lane)));
+    }
+
+    /** Adds a run of terms to each lane, given the inputs for a row and a lane. */
+    void add(Expr lanes, Expr rows, BiFunction<Expr, Expr, List<Expr>> inputs) {
+        code.lanes(lanes, lane -> {
+            List<Expr> run = code.declare(folds.runSlots(), folds.emptyRun());
+            code.loop("row", rows, row -> code.assign(run, folds.step(run, inputs.apply(row, lane))));
+            code.store(runs.set(run, lane));
+        });
+        code.lanes(lanes, lane -> code.store(states.set(folds.flush(states.at(lane), runs.at(lane)), lane)));
+    }
+
+    List<Expr> at(Expr lane) {
+        return states.at(lane);
+    }
+}

@@ -1,0 +1,64 @@
+package org.tailfold.gpu;
+
+import java.lang.ref.Reference;
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.backend.DeviceMemory;
+import org.tailfold.compiler.backend.Monitor;
+import org.tailfold.compiler.backend.Storage;
+import org.tailfold.compiler.formula.DeepStack;
+import org.tailfold.compiler.plan.Launch;
+import org.tailfold.compiler.plan.Machine;
+import org.tailfold.gpu.driver.Gpu;
+
+/** A launch on a GPU. A long one goes in slices, so that it can be cancelled and no display driver ends it. */
+final class GpuLaunch implements Machine.Compiled {
+    /** At the card's peak; real slices take a few times as long. */
+    private static final double SLICE_SECONDS = 0.04;
+
+    private static final int FEWEST_GROUPS_PER_UNIT = 16;
+
+    private final Gpu gpu;
+    private final DeviceMemory counter;
+    private final CompletableFuture<GpuMachine.Loaded> loaded;
+    private final long groups;
+    private final int groupSize;
+    private final long slice;
+    private final long[] scalars;
+
+    GpuLaunch(Gpu gpu, DeviceMemory counter, Launch launch, CompletableFuture<GpuMachine.Loaded> loaded) {
+        this.gpu = gpu;
+        this.counter = counter;
+        this.loaded = loaded;
+        this.groups = launch.kernel().groups();
+        this.groupSize = launch.kernel().groupSize();
+        double inTime = (double) groups * SLICE_SECONDS / launch.seconds(gpu.facts());
+        this.slice = Math.clamp(
+                (long) inTime, (long) FEWEST_GROUPS_PER_UNIT * gpu.limits().units(), Integer.MAX_VALUE / groupSize);
+        this.scalars = Arrays.copyOf(
+                launch.kernel().argumentBits(), launch.kernel().arguments().size() + 1);
+    }
+
+    @Override
+    public void launch(@Nullable Storage[] buffers, Monitor monitor) {
+        DeviceMemory[] memories = new DeviceMemory[buffers.length];
+        for (int at = 0; at < buffers.length; at++) {
+            Storage storage = buffers[at];
+            memories[at] = storage == null ? counter : GpuMachine.memory(storage);
+        }
+        GpuMachine.Loaded kernel = DeepStack.await(loaded);
+        for (long first = 0; first < groups; first += slice) {
+            // Timing has no monitor, and may not wait.
+            if (first > 0 && monitor != Monitor.NONE) {
+                gpu.finish();
+                monitor.report((double) first / (double) groups);
+                monitor.stopIfCancelled();
+            }
+            long[] own = scalars.clone();
+            own[own.length - 1] = first;
+            gpu.launch(kernel.kernel(), Math.min(slice, groups - first), groupSize, memories, own);
+        }
+        Reference.reachabilityFence(kernel);
+    }
+}

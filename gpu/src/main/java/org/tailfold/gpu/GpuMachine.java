@@ -1,0 +1,131 @@
+package org.tailfold.gpu;
+
+import java.lang.ref.Cleaner;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.backend.DeviceFacts;
+import org.tailfold.compiler.backend.DeviceMemory;
+import org.tailfold.compiler.backend.MathMode;
+import org.tailfold.compiler.backend.Storage;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.loop.Kernel;
+import org.tailfold.compiler.plan.Launch;
+import org.tailfold.compiler.plan.Machine;
+import org.tailfold.compiler.plan.Recent;
+import org.tailfold.compiler.plan.Workbench;
+import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.text.KernelText;
+import org.tailfold.gpu.dialect.CudaDialect;
+import org.tailfold.gpu.dialect.OpenClDialect;
+import org.tailfold.gpu.driver.Gpu;
+import org.tailfold.gpu.driver.GpuKernel;
+import org.tailfold.gpu.strategy.GpuStrategies;
+
+/** A GPU: kernels are C, and only its own memory is used where it lies. */
+final class GpuMachine implements Machine {
+    private static final int MOST_KERNELS = 512;
+    private static final int WIDEST_LOAD = 16;
+    private static final Cleaner UNLOADER = Cleaner.create();
+
+    /** A kernel that is unloaded once neither the cache nor a plan holds this. */
+    record Loaded(GpuKernel kernel) {}
+
+    private final Gpu gpu;
+    private final DeviceMemory counter;
+    private final Recent<String, CompletableFuture<Loaded>> kernels = new Recent<>(MOST_KERNELS);
+    private final ExecutorService compilers = Executors.newFixedThreadPool(
+            Math.min(8, Runtime.getRuntime().availableProcessors()),
+            Thread.ofPlatform().daemon().name("tailfold-compiler-", 1).factory());
+
+    GpuMachine(Gpu gpu) {
+        this.gpu = gpu;
+        this.counter = gpu.allocate(Integer.BYTES);
+        gpu.clear(counter);
+    }
+
+    static DeviceMemory memory(Storage storage) {
+        return ((Storage.Resident) storage).memory();
+    }
+
+    @Override
+    public DeviceFacts facts() {
+        return gpu.facts();
+    }
+
+    @Override
+    public List<Launch> launches(Stage stage, Workbench workbench) {
+        return new GpuStrategies(gpu.limits(), workbench).launches(stage);
+    }
+
+    @Override
+    public String source(Kernel kernel, MathMode math) {
+        return KernelText.of(
+                kernel,
+                switch (gpu.limits().language()) {
+                    case CUDA -> new CudaDialect(math);
+                    case OPENCL -> new OpenClDialect(math);
+                });
+    }
+
+    @Override
+    public boolean canAddress(Storage storage) {
+        return storage instanceof Storage.Resident;
+    }
+
+    @Override
+    public int kindOf(Storage storage) {
+        return isAligned(storage) ? 1 : 0;
+    }
+
+    @Override
+    public boolean isAligned(Storage storage) {
+        return memory(storage).address() % WIDEST_LOAD == 0;
+    }
+
+    @Override
+    public long largestWindow() {
+        return gpu.limits().largestAllocation();
+    }
+
+    /** A plan's kernels compile side by side, and beside its first copies. */
+    @Override
+    public Compiled compile(Launch launch, List<@Nullable Storage> samples, MathMode math) {
+        Kernel kernel = launch.kernel();
+        String source = source(kernel, math);
+        List<Integer> scalarBytes = Stream.concat(kernel.arguments().stream(), Stream.of(kernel.group()))
+                .map(scalar -> scalar.isNarrow() || scalar.type() == Type.F32 ? Integer.BYTES : Long.BYTES)
+                .toList();
+        Supplier<Loaded> load = () -> {
+            GpuKernel compiled = gpu.compile(
+                    source, KernelText.entry(kernel), kernel.buffers().size(), scalarBytes);
+            Loaded loaded = new Loaded(compiled);
+            UNLOADER.register(loaded, compiled::close);
+            return loaded;
+        };
+        return new GpuLaunch(
+                gpu, counter, launch, kernels.get(source, () -> CompletableFuture.supplyAsync(load, compilers)));
+    }
+
+    @Override
+    public Workspace openWorkspace() {
+        return new GpuWorkspace(gpu);
+    }
+
+    @Override
+    public double time(Runnable work, double expectedSeconds) {
+        work.run();
+        return gpu.time(work, Math.clamp((long) (0.05 / expectedSeconds), 3, 15));
+    }
+
+    /** Waits for the compilers, which use the card. */
+    void close() {
+        compilers.close();
+        counter.close();
+        gpu.close();
+    }
+}

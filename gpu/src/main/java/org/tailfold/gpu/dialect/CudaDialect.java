@@ -1,0 +1,95 @@
+package org.tailfold.gpu.dialect;
+
+import java.util.List;
+import java.util.Set;
+import org.tailfold.compiler.backend.MathMode;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.expr.Op;
+import org.tailfold.compiler.text.Dialect;
+
+/** CUDA C, as NVRTC takes it. Its f32 functions all meet the accuracy bound. */
+public record CudaDialect(MathMode math) implements Dialect {
+    private static final Set<Op> IN_HARDWARE = Set.of(Op.SIN, Op.COS, Op.EXP, Op.LOG, Op.LOG2, Op.LOG10);
+
+    @Override
+    public String prelude() {
+        return """
+                typedef signed char i8; typedef unsigned char u8; typedef short i16; typedef unsigned short u16;
+                typedef unsigned int u32; typedef long long i64; typedef unsigned long long u64;
+                template <class T, int N> struct alignas(sizeof(T) * N) Pack { T at[N]; };
+                """;
+    }
+
+    @Override
+    public String helperPrefix() {
+        return "__device__ ";
+    }
+
+    @Override
+    public String kernelPrefix(int groupSize) {
+        return "extern \"C\" __global__ void __launch_bounds__(" + groupSize + ")";
+    }
+
+    @Override
+    public String restrict() {
+        return "__restrict__";
+    }
+
+    @Override
+    public String localArray(String type, String name, long length) {
+        return "__shared__ __align__(16) " + type + " " + name + "[" + length + "]";
+    }
+
+    @Override
+    public String groupNumber() {
+        return "blockIdx.x";
+    }
+
+    @Override
+    public String threadNumber() {
+        return "threadIdx.x";
+    }
+
+    @Override
+    public String call(Op op, Type type, List<String> arguments) {
+        String name = Dialect.functionName(op);
+        boolean isApproximate = math == MathMode.FAST && IN_HARDWARE.contains(op);
+        return Dialect.call(type == Type.F64 ? name : (isApproximate ? "__" : "") + name + "f", arguments);
+    }
+
+    @Override
+    public String reinterpret(String value, String from, String to) {
+        return "__" + from.replace("i64", "longlong") + "_as_" + to.replace("i64", "longlong") + "(" + value + ")";
+    }
+
+    @Override
+    public String barrier() {
+        return "__syncthreads()";
+    }
+
+    @Override
+    public String fence() {
+        return "__threadfence()";
+    }
+
+    @Override
+    public String shuffle(String value, int bit) {
+        return "__shfl_xor_sync(0xffffffffu, " + value + ", " + bit + ")";
+    }
+
+    @Override
+    public String wideLoad(String name, String type, int width, String pointer) {
+        String pack = "Pack<" + type + ", " + width + ">";
+        return "const " + pack + " " + name + " = *(const " + pack + "*) " + pointer;
+    }
+
+    @Override
+    public String wideElement(String name, int position) {
+        return name + ".at[" + position + "]";
+    }
+
+    @Override
+    public String fetchAdd(String pointer, String value) {
+        return "atomicAdd((int*) " + pointer + ", " + value + ")";
+    }
+}

@@ -1,0 +1,96 @@
+package org.tailfold.gpu.dialect;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.tailfold.compiler.backend.MathMode;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.expr.Op;
+import org.tailfold.compiler.text.Dialect;
+
+/** OpenCL C 1.2. */
+public record OpenClDialect(MathMode math) implements Dialect {
+    private static final Set<Op> IN_HARDWARE = Set.of(Op.SIN, Op.COS, Op.EXP, Op.LOG, Op.LOG2, Op.LOG10);
+
+    /** The standard lets these miss by more than 4 ulp. */
+    private static final Set<Op> LOOSE_IN_F32 = Set.of(Op.POWER, Op.TAN, Op.TANH, Op.ATAN, Op.ATAN2, Op.ERF);
+
+    private static final Map<String, String> OWN_NAMES =
+            Map.of("i8", "char", "u8", "uchar", "i16", "short", "u16", "ushort", "u32", "uint", "i64", "long");
+
+    @Override
+    public String prelude() {
+        return """
+                #pragma OPENCL FP_CONTRACT OFF
+                #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+                typedef char i8; typedef uchar u8; typedef short i16; typedef ushort u16;
+                typedef uint u32; typedef long i64; typedef ulong u64;
+                """;
+    }
+
+    @Override
+    public String kernelPrefix(int groupSize) {
+        return "kernel __attribute__((reqd_work_group_size(" + groupSize + ", 1, 1))) void";
+    }
+
+    @Override
+    public String globalPrefix() {
+        return "global ";
+    }
+
+    @Override
+    public String localArray(String type, String name, long length) {
+        return "local " + type + " " + name + "[" + length + "] __attribute__((aligned(16)))";
+    }
+
+    @Override
+    public String groupNumber() {
+        return "get_group_id(0)";
+    }
+
+    @Override
+    public String threadNumber() {
+        return "get_local_id(0)";
+    }
+
+    @Override
+    public String call(Op op, Type type, List<String> arguments) {
+        String name = Dialect.functionName(op);
+        if (type == Type.F32 && LOOSE_IN_F32.contains(op) && math != MathMode.FAST) {
+            return "(float) "
+                    + Dialect.call(
+                            name,
+                            arguments.stream()
+                                    .map(argument -> "(double) (" + argument + ")")
+                                    .toList());
+        }
+        boolean isApproximate = type == Type.F32 && math == MathMode.FAST && IN_HARDWARE.contains(op);
+        return Dialect.call((isApproximate ? "native_" : "") + name, arguments);
+    }
+
+    @Override
+    public String reinterpret(String value, String from, String to) {
+        return "as_" + OWN_NAMES.getOrDefault(to, to) + "(" + value + ")";
+    }
+
+    @Override
+    public String barrier() {
+        return "barrier(CLK_LOCAL_MEM_FENCE)";
+    }
+
+    @Override
+    public String wideLoad(String name, String type, int width, String pointer) {
+        String vector = OWN_NAMES.getOrDefault(type, type) + width;
+        return "const " + vector + " " + name + " = *(global const " + vector + "*) " + pointer;
+    }
+
+    @Override
+    public String wideElement(String name, int position) {
+        return name + ".s" + Integer.toHexString(position);
+    }
+
+    @Override
+    public String fetchAdd(String pointer, String value) {
+        return "atomic_add(" + pointer + ", " + value + ")";
+    }
+}

@@ -1,0 +1,48 @@
+package org.tailfold.gpu.strategy;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.tailfold.compiler.plan.Launch;
+import org.tailfold.compiler.plan.Workbench;
+import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.Split;
+import org.tailfold.compiler.stage.Stage;
+import org.tailfold.gpu.driver.GpuLimits;
+
+/** Chooses a stage's strategy from its shape, its strides and the card's limits. */
+public final class GpuStrategies {
+    /** Operations; a group with more would hold a cancel up, or trip a display's watchdog. */
+    private static final double LONGEST_GROUP = 1 << 28;
+
+    private final Target target;
+
+    public GpuStrategies(GpuLimits limits, Workbench workbench) {
+        this.target = new Target(limits, workbench);
+    }
+
+    public List<Launch> launches(Stage stage) {
+        Accumulation folds = stage.accumulation().orElse(null);
+        if (folds == null) {
+            return List.of(EachPoint.launch(stage, target));
+        }
+        double terms = folds.expectedCount(stage.points());
+        double operations = (double) stage.points() * terms * folds.stepCost();
+        if (stage.points() == 1 && operations < LONGEST_GROUP * target.limits().units()) {
+            return WholeArray.launches(stage, folds, terms, target);
+        }
+        FoldStrategy strategy =
+                AllPairs.of(stage, folds, terms, target).orElseGet(() -> Teams.of(stage, folds, terms, target));
+        double groups = (double) strategy.groups(stage);
+        long parts = (long) Math.min(
+                Math.max((double) strategy.enoughGroups() / groups, operations / LONGEST_GROUP / groups),
+                Math.min(
+                        terms / strategy.fewestTerms(),
+                        Split.mostParts(stage, folds, target.workbench().storageBytes())));
+        if (parts < 2) {
+            return List.of(strategy.launch(stage));
+        }
+        Split split = Split.of(stage, folds, parts, strategy.grain());
+        return Stream.concat(Stream.of(strategy.launch(split.parts())), launches(split.merge()).stream())
+                .toList();
+    }
+}

@@ -1,0 +1,54 @@
+package org.tailfold.gpu.strategy;
+
+import java.util.Set;
+import org.tailfold.compiler.backend.MathMode;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Op;
+import org.tailfold.compiler.loop.Code;
+import org.tailfold.compiler.plan.Workbench;
+import org.tailfold.compiler.polynomial.Polynomials;
+import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.gpu.driver.GpuLimits;
+
+/** A card and a plan's options, as strategies ask about them. */
+record Target(GpuLimits limits, Workbench workbench) {
+    /** Threads that a unit keeps in flight, on the cards that were measured. */
+    private static final int THREADS_PER_UNIT = 2048;
+
+    /** Where these are inlined, they take about half the instructions of the platform's. */
+    private static final Set<Op> POLYNOMIALS = Set.of(Op.SIN, Op.COS, Op.LOG);
+
+    Code code(Graph graph) {
+        return new Code(graph, this::expanded, workbench.faults());
+    }
+
+    Expr expanded(Expr node) {
+        return node.head() instanceof Op op
+                        && POLYNOMIALS.contains(op)
+                        && node.type() == Type.F32
+                        && workbench.math() != MathMode.FAST
+                ? Polynomials.approximate(op, node.operand(0)).orElse(node)
+                : node;
+    }
+
+    /** Whether threads run in warps of 32, and groups can see each other's stores. OpenCL promises neither. */
+    boolean isCuda() {
+        return limits.language() == GpuLimits.Language.CUDA;
+    }
+
+    long residentThreads() {
+        return (long) limits.units() * THREADS_PER_UNIT;
+    }
+
+    /** A power of two, at most the wanted one, for threads that each need so much local memory. */
+    int groupSize(int wanted, long localBytesEach) {
+        long fitting = limits.localBytes() / 2 / Math.max(1, localBytesEach);
+        return Integer.highestOneBit(Math.clamp(fitting, 1, Math.min(wanted, limits.largestGroup())));
+    }
+
+    int groupSize(int wanted, Accumulation folds, int statesEach) {
+        return groupSize(wanted, (long) Long.BYTES * folds.stateSlots().size() * statesEach);
+    }
+}

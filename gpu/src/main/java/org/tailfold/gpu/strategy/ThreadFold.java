@@ -1,0 +1,110 @@
+package org.tailfold.gpu.strategy;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.loop.Code;
+import org.tailfold.compiler.loop.Invariants;
+import org.tailfold.compiler.stage.Accumulation;
+
+/**
+ * One thread's share of a fold. The terms are taken in packs of neighbours; the thread's lane takes every
+ * {@code lanes}-th pack, several at a time so that their loads are in flight together.
+ */
+record ThreadFold(int width, int unroll) {
+    /** Instructions; a longer loop body gains nothing and spills. */
+    private static final int LONGEST_BODY = 320;
+
+    /** Bytes in flight for each thread, which hide the memory's latency. */
+    private static final int BYTES_IN_FLIGHT = Integer.getInteger("t.bytes", 64);
+
+    private static final int LONGEST_RUN = 32;
+
+    /** @param inPacks whether a thread may take neighbouring terms */
+    static ThreadFold of(Accumulation folds, boolean inPacks) {
+        int affordable = Integer.highestOneBit(Math.clamp((long) (LONGEST_BODY / folds.stepCost()), 1, LONGEST_RUN));
+        int width = inPacks ? Math.min(WideLoads.width(folds.inputs(), folds.index()), affordable) : 1;
+        int bytes = Walk.loads(folds.inputs()).stream()
+                .filter(load -> load.uses(folds.variable()))
+                .mapToInt(load -> Loading.of(load).buffer().element().bytes())
+                .sum();
+        int terms = Math.clamp(Integer.highestOneBit(BYTES_IN_FLIGHT / Math.max(bytes, Float.BYTES)), 4, LONGEST_RUN);
+        return new ThreadFold(width, Math.max(1, Math.min(terms, affordable) / width));
+    }
+
+    int terms() {
+        return width * unroll;
+    }
+
+    /** Returns the thread's state. */
+    List<Expr> write(Code code, Accumulation folds, Expr lane, Expr lanes, Target target) {
+        Graph graph = code.graph();
+        Expr count = code.let("count", folds.count());
+        Expr packs = code.let("packs", count.over(width));
+        List<Expr> inputs = Invariants.hoisted(code, folds.inputs(), folds.variable());
+        List<Expr> state = code.declare(folds.stateSlots(), folds.emptyState());
+        Expr stride = lanes.times(unroll);
+        Expr pack = code.declare("pack", packs.range().plus(stride.range()).union(Interval.of(0)), lane);
+        Body body = new Body(code, folds, inputs, state, target);
+
+        code.whileTrue(pack.less(packs.minus(stride.minus(lanes))), () -> {
+            body.add(
+                    IntStream.range(0, unroll)
+                            .mapToObj(at -> pack.plus(lanes.times(at)))
+                            .toList(),
+                    width,
+                    null);
+            code.assign(pack, pack.plus(stride));
+        });
+        if (unroll > 1) {
+            code.when(pack.less(packs), () -> {
+                code.comment("the last packs; those past the end are read again, and dropped");
+                body.add(
+                        IntStream.range(0, unroll - 1)
+                                .mapToObj(at -> pack.plus(lanes.times(at)))
+                                .toList(),
+                        width,
+                        packs);
+            });
+        }
+        if (width > 1) {
+            code.loop("tail", packs.times(width).plus(lane), count, lanes, 1, term -> body.add(List.of(term), 1, null));
+        }
+        return state;
+    }
+
+    private record Body(Code code, Accumulation folds, List<Expr> inputs, List<Expr> state, Target target) {
+        /** Adds packs as one run. With an end, those from it on are dropped. */
+        void add(List<Expr> packs, int width, @Nullable Expr end) {
+            List<Expr> all = new ArrayList<>();
+            for (Expr pack : packs) {
+                Expr read = end == null
+                        ? pack
+                        : code.let("read", pack.min(end.minus(1)).max(0));
+                for (int at = 0; at < width; at++) {
+                    all.addAll(Walk.replace(
+                            inputs, Map.of(folds.index(), read.times(width).plus(at))));
+                }
+            }
+            Iterator<Expr> next = WideLoads.gather(code, all, target).iterator();
+            List<Expr> run = folds.emptyRun();
+            for (Expr pack : packs) {
+                List<Expr> after = run;
+                for (int at = 0; at < width; at++) {
+                    after = folds.step(
+                            after, inputs.stream().map(_ -> next.next()).toList());
+                }
+                run = end == null || pack == packs.getFirst() ? after : Accumulation.select(pack.less(end), after, run);
+            }
+            code.assign(state, folds.flush(state, run));
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package org.tailfold.gpu.strategy;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.tailfold.compiler.data.Element;
+import org.tailfold.compiler.data.Layout;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.loop.Code;
+import org.tailfold.compiler.loop.Columns;
+import org.tailfold.compiler.loop.Statement;
+import org.tailfold.compiler.plan.Launch;
+import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Split;
+import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.Write;
+
+/**
+ * One output: the whole grid strides over the terms. On CUDA the last group to finish merges all groups' states in
+ * order, so it takes one launch; elsewhere a second launch does.
+ */
+final class WholeArray {
+    private static final int GROUP_SIZE = Integer.getInteger("t.wsize", 512);
+    private static final Buffer FINISHED =
+            new Buffer("finished", Buffer.Role.COUNTER, Layout.rowMajor(Element.I32, List.of(1L)));
+
+    private WholeArray() {}
+
+    static List<Launch> launches(Stage stage, Accumulation folds, double terms, Target target) {
+        Graph graph = stage.graph();
+        int size = target.groupSize(GROUP_SIZE, folds, 2);
+        ThreadFold share = ThreadFold.of(folds, true);
+        long groups = Math.clamp(
+                (long) Math.ceil(terms / size / share.terms()),
+                1,
+                target.residentThreads() * Integer.getInteger("t.waves", 1) / size);
+        Grid grid = Grid.of(graph, groups, size);
+        Code code = target.code(graph);
+        code.defineIndices(stage.axes(), graph.integer(0));
+        Expr groupCount = graph.argument("groups", groups);
+        List<Expr> state =
+                share.write(code, folds, grid.group().times(size).plus(grid.thread()), groupCount.times(size), target);
+        new TeamMerge(code, folds, grid, state).write(grid.thread(), size, 1, target);
+
+        Expr isFirstThread = grid.thread().equalTo(0);
+        Columns partials = Columns.ofSlots("partial", Buffer.Role.TEMPORARY, folds.stateSlots(), groups);
+        List<Launch> later = List.of();
+        if (groups == 1) {
+            code.when(isFirstThread, () -> code.finish(stage.replacing(folds.results(state))));
+        } else if (target.isCuda()) {
+            Expr zero = graph.integer(0);
+            Columns ticket = Columns.local("ticket", List.of(grid.group()), 1);
+            code.when(isFirstThread, () -> {
+                code.store(partials.set(state, grid.group()));
+                Expr earlier = graph.variable("earlier", Type.INT, Interval.INT32);
+                code.add(new Statement.FetchAdd(earlier, new Write(FINISHED, List.of(zero), graph.integer(1)), true));
+                code.store(ticket.set(List.of(earlier), zero));
+            });
+            code.add(new Statement.Barrier());
+            code.when(ticket.at(zero).getFirst().equalTo(groupCount.minus(1)), () -> {
+                code.comment("the last block to finish merges all blocks' states");
+                code.assign(state, folds.emptyState());
+                code.loop(
+                        "part",
+                        grid.thread(),
+                        groupCount,
+                        graph.integer(size),
+                        1,
+                        part -> code.assign(state, folds.merge(state, partials.at(part))));
+                new TeamMerge(code, folds, grid, state).write(grid.thread(), size, 1, target);
+                code.when(isFirstThread, () -> {
+                    code.store(FINISHED, zero, zero);
+                    code.finish(stage.replacing(folds.results(state)));
+                });
+            });
+        } else {
+            code.when(isFirstThread, () -> code.store(partials.set(state, grid.group())));
+            Axis part = Axis.of(graph, "part", groups);
+            Stage merge = Split.merging(stage, folds, part, partials.at(part.index()));
+            later = launches(merge, merge.accumulation().orElseThrow(), 1, target);
+        }
+        Launch first = grid.launch(
+                stage,
+                code,
+                "the whole grid on one output",
+                "The grid is as many threads as the card keeps in flight, or as the terms can feed. Each takes "
+                        + share.terms() + " terms at a time, " + share.width() + " to a load.",
+                "The tail goes through the same loop body with a mask, so any length takes the same launches.");
+        return Stream.concat(Stream.of(first), later.stream()).toList();
+    }
+}
