@@ -3,7 +3,6 @@ package org.tailfold.cpu;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.plan.Machine;
@@ -13,9 +12,10 @@ final class HostWorkspace implements Machine.Workspace {
     /** Closing a shared arena stops every thread, which costs more than the collector does for a block this small. */
     private static final long LARGEST_COLLECTED = 1 << 16;
 
-    private final Map<Storage, Arena> arenas = new IdentityHashMap<>();
+    private final IdentityHashMap<Storage, Arena> arenas = new IdentityHashMap<>();
 
     @Override
+    @SuppressWarnings("MustBeClosedChecker") // free and close close the arenas
     public Storage allocate(long bytes, boolean isForHost) {
         if (bytes <= LARGEST_COLLECTED) {
             return new Storage.Host(Arena.ofAuto().allocate(bytes, 64));

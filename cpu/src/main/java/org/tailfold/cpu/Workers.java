@@ -80,9 +80,13 @@ final class Workers implements AutoCloseable {
         }
 
         void await() {
+            Throwable thrown;
             working.writeLock().lock();
-            working.writeLock().unlock();
-            Throwable thrown = failure.get();
+            try {
+                thrown = failure.get();
+            } finally {
+                working.writeLock().unlock();
+            }
             if (thrown instanceof RuntimeException exception) {
                 throw exception;
             }
