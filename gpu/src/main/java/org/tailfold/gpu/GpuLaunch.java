@@ -11,6 +11,7 @@ import org.tailfold.compiler.formula.DeepStack;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.Machine;
 import org.tailfold.gpu.driver.Gpu;
+import org.tailfold.gpu.driver.GpuKernel;
 
 /** A launch on a GPU. A long one goes in slices, so that it can be cancelled and no display driver ends it. */
 final class GpuLaunch implements Machine.Compiled {
@@ -48,17 +49,24 @@ final class GpuLaunch implements Machine.Compiled {
             memories[at] = storage == null ? counter : GpuMachine.memory(storage);
         }
         GpuMachine.Loaded kernel = DeepStack.await(loaded);
+        try {
+            launchSlices(kernel.kernel(), memories, monitor);
+        } finally {
+            Reference.reachabilityFence(kernel);
+        }
+    }
+
+    private void launchSlices(GpuKernel kernel, DeviceMemory[] memories, Monitor monitor) {
         for (long first = 0; first < groups; first += slice) {
             // Timing has no monitor, and may not wait.
-            if (first > 0 && monitor != Monitor.NONE) {
+            if (first > 0 && !monitor.equals(Monitor.NONE)) {
                 gpu.finish();
                 monitor.report((double) first / (double) groups);
                 monitor.stopIfCancelled();
             }
             long[] own = scalars.clone();
             own[own.length - 1] = first;
-            gpu.launch(kernel.kernel(), Math.min(slice, groups - first), groupSize, memories, own);
+            gpu.launch(kernel, Math.min(slice, groups - first), groupSize, memories, own);
         }
-        Reference.reachabilityFence(kernel);
     }
 }

@@ -89,7 +89,9 @@ final class Simplification {
             case QUOTIENT, REMAINDER -> division(op, a, b);
             case AND -> b.isConstant() && isMaskOver(b.value().bits(), left) ? a : null;
             case OR, XOR -> a.isConstant(0) ? b : b.isConstant(0) ? a : null;
-            case SHIFT_LEFT, SHIFT_RIGHT -> b.isConstant(0) ? a : null;
+            case SHIFT_LEFT -> b.isConstant(0) ? a : null;
+            // A back end shifts a narrow value in 32 bits, where a longer shift is undefined.
+            case SHIFT_RIGHT -> b.isConstant(0) ? a : a.isNarrow() && right.high() > 31 ? a.apply(op, b.min(31)) : null;
             case LESS -> less(a, b);
             case EQUAL ->
                 a == b || left.high() < right.low() || right.high() < left.low()

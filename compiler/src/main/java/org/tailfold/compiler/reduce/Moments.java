@@ -114,7 +114,10 @@ public record Moments(Statistic statistic, Type type) implements Reducer {
                         .min(1)
                         .max(-1);
         };
-        return List.of(count.less(2).select(value.constant(Double.NaN), value).to(type));
+        // An infinite term leaves an infinite mean, but the products may be infinite rather than NaN.
+        Expr isDefined = each(v -> centre(state, v).isFinite()).stream()
+                .reduce(count.less(2).not(), Expr::and);
+        return List.of(isDefined.select(value, value.constant(Double.NaN)).to(type));
     }
 
     private List<Product> products() {

@@ -94,7 +94,7 @@ record AllPairs(Target target, Axis axis, int size, int each) implements FoldStr
                                 .toList(),
                         strips),
                 grid.group());
-        Expr first = strips.index().times(size * each).plus(grid.thread());
+        Expr first = strips.index().times((long) size * each).plus(grid.thread());
         Stage own = stage.atEach(IntStream.range(0, each)
                 .mapToObj(at -> Map.of(
                         axis.index(),

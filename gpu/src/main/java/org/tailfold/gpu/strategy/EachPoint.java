@@ -34,7 +34,7 @@ final class EachPoint {
         Grid grid = Grid.of(graph, Axis.points(outer), size);
         Code code = target.code(graph);
         code.defineIndices(outer, grid.group());
-        Expr first = strips.index().times(size * each).plus(grid.thread());
+        Expr first = strips.index().times((long) size * each).plus(grid.thread());
         Expr last = graph.argument("last_point", Axis.points(inner) - 1);
         code.finish(stage.atEach(IntStream.range(0, each)
                 .mapToObj(

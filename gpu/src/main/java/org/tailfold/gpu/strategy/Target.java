@@ -17,6 +17,9 @@ record Target(GpuLimits limits, Workbench workbench) {
     /** Threads that a unit keeps in flight, on the cards that were measured. */
     private static final int THREADS_PER_UNIT = 2048;
 
+    /** NVIDIA's and AMD's drivers hold a kernel to this, whatever the device allows. */
+    private static final int LARGEST_OPENCL_GROUP = 256;
+
     /** Where these are inlined, they take about half the instructions of the platform's. */
     private static final Set<Op> POLYNOMIALS = Set.of(Op.SIN, Op.COS, Op.LOG);
 
@@ -45,7 +48,8 @@ record Target(GpuLimits limits, Workbench workbench) {
     /** A power of two, at most the wanted one, for threads that each need so much local memory. */
     int groupSize(int wanted, long localBytesEach) {
         long fitting = limits.localBytes() / 2 / Math.max(1, localBytesEach);
-        return Integer.highestOneBit(Math.clamp(fitting, 1, Math.min(wanted, limits.largestGroup())));
+        int largest = isCuda() ? limits.largestGroup() : Math.min(limits.largestGroup(), LARGEST_OPENCL_GROUP);
+        return Integer.highestOneBit(Math.clamp(fitting, 1, Math.min(wanted, largest)));
     }
 
     int groupSize(int wanted, Accumulation folds, int statesEach) {

@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Loading;
 import org.tailfold.compiler.expr.Walk;
@@ -46,7 +45,6 @@ record ThreadFold(int width, int unroll) {
 
     /** Returns the thread's state. */
     List<Expr> write(Code code, Accumulation folds, Expr lane, Expr lanes, Target target) {
-        Graph graph = code.graph();
         Expr count = code.let("count", folds.count());
         Expr packs = code.let("packs", count.over(width));
         List<Expr> inputs = Invariants.hoisted(code, folds.inputs(), folds.variable());
