@@ -60,7 +60,8 @@ final class Job {
 
     Map<String, Tensor> bindings(UnaryOperator<Tensor> placement) {
         Map<String, Tensor> bindings = new LinkedHashMap<>();
-        operands.forEach(operand -> bindings.put(operand.name(), operand.view().apply(placement.apply(operand.whole()))));
+        operands.forEach(
+                operand -> bindings.put(operand.name(), operand.view().apply(placement.apply(operand.whole()))));
         return bindings;
     }
 

@@ -183,10 +183,7 @@ final class StrategyTable {
                         .within(161 * WAVE)
                         .cpu("lanes across j")
                         .gpu(allPairs, "done"),
-                new Job(
-                                "a[j] = argmin(i: sum(k: (P[i, k] - Q[j, k])^2))",
-                                f32("P", 1100, 3),
-                                f32("Q", 130, 3))
+                new Job("a[j] = argmin(i: sum(k: (P[i, k] - Q[j, k])^2))", f32("P", 1100, 3), f32("Q", 130, 3))
                         .cpu("lanes across j", SPLIT)
                         .gpu(allPairs, SPLIT),
                 new Job(
@@ -196,7 +193,8 @@ final class StrategyTable {
                         .within(Math.max(MOMENT, LOG_SUM))
                         .cpu("lanes across j")
                         .gpu(allPairs),
-                new Job("r[j, k in 0..2] = sum(i if x[i] < y[j]: x[i] % (k + 2))", i8("x", 150), i8("y", 101)).gpu(allPairs));
+                new Job("r[j, k in 0..2] = sum(i if x[i] < y[j]: x[i] % (k + 2))", i8("x", 150), i8("y", 101))
+                        .gpu(allPairs));
     }
 
     /** Too long for one method, and exact. */

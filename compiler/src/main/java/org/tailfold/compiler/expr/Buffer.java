@@ -13,10 +13,18 @@ public final class Buffer {
         OUTPUT,
         /** Lives from the stage that writes it to the last one that reads it. */
         TEMPORARY,
+        /** Too large to store: each tile that reads it works out its own band. */
+        BANDED,
         /** A counter that the back end owns, and that kernels leave at 0. */
         COUNTER,
         /** Declared by a kernel: a GPU group's shared memory, or a CPU thread's scratch array. */
-        LOCAL
+        LOCAL,
+        /** Declared by a kernel, for one GPU thread. */
+        PRIVATE;
+
+        public boolean isDeclared() {
+            return this == LOCAL || this == PRIVATE;
+        }
     }
 
     private final String name;
@@ -73,7 +81,7 @@ public final class Buffer {
         Expr offset = layout.offset() == 0 ? graph.integer(0) : graph.argument(name + "_offset", layout.offset());
         for (int axis = 0; axis < layout.rank(); axis++) {
             long stride = layout.strides().get(axis);
-            boolean fixed = stride == 1 || role == Role.LOCAL;
+            boolean fixed = stride == 1 || role.isDeclared();
             Expr factor = fixed ? graph.integer(stride) : graph.argument(name + "_stride" + axis, stride);
             offset = offset.plus(subscripts.get(axis).times(factor));
         }

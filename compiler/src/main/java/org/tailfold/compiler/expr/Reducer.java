@@ -53,4 +53,9 @@ public interface Reducer {
     default List<Expr> widen(List<Expr> run) {
         return run;
     }
+
+    /** The cheapest way to add terms to both sides of a state that windows share. */
+    default Margins margins(List<Expr> core) {
+        return new Margins.Plain(this, core);
+    }
 }

@@ -49,13 +49,13 @@ public final class Kernel {
     /** The buffers that it is passed, in order. */
     public List<Buffer> buffers() {
         return footprint.buffers().stream()
-                .filter(buffer -> buffer.role() != Buffer.Role.LOCAL)
+                .filter(buffer -> !buffer.role().isDeclared())
                 .toList();
     }
 
     public List<Buffer> locals() {
         return footprint.buffers().stream()
-                .filter(buffer -> buffer.role() == Buffer.Role.LOCAL)
+                .filter(buffer -> buffer.role().isDeclared())
                 .toList();
     }
 

@@ -137,6 +137,7 @@ public final class Lowering {
         List<Axis> axes = new ArrayList<>();
         Loops loops = new Loops(graph, axes);
         FaultTests faults = FaultTests.NONE;
+        Expr isInRange = graph.bool(true);
         for (Index index : reduce.indices()) {
             Checked first = lower(index.first(), scope);
             Checked bound = lower(index.bound(), scope);
@@ -148,14 +149,24 @@ public final class Lowering {
                     .after(context.sites()
                             .when(step.value().less(1), step.value(), value -> Faults.stepBelowOne(index, value)))
                     .after(faults(List.of(first, bound, step)));
-            faults = faults.and(loops.first(axes.size()).faults(count.faults()));
-            Expr safeCount = count.faults().any(graph).select(graph.integer(0), count.value());
+            faults = faults.and(loops.first(axes.size()).faults(count.faults().onlyIf(isInRange)));
+            Expr end = bound.value().plus(index.includesBound() ? 1 : 0);
+            Clipping clipping = stride.isConstant(1) && count.faults().isNone()
+                    ? Clipping.of(first.value(), end).orElse(null)
+                    : null;
+            Expr safeCount = clipping != null
+                    ? clipping.count()
+                    : count.faults().any(graph).select(graph.integer(0), count.value());
             Axis axis = new Axis(graph.index(index.name(), safeCount), safeCount);
             axes.add(axis);
-            Expr start = first.value().range().equals(Interval.of(0)) ? graph.integer(0) : first.value();
-            scope.put(index, axis.index().times(stride).plus(start));
+            Expr start = clipping != null ? clipping.first() : first.value();
+            Expr value =
+                    axis.index().times(stride).plus(start.range().equals(Interval.of(0)) ? graph.integer(0) : start);
+            scope.put(index, value);
+            isInRange = clipping != null ? isInRange.and(clipping.admits(value)) : isInRange;
         }
-        Checked filter = lower(reduce.filter(), scope);
+        Checked filter =
+                choose(Checked.safe(isInRange), lower(reduce.filter(), scope), Checked.safe(graph.bool(false)));
         List<Checked> bodies = lowerAll(reduce.bodies(), scope);
         faults = faults.and(loops.faults(filter.faults().and(faults(bodies).onlyIf(filter.value()))));
         Expr place = Objects.requireNonNull(scope.get(reduce.indices().getFirst()));

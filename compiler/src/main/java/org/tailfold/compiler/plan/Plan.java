@@ -51,7 +51,7 @@ public final class Plan implements Executable {
         this.settings = settings;
         this.storageBytes = Math.min(settings.memoryBytes() / 4, Math.min(machine.largestWindow(), MOST_STORAGE_BYTES));
         this.lowered = Lowering.of(graph, formula, settings, storageBytes);
-        this.stages = Staging.of(lowered.assignments(), storageBytes);
+        this.stages = Bands.of(Staging.of(lowered.assignments(), storageBytes), storageBytes);
         this.arrays = Stream.concat(lowered.inputs().stream(), lowered.outputs().stream())
                 .toList();
         List<Work> works = stages.stream().map(Stage::work).toList();

@@ -6,13 +6,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.tailfold.compiler.data.Box;
 import org.tailfold.compiler.expr.Buffer;
-import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Head;
-import org.tailfold.compiler.expr.Loading;
-import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Write;
 
@@ -25,8 +20,6 @@ final class Scheduler {
     private final Workbench workbench;
     private final Set<Buffer> remote;
     private final List<Step> steps = new ArrayList<>();
-
-    private record Window(Buffer buffer, Box box) {}
 
     Scheduler(Machine machine, Workbench workbench, Set<Buffer> remote) {
         this.machine = machine;
@@ -61,58 +54,18 @@ final class Scheduler {
     private void add(Stage stage, Map<Buffer, Box> boxes, Map<Buffer, Window> windows) {
         Set<Buffer> reads = stage.reads();
         boxes.forEach((array, box) -> windows.computeIfAbsent(array, _ -> {
-            Buffer window = new Buffer(
-                    array.name(),
-                    Buffer.Role.TEMPORARY,
-                    HostCopies.dense(array.layout().slice(box)),
-                    array.range());
+            Window window = Window.of(array, box);
             if (reads.contains(array)) {
-                steps.add(new Step.Fetch(array, box, window));
+                steps.add(new Step.Fetch(array, box, window.buffer()));
             }
-            return new Window(window, box);
+            return window;
         }));
-        steps.addAll(machine.launches(boxes.isEmpty() ? stage : throughWindows(stage, windows), workbench));
+        steps.addAll(machine.launches(boxes.isEmpty() ? stage : Window.through(stage, windows), workbench));
         for (Write write : stage.writes()) {
             Window window = windows.get(write.buffer());
             if (window != null) {
-                steps.add(new Step.Deliver(window.buffer, write.buffer(), window.box));
+                steps.add(new Step.Deliver(window.buffer(), write.buffer(), window.box()));
             }
         }
-    }
-
-    private static Stage throughWindows(Stage stage, Map<Buffer, Window> windows) {
-        Stage reading = stage.withRoots(Walk.rewrite(stage.roots(), node -> {
-            Window window = node.head() instanceof Head.Load load ? windows.get(load.buffer()) : null;
-            return window == null
-                    ? node
-                    : stage.graph()
-                            .load(
-                                    window.buffer,
-                                    node.operand(0),
-                                    within(window, Loading.of(node).subscripts()));
-        }));
-        List<Write> writes = reading.writes().stream()
-                .map(write -> {
-                    Window window = windows.get(write.buffer());
-                    return window == null
-                            ? write
-                            : new Write(window.buffer, within(window, write.subscripts()), write.value());
-                })
-                .toList();
-        return new Stage(reading.name(), reading.axes(), reading.reduced(), writes, reading.fault());
-    }
-
-    private static List<Expr> within(Window window, List<Expr> subscripts) {
-        return IntStream.range(0, subscripts.size())
-                .mapToObj(axis -> {
-                    Expr subscript = subscripts.get(axis);
-                    boolean isWhole = window.box.origin().stream().allMatch(first -> first == 0);
-                    return isWhole
-                            ? subscript
-                            : subscript.minus(subscript
-                                    .graph()
-                                    .argument("origin", window.box.origin().get(axis)));
-                })
-                .toList();
     }
 }

@@ -23,7 +23,6 @@ import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Split;
 import org.tailfold.compiler.stage.Stage;
-import org.tailfold.compiler.stage.Write;
 
 /**
  * Cuts a stage into tiles: boxes of its axes, each a stage of its own that knows which box of each array it touches.
@@ -40,6 +39,24 @@ final class Tiles {
     }
 
     List<Stage> of(Stage stage) {
+        List<Stage> tiles = asSmallAsHelps(stage);
+        // Boxes at the edges may differ from the one that was measured; the limit leaves room for twice the size.
+        double bytes =
+                tiles.stream().mapToDouble(tile -> bytes(boxes(tile))).max().orElse(0);
+        if (bytes > 2.0 * (double) tileBytes) {
+            throw new Problem(
+                    Problem.Kind.MEMORY,
+                    String.format(
+                            Locale.ROOT,
+                            "%s needs %,.0f bytes of its arrays at once, which is too large for the memory limit",
+                            stage.name(),
+                            bytes));
+        }
+        return tiles;
+    }
+
+    /** Tiles may be larger than wanted, where cutting them would not shrink their boxes. */
+    List<Stage> asSmallAsHelps(Stage stage) {
         Accumulation folds =
                 stage.accumulation().filter(all -> all.count().isKnown()).orElse(null);
         List<Axis> axes = new ArrayList<>(stage.axes());
@@ -64,7 +81,7 @@ final class Tiles {
     }
 
     private List<Loading> places(Stage stage) {
-        return Stream.concat(stage.loads().stream(), stage.writes().stream().map(Write::place))
+        return stage.places().stream()
                 .filter(place -> remote.contains(place.buffer()))
                 .toList();
     }
@@ -109,19 +126,13 @@ final class Tiles {
                 List<Long> halved = new ArrayList<>(lengths);
                 halved.set(axis, Math.ceilDiv(lengths.get(axis), 2));
                 double after = bytes(places, axes, halved);
-                if (after < (best < 0 ? least : 0.9 * least)) {
+                if (after < 0.9 * least) {
                     best = axis;
                     least = after;
                 }
             }
             if (best < 0) {
-                throw new Problem(
-                        Problem.Kind.MEMORY,
-                        String.format(
-                                Locale.ROOT,
-                                "%s needs %,.0f bytes of its arrays at once, which is too large for the memory limit",
-                                stage.name(),
-                                bytes));
+                break;
             }
             lengths.set(best, Math.ceilDiv(lengths.get(best), 2));
             bytes = least;
@@ -151,7 +162,11 @@ final class Tiles {
         List<Loading> inTile = places.stream()
                 .map(place -> new Loading(place.buffer(), place.guard(), Walk.replace(place.subscripts(), narrowed)))
                 .toList();
-        return boxes(inTile).entrySet().stream()
+        return bytes(boxes(inTile));
+    }
+
+    private static double bytes(Map<Buffer, Box> boxes) {
+        return boxes.entrySet().stream()
                 .mapToDouble(box ->
                         (double) box.getKey().layout().slice(box.getValue()).denseBytes())
                 .sum();

@@ -6,9 +6,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Margins;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Reducer;
 
@@ -34,7 +36,7 @@ public record Moments(Statistic statistic, Type type) implements Reducer {
         }
     }
 
-    private record Product(int left, int right) {}
+    record Product(int left, int right) {}
 
     @Override
     public String name() {
@@ -102,22 +104,44 @@ public record Moments(Statistic statistic, Type type) implements Reducer {
     @Override
     public List<Expr> finish(List<Expr> state) {
         Expr count = state.getFirst();
-        Expr first = product(state, 0);
+        return List.of(result(
+                count,
+                each(v -> centre(state, v)),
+                eachProduct((_, at) -> product(state, at)),
+                sum -> sum.over(count.minus(1))));
+    }
+
+    @Override
+    public Margins margins(List<Expr> core) {
+        return new MomentMargins(this, core);
+    }
+
+    /** From centred products, and a function that divides by the count less one. */
+    Expr result(Expr count, List<Expr> centres, List<Expr> products, UnaryOperator<Expr> perDegree) {
+        Expr first = products.getFirst();
         Expr value = switch (statistic) {
-            case VAR -> first.abs().over(count.minus(1));
-            case STD -> first.abs().over(count.minus(1)).apply(Op.SQRT);
-            case COV -> first.over(count.minus(1));
+            case VAR -> perDegree.apply(first.abs());
+            case STD -> perDegree.apply(first.abs()).apply(Op.SQRT);
+            case COV -> perDegree.apply(first);
             case CORR ->
-                first.over(product(state, 1)
-                                .apply(Op.SQRT)
-                                .times(product(state, 2).apply(Op.SQRT)))
+                first.over(products.get(1).apply(Op.SQRT).times(products.get(2).apply(Op.SQRT)))
                         .min(1)
                         .max(-1);
         };
-        // An infinite term leaves an infinite mean, but the products may be infinite rather than NaN.
-        Expr isDefined = each(v -> centre(state, v).isFinite()).stream()
-                .reduce(count.less(2).not(), Expr::and);
-        return List.of(isDefined.select(value, value.constant(Double.NaN)).to(type));
+        // An infinite term leaves an infinite centre, but the products may be infinite rather than NaN.
+        Expr isDefined =
+                centres.stream().map(Expr::isFinite).reduce(count.less(2).not(), Expr::and);
+        return isDefined.select(value.to(type), value.to(type).constant(Double.NaN));
+    }
+
+    int variables() {
+        return statistic.variables;
+    }
+
+    List<Expr> eachProduct(BiFunction<Product, Integer, Expr> ofProduct) {
+        return IntStream.range(0, products().size())
+                .mapToObj(at -> ofProduct.apply(products().get(at), at))
+                .toList();
     }
 
     private List<Product> products() {
@@ -141,13 +165,11 @@ public record Moments(Statistic statistic, Type type) implements Reducer {
         List<Expr> state = new ArrayList<>(List.of(count));
         state.addAll(pivots);
         state.addAll(centres);
-        for (int at = 0; at < products().size(); at++) {
-            state.add(product.apply(products().get(at), at));
-        }
+        state.addAll(eachProduct(product));
         return state;
     }
 
-    private List<Expr> each(IntFunction<Expr> ofVariable) {
+    List<Expr> each(IntFunction<Expr> ofVariable) {
         return IntStream.range(0, statistic.variables).mapToObj(ofVariable).toList();
     }
 
@@ -156,15 +178,15 @@ public record Moments(Statistic statistic, Type type) implements Reducer {
         return one.over(count.less(one).select(one, count));
     }
 
-    private static Expr pivot(List<Expr> state, int variable) {
+    static Expr pivot(List<Expr> state, int variable) {
         return state.get(1 + variable);
     }
 
-    private Expr centre(List<Expr> state, int variable) {
+    Expr centre(List<Expr> state, int variable) {
         return state.get(1 + statistic.variables + variable);
     }
 
-    private Expr product(List<Expr> state, int at) {
+    Expr product(List<Expr> state, int at) {
         return state.get(1 + 2 * statistic.variables + at);
     }
 }

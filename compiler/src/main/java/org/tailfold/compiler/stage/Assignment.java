@@ -22,4 +22,8 @@ public record Assignment(String name, @Nullable Buffer target, List<Axis> axes, 
     public Assignment with(List<Axis> newAxes, Expr newValue) {
         return new Assignment(name, target, newAxes, newValue);
     }
+
+    boolean isBanded() {
+        return target != null && target.role() == Buffer.Role.BANDED;
+    }
 }

@@ -7,7 +7,9 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
@@ -23,18 +25,20 @@ final class FuseAssignments {
     private static final int MOST_BUFFERS = 40;
 
     /** What folds must have in common to share a pass. */
-    private record Pass(Object count, int contiguousAxis) {
+    private record Pass(Object count, int contiguousAxis, Optional<Sliding> sliding) {
         static Pass of(Folding folding, List<Axis> axes) {
             List<Loading> loads =
                     Walk.loads(folding.inputs()).stream().map(Loading::of).toList();
             Expr count = folding.count();
             return new Pass(
-                    count.isKnown() ? count.value() : count, Traffic.contiguousAxis(loads, folding.index(), axes));
+                    count.isKnown() ? count.value() : count,
+                    Traffic.contiguousAxis(loads, folding.index(), axes),
+                    Sliding.of(folding, axes.stream().map(Axis::variable).toList()));
         }
     }
 
     private record Key(
-            int level, List<Long> shape, @Nullable Pass pass) {}
+            int level, List<Long> shape, @Nullable Pass pass, boolean isBanded) {}
 
     private final Map<Buffer, Integer> levels = new HashMap<>();
     private final Map<List<Long>, List<Axis>> axesByShape = new HashMap<>();
@@ -44,23 +48,21 @@ final class FuseAssignments {
         return Pass.of(a, axes).equals(Pass.of(b, axes));
     }
 
-    static List<Stage> in(List<Assignment> assignments) {
+    static List<Stage> in(List<Assignment> assignments, Predicate<Buffer> isWanted) {
         FuseAssignments pass = new FuseAssignments();
-        needed(assignments).forEach(pass::add);
+        needed(assignments, isWanted).forEach(pass::add);
         return pass.stages.entrySet().stream()
                 .sorted(Comparator.comparingInt(entry -> entry.getKey().level))
                 .flatMap(entry -> entry.getValue().stream())
                 .toList();
     }
 
-    private static List<Assignment> needed(List<Assignment> assignments) {
+    private static List<Assignment> needed(List<Assignment> assignments, Predicate<Buffer> isWanted) {
         Set<Buffer> read = new HashSet<>();
         List<Assignment> needed = new ArrayList<>();
         for (Assignment assignment : assignments.reversed()) {
             Buffer target = assignment.target();
-            if (target == null
-                    ? !assignment.value().isConstant(0)
-                    : target.role() == Buffer.Role.OUTPUT || read.contains(target)) {
+            if (target == null ? !assignment.value().isConstant(0) : isWanted.test(target) || read.contains(target)) {
                 needed.add(assignment);
                 read.addAll(reads(assignment));
             }
@@ -96,7 +98,8 @@ final class FuseAssignments {
                 .findFirst()
                 .orElse(null);
         List<Stage> group = stages.computeIfAbsent(
-                new Key(level, shape, first == null ? null : Pass.of(first, axes)), _ -> new ArrayList<>());
+                new Key(level, shape, first == null ? null : Pass.of(first, axes), assignment.isBanded()),
+                _ -> new ArrayList<>());
         Assignment renamed = assignment.with(axes, value);
         if (!group.isEmpty()) {
             Stage joined = joined(group.getLast(), renamed, first);

@@ -14,7 +14,7 @@ import org.tailfold.compiler.expr.Walk;
 /**
  * Gives folds assignments of their own, until each assignment's outer folds can share one pass. A fold that does not
  * use every index around it is then worked out once, and a long inner one is spread over the device. Whatever would
- * take too much memory stays where it is, as a loop.
+ * take too much memory stays where it is, as a loop, unless it slides: then it is worked out in bands.
  */
 final class SeparateFolds {
     /** Below this many points, the indices around a fold cannot keep a device busy by themselves. */
@@ -27,18 +27,26 @@ final class SeparateFolds {
     private static final int MOST_SHARED = 8;
 
     private final long storageBytes;
+    private final boolean mayBand;
     private final List<Assignment> separated = new ArrayList<>();
     private final Map<Expr, Expr> loads = new HashMap<>();
 
-    private SeparateFolds(long storageBytes) {
+    private SeparateFolds(long storageBytes, boolean mayBand) {
+        this.mayBand = mayBand;
         this.storageBytes = storageBytes;
     }
 
-    static List<Assignment> in(List<Assignment> assignments, long storageBytes) {
-        SeparateFolds pass = new SeparateFolds(storageBytes);
+    static List<Assignment> in(List<Assignment> assignments, long storageBytes, boolean mayBand) {
+        SeparateFolds pass = new SeparateFolds(storageBytes, mayBand);
         for (Assignment assignment : assignments) {
             if (Axis.points(assignment.axes()) > 0) {
-                pass.add(assignment.with(assignment.axes(), UnrollShortFolds.in(assignment.value())));
+                Expr value = UnrollShortFolds.in(assignment.value());
+                pass.add(assignment.with(
+                        assignment.axes(),
+                        value.hasFold()
+                                ? Walk.rewrite(List.of(value), SlidePlaces::rule)
+                                        .getFirst()
+                                : value));
             }
         }
         return pass.separated;
@@ -66,13 +74,30 @@ final class SeparateFolds {
 
     private Expr withInnerFoldsSeparated(Expr fold, String name, List<Axis> around) {
         Folding folding = Folding.of(fold);
-        List<Axis> inside = new ArrayList<>(around);
-        inside.add(new Axis(folding.index(), folding.count()));
-        Map<Expr, Expr> replacements = new HashMap<>();
-        for (Expr inner : Walk.outermostFolds(fold.operands())) {
-            replacements.put(inner, separated(inner, name, inside, false));
+        Sliding sliding = folding.inputs().stream().anyMatch(Expr::hasFold)
+                ? Sliding.of(folding, fold.variables()).orElse(null)
+                : null;
+        if (sliding == null || sliding.dilation() > 1) {
+            List<Axis> inside = Traffic.withLast(around, new Axis(folding.index(), folding.count()));
+            return fold.graph().rebuild(fold, allSeparated(fold.operands(), name, inside));
         }
-        return fold.graph().rebuild(fold, Walk.replace(fold.operands(), replacements));
+        // The inner folds are needed once for each term of the sequence, not for each term of each window.
+        Axis position = Axis.of(fold.graph(), sliding.index().name(), sliding.span(folding));
+        List<Axis> inside = around.stream()
+                .map(axis -> axis.variable() == sliding.index() ? position : axis)
+                .toList();
+        List<Expr> inputs = allSeparated(sliding.inputsAt(folding, position.index()), name, inside);
+        return folding.withInputs(Walk.replace(inputs, Map.of(position.index(), sliding.position(folding))))
+                .results()
+                .get(Folding.resultOf(fold));
+    }
+
+    private List<Expr> allSeparated(List<Expr> roots, String name, List<Axis> around) {
+        Map<Expr, Expr> replacements = new HashMap<>();
+        for (Expr inner : Walk.outermostFolds(roots)) {
+            replacements.put(inner, separated(inner, name, around, false));
+        }
+        return Walk.replace(roots, replacements);
     }
 
     private Expr separated(Expr fold, String name, List<Axis> around, boolean isOuter) {
@@ -87,13 +112,14 @@ final class SeparateFolds {
                 .allMatch(axis -> Folding.expected(axis.count()) == (double) axis.length()
                         && !axis.count().hasFold());
         long points = Axis.points(used);
+        boolean slides = Sliding.of(Folding.of(fold), fold.variables()).isPresent();
+        boolean fits = Layout.saturatedProduct(points, fold.type().element().bytes()) <= storageBytes;
         boolean pays = isOuter
+                || slides
                 || !usesAll(fold, around)
                 || points < FEW_POINTS
                 || Folding.of(fold).expectedCount() >= LONG_FOLD;
-        if (!isBox
-                || !pays
-                || Layout.saturatedProduct(points, fold.type().element().bytes()) > storageBytes) {
+        if (!isBox || !pays || !(fits || (slides && mayBand))) {
             return withInnerFoldsSeparated(fold, name, around);
         }
         Graph graph = fold.graph();
@@ -101,7 +127,12 @@ final class SeparateFolds {
                 .map(axis -> new Axis(axis.index(), graph.argument(axis.name() + "_count", axis.length())))
                 .toList();
         String ownName = name + "_" + Folding.of(fold).reducer().name();
-        Buffer buffer = Buffer.holding(ownName, Buffer.Role.TEMPORARY, fold.type(), fold.range(), Axis.shape(axes));
+        Buffer buffer = Buffer.holding(
+                ownName,
+                fits ? Buffer.Role.TEMPORARY : Buffer.Role.BANDED,
+                fold.type(),
+                fold.range(),
+                Axis.shape(axes));
         add(Assignment.to(buffer, axes, fold));
         load = graph.load(buffer, Axis.indices(axes)).to(fold.type());
         loads.put(fold, load);

@@ -27,6 +27,9 @@ import org.tailfold.compiler.expr.Walk;
  * @param fault a code that ends the run unless it is 0
  */
 public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<Write> writes, Expr fault) {
+    /** What an output costs where folds slide. */
+    private static final int SLIDING_TERMS = 4;
+
     public Graph graph() {
         return fault.graph();
     }
@@ -68,6 +71,12 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
         return Walk.loads(roots()).stream().map(Loading::of).toList();
     }
 
+    /** The elements that it reads or writes. */
+    public List<Loading> places() {
+        return Stream.concat(loads().stream(), writes.stream().map(Write::place))
+                .toList();
+    }
+
     public Set<Buffer> reads() {
         return loads().stream().map(Loading::buffer).collect(Collectors.toCollection(LinkedHashSet::new));
     }
@@ -90,9 +99,8 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
             bytes += Math.min(read.getValue(), (double) layout.count())
                     * layout.element().bytes();
         }
-        double perPoint = accumulation()
-                .map(all -> all.expectedCount(points()) * all.stepCost())
-                .orElseGet(() -> Walk.cost(roots()));
+        double perPoint =
+                accumulation().map(all -> termsEach(all) * all.stepCost()).orElseGet(() -> Walk.cost(roots()));
         return new Executable.Work(bytes, (double) points() * (1 + perPoint));
     }
 
@@ -116,5 +124,11 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
                 reduced,
                 each.stream().flatMap(point -> point.writes.stream()).toList(),
                 each.stream().map(Stage::fault).reduce(Expr::max).orElseThrow());
+    }
+
+    private double termsEach(Accumulation folds) {
+        return Sliding.of(this)
+                .map(sliding -> (double) (SLIDING_TERMS + sliding.hop()))
+                .orElseGet(() -> folds.expectedCount(points()));
     }
 }

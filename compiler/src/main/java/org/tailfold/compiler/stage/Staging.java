@@ -1,6 +1,8 @@
 package org.tailfold.compiler.stage;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.expr.Buffer;
 
 /** The passes from assignments to stages. */
 public final class Staging {
@@ -8,6 +10,14 @@ public final class Staging {
 
     /** Each stage reads only inputs and what earlier ones wrote. */
     public static List<Stage> of(List<Assignment> assignments, long storageBytes) {
-        return FuseAssignments.in(SeparateFolds.in(assignments, storageBytes));
+        return FuseAssignments.in(
+                SeparateFolds.in(assignments, storageBytes, true), buffer -> buffer.role() == Buffer.Role.OUTPUT);
+    }
+
+    /** For a strategy's own arrays: every target is written, and nothing is left to be worked out in bands. */
+    public static List<Stage> whole(List<Assignment> assignments, long storageBytes) {
+        List<@Nullable Buffer> targets =
+                assignments.stream().map(Assignment::target).toList();
+        return FuseAssignments.in(SeparateFolds.in(assignments, storageBytes, false), targets::contains);
     }
 }

@@ -44,9 +44,7 @@ public final class Traffic {
 
     /** The axes, with the one that most bytes are contiguous along last; the others by their strides. */
     public static List<Axis> inMemoryOrder(Stage stage) {
-        List<Loading> places = Stream.concat(
-                        stage.loads().stream(), stage.writes().stream().map(Write::place))
-                .toList();
+        List<Loading> places = stage.places();
         ToLongFunction<Axis> contiguousBytes = axis -> places.stream()
                 .filter(place -> axis.length() > 1 && stride(place, axis.variable()) == 1)
                 .mapToLong(place -> place.buffer().layout().denseBytes() >> 8)
@@ -70,6 +68,9 @@ public final class Traffic {
     /** Whether the storage order suits neighbouring lanes or threads that follow an index, for people. */
     public static String verdict(Stage stage, Expr followed) {
         Variable index = followed.asVariable();
+        if (stage.axes().stream().anyMatch(axis -> axis.index() == followed && overlaps(stage, axis))) {
+            return "The windows overlap, but their terms differ, as under a taper: no work can be shared, so an output costs the window's whole length. Loads are shared.";
+        }
         Optional<Loading> largest = stage.loads().stream()
                 .filter(load -> load.offset().uses(index))
                 .max(Comparator.comparingLong(load -> load.buffer().layout().denseBytes()));
@@ -79,5 +80,14 @@ public final class Traffic {
                         : "The storage order does not suit: " + load.buffer().name() + " is not contiguous along "
                                 + index.name() + ", so loads cannot combine.")
                 .orElse("No array is read along " + index.name() + ", so the storage order does not matter.");
+    }
+
+    /** Whether neighbouring outputs along an axis read mostly the same elements, as a convolution's do. */
+    public static boolean overlaps(Stage stage, Axis axis) {
+        Expr reduced = stage.reduced();
+        return reduced != null
+                && stage.loads().stream()
+                        .anyMatch(
+                                load -> stride(load, axis.variable()) == 1 && stride(load, reduced.asVariable()) == 1);
     }
 }

@@ -74,10 +74,12 @@ public final class KernelText {
         String groupType = ExpressionText.typeOf(kernel.group());
         parameters.add("const " + groupType + " firstGroup");
         for (Buffer local : kernel.locals()) {
-            line(dialect.localArray(
-                            ExpressionText.typeOf(local.element()),
-                            name(local),
-                            local.layout().count()) + ";");
+            String type = ExpressionText.typeOf(local.element());
+            long length = local.layout().count();
+            line(
+                    local.role() == Buffer.Role.PRIVATE
+                            ? type + " " + name(local) + "[" + length + "];"
+                            : dialect.localArray(type, name(local), length) + ";");
         }
         line("const " + declaration(kernel.group()) + " = firstGroup + (" + groupType + ") " + dialect.groupNumber()
                 + ";");

@@ -38,7 +38,9 @@ final class Across {
         Expr count = code.let("count", folds.count());
         List<Expr> inputs = kept(code, "of_output", folds.inputs(), folds.index(), lane, strip.count());
         boolean isGenerated = Traffic.contiguousAxis(stage.loads(), whole.index(), stage.axes()) == Traffic.NONE;
-        int height = isGenerated && !Steps.areNeeded(inputs, lane) ? MOST_ROWS : STREAMED_ROWS;
+        int height = (isGenerated || Traffic.overlaps(stage, lanes)) && !Steps.areNeeded(inputs, lane)
+                ? MOST_ROWS
+                : STREAMED_ROWS;
         LaneStates states = new LaneStates(code, folds, strip.count());
 
         code.loop("start", graph.integer(0), count, graph.integer(height), 0, start -> {

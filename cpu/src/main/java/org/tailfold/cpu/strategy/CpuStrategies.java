@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.Workbench;
+import org.tailfold.compiler.slide.Slides;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Split;
@@ -40,6 +41,11 @@ public final class CpuStrategies {
         if (folds == null) {
             return List.of(EachPoint.launch(stage, code(stage)));
         }
+        return Slides.launches(stage, new Sliders(this), workbench.storageBytes())
+                .orElseGet(() -> folded(stage, folds));
+    }
+
+    private List<Launch> folded(Stage stage, Accumulation folds) {
         double terms = folds.expectedCount(stage.points());
         Axis lanes = laneAxis(stage, folds, terms);
         long groups = lanes == null
@@ -83,7 +89,7 @@ public final class CpuStrategies {
         return !candidates.isEmpty() && (contiguous == Traffic.NONE || terms < LONG_FOLD) ? candidates.getLast() : null;
     }
 
-    private Code code(Stage stage) {
+    Code code(Stage stage) {
         return new Code(stage.graph(), Vectorizable::expanded, workbench.faults());
     }
 }

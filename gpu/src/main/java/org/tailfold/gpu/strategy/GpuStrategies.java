@@ -4,9 +4,11 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.Workbench;
+import org.tailfold.compiler.slide.Slides;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Split;
 import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.Traffic;
 import org.tailfold.gpu.driver.GpuLimits;
 
 /** Chooses a stage's strategy from its shape, its strides and the card's limits. */
@@ -24,6 +26,23 @@ public final class GpuStrategies {
         Accumulation folds = stage.accumulation().orElse(null);
         if (folds == null) {
             return List.of(EachPoint.launch(stage, target));
+        }
+        return Slides.launches(
+                        stage, new Sliders(this, target), target.workbench().storageBytes())
+                .orElseGet(() -> folded(stage, folds));
+    }
+
+    private List<Launch> folded(Stage stage, Accumulation folds) {
+        for (int at = 0; at < stage.axes().size(); at++) {
+            long length = stage.axes().get(at).length();
+            long inPacks = length - length % Teams.OVERLAPPING_WIDTH;
+            if (inPacks < length
+                    && length > target.residentThreads()
+                    && Traffic.overlaps(stage, stage.axes().get(at))) {
+                return Stream.of(stage.restricted(at, 0, inPacks), stage.restricted(at, inPacks, length - inPacks))
+                        .flatMap(part -> launches(part).stream())
+                        .toList();
+            }
         }
         double terms = folds.expectedCount(stage.points());
         double operations = (double) stage.points() * terms * folds.stepCost();

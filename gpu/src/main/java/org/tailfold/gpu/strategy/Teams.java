@@ -26,6 +26,9 @@ record Teams(Target target, @Nullable Axis across, int width, int teams, int lan
     private static final int GROUP_SIZE = 256;
     private static final int WARP = 32;
 
+    /** The overlapping windows that one thread takes, so that it loads each element once for all of them. */
+    static final int OVERLAPPING_WIDTH = 4;
+
     static FoldStrategy of(Stage stage, Accumulation folds, double terms, Target target) {
         int contiguous = Traffic.contiguousAxis(stage.loads(), folds.index(), stage.axes());
         boolean isFullWithoutTeams = stage.points() >= target.residentThreads();
@@ -50,6 +53,13 @@ record Teams(Target target, @Nullable Axis across, int width, int teams, int lan
     }
 
     private static Teams across(Axis axis, Stage stage, Accumulation folds, double terms, Target target) {
+        if (Traffic.overlaps(stage, axis)
+                && stage.points() > target.residentThreads()
+                && axis.length() % OVERLAPPING_WIDTH == 0
+                && folds.count().isKnown()
+                && folds.stateSlots().size() <= 2) {
+            return new Teams(target, axis, OVERLAPPING_WIDTH, target.groupSize(GROUP_SIZE, 0), 1);
+        }
         int width = folds.count().uses(axis.variable()) || folds.stateSlots().size() > 4 || folds.stepCost() > 20
                 ? 1
                 : WideLoads.width(folds.inputs(), axis.index());
@@ -116,7 +126,9 @@ record Teams(Target target, @Nullable Axis across, int width, int teams, int lan
         }
         code.defineIndices(order, item);
         Accumulation folds = own.accumulation().orElseThrow();
-        ThreadFold share = ThreadFold.of(folds, across == null);
+        ThreadFold share = across != null && lanes == 1 && Traffic.overlaps(stage, across)
+                ? ThreadFold.ofCached(folds)
+                : ThreadFold.of(folds, across == null);
         List<Expr> state = share.write(code, folds, lane, graph.integer(lanes), target);
         new TeamMerge(code, folds, grid, state).write(lane, lanes, across == null ? 1 : teams, target);
         Stage ending = own.replacing(folds.results(state));

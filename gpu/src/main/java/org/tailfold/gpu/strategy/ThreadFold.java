@@ -27,9 +27,19 @@ record ThreadFold(int width, int unroll) {
 
     private static final int LONGEST_RUN = 32;
 
-    /** @param inPacks whether a thread may take neighbouring terms */
+    /** For terms that come from the cache: as many at a time as a run holds. */
+    static ThreadFold ofCached(Accumulation folds) {
+        int width = Math.min(4, affordable(folds));
+        return new ThreadFold(width, affordable(folds) / width);
+    }
+
+    private static int affordable(Accumulation folds) {
+        return Integer.highestOneBit(Math.clamp((long) (LONGEST_BODY / folds.stepCost()), 1, LONGEST_RUN));
+    }
+
+    /** For terms that come from memory. With {@code inPacks}, a thread may take neighbouring ones. */
     static ThreadFold of(Accumulation folds, boolean inPacks) {
-        int affordable = Integer.highestOneBit(Math.clamp((long) (LONGEST_BODY / folds.stepCost()), 1, LONGEST_RUN));
+        int affordable = affordable(folds);
         int width = inPacks ? Math.min(WideLoads.width(folds.inputs(), folds.index()), affordable) : 1;
         int bytes = Walk.loads(folds.inputs()).stream()
                 .filter(load -> load.uses(folds.variable()))

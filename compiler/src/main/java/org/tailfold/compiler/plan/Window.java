@@ -1,0 +1,63 @@
+package org.tailfold.compiler.plan;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.tailfold.compiler.data.Box;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Head;
+import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.Write;
+
+/** A dense buffer that stands in for a box of a larger array. */
+record Window(Buffer buffer, Box box) {
+    static Window of(Buffer array, Box box) {
+        return new Window(
+                new Buffer(
+                        array.name(),
+                        Buffer.Role.TEMPORARY,
+                        HostCopies.dense(array.layout().slice(box)),
+                        array.range()),
+                box);
+    }
+
+    /** The stage, reading and writing these windows in place of their arrays. */
+    static Stage through(Stage stage, Map<Buffer, Window> windows) {
+        Stage reading = stage.withRoots(Walk.rewrite(stage.roots(), node -> {
+            Window window = node.head() instanceof Head.Load load ? windows.get(load.buffer()) : null;
+            return window == null
+                    ? node
+                    : stage.graph()
+                            .load(
+                                    window.buffer,
+                                    node.operand(0),
+                                    window.within(Loading.of(node).subscripts()));
+        }));
+        List<Write> writes = reading.writes().stream()
+                .map(write -> {
+                    Window window = windows.get(write.buffer());
+                    return window == null
+                            ? write
+                            : new Write(window.buffer, window.within(write.subscripts()), write.value());
+                })
+                .toList();
+        return new Stage(reading.name(), reading.axes(), reading.reduced(), writes, reading.fault());
+    }
+
+    private List<Expr> within(List<Expr> subscripts) {
+        if (box.origin().stream().allMatch(first -> first == 0)) {
+            return subscripts;
+        }
+        return IntStream.range(0, subscripts.size())
+                .mapToObj(axis -> subscripts
+                        .get(axis)
+                        .minus(subscripts
+                                .get(axis)
+                                .graph()
+                                .argument("origin", box.origin().get(axis))))
+                .toList();
+    }
+}

@@ -1,0 +1,246 @@
+package org.tailfold.compiler.slide;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.plan.Launch;
+import org.tailfold.compiler.reduce.Merging;
+import org.tailfold.compiler.reduce.Partial;
+import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.Assignment;
+import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Sliding;
+import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.Staging;
+import org.tailfold.compiler.stage.Traffic;
+
+/**
+ * Plans a stage whose folds slide. Outputs are taken in stretches. All windows of a stretch share a core, and differ
+ * by a margin on each side, which {@link Stretches} adds. The cores are themselves windows, with a hop; those are
+ * windows over blocks' states, and so on down to a fold short enough to do plainly. A running total is the same with
+ * no left margin.
+ */
+public final class Slides {
+    /** What a back end adds. */
+    public interface Strategies {
+        /** For any stage, sliding or not. */
+        List<Launch> launches(Stage stage);
+
+        /** The most outputs that one thread should take of so many: a power of two, from 8 to 128. */
+        int longestStretch(long points);
+
+        Launch launch(Stretches stretches);
+    }
+
+    private final Stage stage;
+    private final Graph graph;
+    private final Accumulation folds;
+    private final Sliding sliding;
+    private final Axis axis;
+    private final Strategies strategies;
+    private final long storageBytes;
+    private final List<Assignment> earlier = new ArrayList<>();
+
+    private Slides(Stage stage, Sliding sliding, Strategies strategies, long storageBytes) {
+        this.stage = stage;
+        this.graph = stage.graph();
+        this.folds = stage.accumulation().orElseThrow();
+        this.sliding = sliding;
+        this.axis = stage.axes().stream()
+                .filter(each -> each.variable() == sliding.index())
+                .findFirst()
+                .orElseThrow();
+        this.strategies = strategies;
+        this.storageBytes = storageBytes;
+    }
+
+    /** Empty if the stage does not slide. */
+    public static Optional<List<Launch>> launches(Stage stage, Strategies strategies, long storageBytes) {
+        return Sliding.of(stage).map(sliding -> new Slides(stage, sliding, strategies, storageBytes).launches());
+    }
+
+    private List<Launch> launches() {
+        if (sliding.dilation() > 1) {
+            return inTurn(byPhase());
+        }
+        long growth = Sliding.knownSlope(folds.count(), axis.variable()).orElse(0L);
+        boolean isEven = sliding.isWindow() ? sliding.hop() == 1 : Math.abs(growth) == 1;
+        int stretch = strategies.longestStretch(stage.points());
+        double states = isEven
+                ? 3.0 * (double) stage.points() / stretch
+                : sliding.isWindow()
+                        ? 2.0 * (double) stage.points()
+                        : (double) (stage.points() / axis.length())
+                                * (double) folds.count().range().high();
+        List<Stage> pieces =
+                states * Long.BYTES * folds.stateSlots().size() > (double) storageBytes ? halves() : List.of();
+        if (!pieces.isEmpty()) {
+            return inTurn(pieces);
+        }
+        List<Launch> last;
+        if (!isEven) {
+            last = strategies.launches(sliding.isWindow() ? overBlocks() : fromAllTotals());
+        } else if (sliding.isWindow()) {
+            last = List.of(strategies.launch(windows(stretch)));
+        } else {
+            last = List.of(strategies.launch(totals(stretch, growth < 0)));
+        }
+        return Stream.concat(inTurn(Staging.whole(earlier, storageBytes)).stream(), last.stream())
+                .toList();
+    }
+
+    private List<Launch> inTurn(List<Stage> stages) {
+        return stages.stream()
+                .flatMap(each -> strategies.launches(each).stream())
+                .toList();
+    }
+
+    /** Cutting another axis repeats no work. Cutting this one repeats a window, so it must leave many. */
+    private List<Stage> halves() {
+        boolean isLong = sliding.isWindow()
+                && axis.length() * sliding.hop() > 4 * folds.count().value().bits();
+        Axis cut = others().stream()
+                .filter(other -> other.length() > (isLong ? 512 : 1))
+                .findFirst()
+                .orElse(isLong ? axis : null);
+        if (cut == null) {
+            return List.of();
+        }
+        int at = stage.axes().indexOf(cut);
+        long half = cut.length() / 2;
+        return List.of(stage.restricted(at, 0, half), stage.restricted(at, half, cut.length() - half));
+    }
+
+    private List<Axis> others() {
+        return stage.axes().stream().filter(other -> !other.equals(axis)).toList();
+    }
+
+    /** Windows over every d-th term: outputs d apart slide together. The last few, fewer than d, are done plainly. */
+    private List<Stage> byPhase() {
+        long whole = axis.length() / sliding.dilation();
+        Axis turn = Axis.of(graph, axis.name(), whole);
+        Axis phase = Axis.of(graph, "phase", sliding.dilation());
+        List<Axis> axes =
+                Stream.concat(others().stream(), Stream.of(turn, phase)).toList();
+        Stage phased = stage.replacing(
+                        Map.of(axis.index(), turn.index().times(phase.count()).plus(phase.index())))
+                .over(axes, stage.reduced());
+        long done = whole * sliding.dilation();
+        return done == axis.length()
+                ? List.of(phased)
+                : List.of(phased, stage.restricted(stage.axes().indexOf(axis), done, axis.length() - done));
+    }
+
+    /** A window with a hop is one that moves by 1 over the states of hop-long blocks, and a rest. */
+    private Stage overBlocks() {
+        long length = folds.count().value().bits();
+        Expr hop = graph.argument("hop", sliding.hop());
+        Axis blocks = Axis.of(graph, "block", length / sliding.hop());
+        Axis block = Axis.of(graph, "block", axis.length() + blocks.length() - 1);
+        List<Expr> ofBlock = stored(states(block.index().times(hop), hop), block);
+        Expr restStart = axis.index().plus(blocks.count()).times(hop);
+        List<Expr> rest = length % sliding.hop() == 0
+                ? null
+                : stored(states(restStart, graph.argument("rest", length % sliding.hop())), axis);
+        List<Expr> whole =
+                merged(Walk.replace(ofBlock, Map.of(block.index(), axis.index().plus(blocks.index()))), blocks);
+        return stage.replacing(folds.results(rest == null ? whole : folds.merge(whole, rest)))
+                .over(stage.axes(), blocks.index());
+    }
+
+    /** A total whose count does not move by 1 is looked up among the totals of all counts. */
+    private Stage fromAllTotals() {
+        Axis count = Axis.of(graph, "count", folds.count().range().high() + 1);
+        List<Expr> totals = stored(states(graph.integer(0), count.index()), count);
+        return stage.replacing(folds.results(Walk.replace(totals, Map.of(count.index(), folds.count()))))
+                .over(stage.axes(), null);
+    }
+
+    private Stretches windows(int longest) {
+        long length = folds.count().value().bits();
+        int size = (int) Math.min(longest, Long.highestOneBit(length / 2));
+        Axis stretch = Axis.of(graph, "stretch", Math.ceilDiv(axis.length(), size));
+        List<Expr> core =
+                states(stretch.index().plus(1).times(size), folds.count().minus(size));
+        // A short core costs less to work out than to store.
+        List<Expr> shared = length < 4L * size ? core : stored(core, stretch);
+        return new Stretches(stage, sliding, axis, order(stretch), stretch, size, shared, folds.count(), false);
+    }
+
+    private Stretches totals(int size, boolean shrinks) {
+        Axis stretch = Axis.of(graph, "stretch", Math.ceilDiv(axis.length(), size));
+        Expr fewest = Walk.replace(
+                folds.count(), Map.of(axis.index(), shrinks ? axis.count().minus(1) : graph.integer(0)));
+        List<Expr> core = states(graph.integer(0), fewest);
+        if (stretch.length() > 1) {
+            Axis block = Axis.of(graph, "block", stretch.length() - 1);
+            List<Expr> ofBlock = stored(states(block.index().times(size).plus(fewest), graph.integer(size)), block);
+            Axis before = new Axis(graph.index("block", stretch.index()), stretch.index());
+            core = folds.merge(
+                    stored(core, null),
+                    stored(merged(Walk.replace(ofBlock, Map.of(block.index(), before.index())), before), stretch));
+        }
+        return new Stretches(stage, sliding, axis, order(stretch), stretch, size, core, fewest, shrinks);
+    }
+
+    /** The state of a part of the sequence. */
+    private List<Expr> states(Expr start, Expr count) {
+        Expr index = graph.index(folds.variable().name(), count);
+        return folds.foldings().stream()
+                .flatMap(fold -> new Folding(Partial.of(fold.reducer()), index, count, fold.filter(), fold.terms())
+                        .withInputs(sliding.inputsAt(fold, start.plus(index))).results().stream())
+                .toList();
+    }
+
+    /** The merge of states along an axis. */
+    private List<Expr> merged(List<Expr> states, Axis along) {
+        List<List<Expr>> each = folds.states(states);
+        return IntStream.range(0, each.size())
+                .mapToObj(at -> graph.fold(
+                        Partial.of(Merging.of(folds.foldings().get(at).reducer())),
+                        along.variable(),
+                        along.count(),
+                        graph.bool(true),
+                        each.get(at)))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /** Has earlier stages store values for each point of the other axes and of one more, and reads them back. */
+    private List<Expr> stored(List<Expr> values, @Nullable Axis along) {
+        List<Axis> axes = along == null ? others() : order(along);
+        return values.stream()
+                .map(value -> {
+                    if (value.isKnown()) {
+                        return value;
+                    }
+                    String name = along == null ? "start" : along.name();
+                    Buffer buffer = Buffer.holding(
+                            name + "_state", Buffer.Role.TEMPORARY, value.type(), value.range(), Axis.shape(axes));
+                    earlier.add(Assignment.to(buffer, axes, value));
+                    return graph.load(buffer, Axis.indices(axes));
+                })
+                .toList();
+    }
+
+    /** The other axes and one that stands for the sliding one, with the best for neighbouring threads last. */
+    private List<Axis> order(Axis along) {
+        List<Axis> order = Traffic.withLast(others(), along);
+        return others().stream()
+                .filter(other -> stage.places().stream().anyMatch(place -> place.isContiguous(other.variable()))
+                        && other.length() > 1)
+                .max(Comparator.comparingLong(Axis::length))
+                .map(contiguous -> Traffic.withLast(order, contiguous))
+                .orElse(order);
+    }
+}

@@ -1,0 +1,152 @@
+package org.tailfold.compiler.stage;
+
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.expr.Evaluation;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Linear;
+import org.tailfold.compiler.expr.Op;
+import org.tailfold.compiler.expr.Variable;
+import org.tailfold.compiler.expr.Walk;
+
+/**
+ * How a fold's range moves with an outer index, where its terms are those of one fixed sequence. Results for
+ * neighbouring values of that index then share nearly all their work.
+ *
+ * @param index the outer index
+ * @param hop for a window, its move in terms when the index grows by {@code dilation}; for a running total, 0
+ * @param isReversed whether the fold's own index must run backwards to follow the sequence
+ */
+public record Sliding(Variable index, long hop, long dilation, boolean isReversed) {
+    /** A shorter window costs no more than its two margins and its core. */
+    private static final int SHORTEST_WINDOW = 17;
+
+    private static final int FEWEST_WINDOWS = 8;
+    private static final int FEWEST_TOTALS = 65;
+
+    /** How much an integer grows with the outer index, and with the fold's own. */
+    private record Slopes(long outer, long own) {}
+
+    public boolean isWindow() {
+        return hop > 0;
+    }
+
+    /** Along the longest of these indices that it slides with. */
+    public static Optional<Sliding> of(Folding fold, List<Variable> indices) {
+        return indices.stream()
+                .sorted(Comparator.comparingLong(
+                                (Variable index) -> index.range().size())
+                        .reversed())
+                .flatMap(index -> (fold.count().isKnown() ? window(fold, index) : total(fold, index)).stream())
+                .findFirst();
+    }
+
+    /** The way that all of a stage's folds slide, if there is one. */
+    public static Optional<Sliding> of(Stage stage) {
+        List<Variable> indices = stage.axes().stream().map(Axis::variable).toList();
+        return stage.accumulation()
+                .flatMap(folds -> of(folds.foldings().getFirst().withInputs(folds.inputs()), indices));
+    }
+
+    private static Optional<Sliding> window(Folding fold, Variable index) {
+        long length = fold.count().value().bits();
+        if (length < SHORTEST_WINDOW || index.range().size() < FEWEST_WINDOWS) {
+            return Optional.empty();
+        }
+        Set<Slopes> slopes = slopes(fold, index);
+        Slopes first = slopes.stream().findFirst().orElse(new Slopes(0, 0));
+        if (first.outer == 0 || first.own == 0) {
+            return Optional.empty();
+        }
+        long common = Evaluation.gcd(first.outer, first.own);
+        Sliding window = new Sliding(
+                index, Math.abs(first.outer / common), Math.abs(first.own / common), first.outer > 0 != first.own > 0);
+        boolean overlaps = window.hop <= length / 4 && index.range().size() / window.dilation >= FEWEST_WINDOWS;
+        boolean agrees = slopes.stream().allMatch(each -> each.outer * first.own == each.own * first.outer);
+        return overlaps && agrees ? Optional.of(window) : Optional.empty();
+    }
+
+    private static Optional<Sliding> total(Folding fold, Variable index) {
+        Expr count = fold.count();
+        long longest = count.range().high();
+        boolean mayPay = count.uses(index)
+                && index.range().size() >= FEWEST_TOTALS
+                && longest >= FEWEST_TOTALS
+                && Folding.expected(count) == (double) longest
+                && !count.hasFold();
+        if (!mayPay) {
+            return Optional.empty();
+        }
+        Set<Slopes> slopes = slopes(fold, index);
+        if (slopes.stream().allMatch(each -> each.outer == 0)) {
+            return Optional.of(new Sliding(index, 0, 1, false));
+        }
+        // The range's end stays where it is, and its start moves.
+        return knownSlope(unclamped(count), index)
+                .filter(growth -> unclamped(count).variables().size() == 1
+                        && slopes.stream().allMatch(each -> each.outer + each.own * growth == 0))
+                .map(_ -> new Sliding(index, 0, 1, true));
+    }
+
+    /** A count without its floor of 0. */
+    private static Expr unclamped(Expr count) {
+        return count.is(Op.MAX) && count.operand(1).isConstant(0) ? count.operand(0) : count;
+    }
+
+    /** Those of the largest integers in the terms that are linear in both indices. */
+    private static Set<Slopes> slopes(Folding fold, Variable index) {
+        Variable own = fold.index().asVariable();
+        Set<Slopes> found = new LinkedHashSet<>();
+        Walk.nodes(fold.inputs(), node -> {
+            if (!node.uses(index) && !node.uses(own)) {
+                return false;
+            }
+            Optional<Slopes> slopes = node.type() == Type.INT
+                    ? knownSlope(node, index)
+                            .flatMap(outer -> knownSlope(node, own).map(inner -> new Slopes(outer, inner)))
+                    : Optional.empty();
+            slopes.ifPresent(found::add);
+            return slopes.isEmpty();
+        });
+        return found;
+    }
+
+    /** Only slopes whose products cannot overflow. */
+    public static Optional<Long> knownSlope(Expr node, Variable variable) {
+        return Linear.slope(node, variable)
+                .filter(slope -> slope.isKnown() && slope.isNarrow())
+                .map(slope -> slope.value().bits());
+    }
+
+    /** The fold's inputs for one position of the sequence. A window's dilation must be 1. */
+    public List<Expr> inputsAt(Folding fold, Expr position) {
+        Graph graph = position.graph();
+        Expr anchor = graph.integer(0);
+        Expr own = position;
+        if (isReversed) {
+            own = Walk.replace(unclamped(fold.count()), Map.of(graph.of(index), anchor))
+                    .minus(1)
+                    .minus(position);
+        }
+        return Walk.replace(fold.inputs(), Map.of(graph.of(index), anchor, fold.index(), own));
+    }
+
+    /** The length of the sequence. */
+    long span(Folding fold) {
+        return index.range().high() * hop + fold.count().range().high();
+    }
+
+    /** The position of the fold's own term. */
+    Expr position(Folding fold) {
+        Graph graph = fold.index().graph();
+        Expr start = graph.of(index).times(hop <= 1 ? graph.integer(hop) : graph.argument("hop", hop));
+        return start.plus(isReversed ? unclamped(fold.count()).minus(1).minus(fold.index()) : fold.index());
+    }
+}
