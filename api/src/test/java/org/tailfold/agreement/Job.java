@@ -1,10 +1,12 @@
 package org.tailfold.agreement;
 
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import org.tailfold.DataException;
 import org.tailfold.Device;
 import org.tailfold.Engine;
 import org.tailfold.Program;
@@ -16,6 +18,7 @@ final class Job {
     private final String text;
     private final List<Operand> operands;
     private Example.Tolerance tolerance = Example.Tolerance.NONE;
+    private boolean mustFail;
     private List<String> cpuPlan = List.of();
     private List<String> gpuPlan = List.of();
 
@@ -30,6 +33,12 @@ final class Job {
     /** The absolute error that the contract allows its real outputs. */
     Job within(double error) {
         tolerance = Example.Tolerance.absolute(error);
+        return this;
+    }
+
+    /** Its data must end the run with an error. */
+    Job failing() {
+        mustFail = true;
         return this;
     }
 
@@ -65,8 +74,29 @@ final class Job {
         return bindings;
     }
 
+    /** Runs jobs on inputs that lie on the host, and describes each one that goes wrong. */
+    static List<String> differences(Engine engine, List<Job> jobs) {
+        List<String> differences = new ArrayList<>();
+        for (Job job : jobs) {
+            try {
+                job.difference(engine, job.bindings()).ifPresent(found -> differences.add(job + "\n    " + found));
+            } catch (RuntimeException | LinkageError thrown) {
+                differences.add(job + "\n    throws " + thrown + " at " + thrown.getStackTrace()[0]);
+            }
+        }
+        return differences;
+    }
+
     /** Runs it, and describes the first value that is not the reference's. */
     Optional<String> difference(Engine engine, Map<String, Tensor> bindings) {
+        if (mustFail) {
+            try {
+                engine.run(program(), bindings).close();
+                return Optional.of("raises no error");
+            } catch (DataException _) {
+                return Optional.empty();
+            }
+        }
         try (Results actual = engine.run(program(), bindings)) {
             return expected().entrySet().stream()
                     .flatMap(output ->

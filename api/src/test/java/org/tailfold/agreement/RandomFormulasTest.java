@@ -1,7 +1,6 @@
 package org.tailfold.agreement;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.abort;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -9,48 +8,30 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.tailfold.Device;
-import org.tailfold.Engine;
-import org.tailfold.NoDeviceException;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.tailfold.Tensor;
 import org.tailfold.compiler.formula.Reduction;
 import org.tailfold.compiler.syntax.Function;
 
 class RandomFormulasTest {
-    private static final String VECTORIZE = "tailfold.cpu.vectorize";
     private static final int CPU_FORMULAS = 300;
-    /** A GPU's compiler takes most of a second for each. */
-    private static final int GPU_FORMULAS = 60;
 
-    @Test
-    void theCpuAgrees() {
-        assertAgrees(Engine.open(Device.cpu()), 0, CPU_FORMULAS);
-    }
-
-    @Test
-    void theCpusVectorCodeAgrees() {
-        String before = System.setProperty(VECTORIZE, "always");
-        try {
-            assertAgrees(Engine.open(Device.cpu()), 1000, CPU_FORMULAS);
-        } finally {
-            if (before == null) {
-                System.clearProperty(VECTORIZE);
-            } else {
-                System.setProperty(VECTORIZE, before);
-            }
-        }
-    }
-
+    /** A GPU's compiler takes most of a second for each formula. The reference must fail only where it is meant to. */
     @ParameterizedTest
-    @ValueSource(strings = {"opencl", "cuda"})
-    void aGpuAgrees(String device) {
-        assertAgrees(openOrSkip(Device.parse(device)), 2000, GPU_FORMULAS);
-    }
-
-    @Test
-    void theFormulasFailOnlyWhereTheyAreMeantTo() {
-        assertAgrees(Engine.open(Device.reference()), 3000, 100);
+    @CsvSource({
+        "cpu, 0, " + CPU_FORMULAS,
+        "cpu cpu.vectorize=always, 1000, " + CPU_FORMULAS,
+        "opencl, 2000, 30",
+        "opencl gpu.largestGroup=64, 2030, 10",
+        "opencl gpu.largestGroup=8, 2040, 10",
+        "opencl gpu.largestGroup=1, 2050, 10",
+        "cuda, 2000, 60",
+        "reference, 3000, 100"
+    })
+    void aDeviceAgrees(String setup, long firstSeed, int count) {
+        List<String> failures = new ArrayList<>();
+        Engines.with(setup, engine -> RandomFormulas.compare(engine, firstSeed, count, failures::add));
+        assertThat(failures).isEmpty();
     }
 
     @Test
@@ -81,21 +62,5 @@ class RandomFormulasTest {
             assertThat(RandomFormulas.difference(expected, Tensor.of(wrong), tolerance))
                     .isPresent();
         }
-    }
-
-    private static Engine openOrSkip(Device device) {
-        try {
-            return Engine.open(device);
-        } catch (NoDeviceException missing) {
-            return abort(missing.reason());
-        }
-    }
-
-    private static void assertAgrees(Engine engine, long firstSeed, int count) {
-        List<String> failures = new ArrayList<>();
-        try (engine) {
-            RandomFormulas.compare(engine, firstSeed, count, failures::add);
-        }
-        assertThat(failures).isEmpty();
     }
 }
