@@ -1,0 +1,84 @@
+package org.tailfold.agreement;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.junit.jupiter.api.Assumptions.abort;
+import static org.tailfold.agreement.Operand.f32;
+
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Test;
+import org.tailfold.CardlessCuda;
+import org.tailfold.Engine;
+import org.tailfold.MathMode;
+import org.tailfold.Options;
+import org.tailfold.Plan;
+import org.tailfold.Program;
+import org.tailfold.gpu.cuda.Nvrtc;
+
+/** NVRTC takes the kernels that a large card would get. No card is needed. */
+class CudaTextTest {
+    private static final int HOPPER = 90;
+    private static final int RANDOM_FORMULAS = 40;
+
+    private final List<String> compiled = new CopyOnWriteArrayList<>();
+
+    @Test
+    void aLargeCardGetsEachStrategy() {
+        try (Engine engine = CardlessCuda.open(_ -> {})) {
+            for (Job job : StrategyTable.JOBS) {
+                Plan plan = engine.plan(job.program(), job.bindings());
+                assertThat(Strategies.missing(job.phrases(true), plan.explain(), plan.source()))
+                        .as("%s", job)
+                        .isEmpty();
+            }
+        }
+    }
+
+    @Test
+    void eachStrategyCompiles() {
+        try (Engine engine = open(MathMode.ACCURATE)) {
+            for (Job job : StrategyTable.JOBS) {
+                assertThatCode(() -> engine.run(job.program(), job.bindings()).close())
+                        .as("%s", job)
+                        .doesNotThrowAnyException();
+            }
+        }
+        assertThat(String.join("", compiled)).contains("__shfl_xor_sync", "__threadfence", "Pack<float, 4>");
+    }
+
+    @Test
+    void randomFormulasCompile() {
+        try (Engine engine = open(MathMode.ACCURATE)) {
+            for (long seed = 4000; seed < 4000 + RANDOM_FORMULAS; seed++) {
+                Example example = Example.of(seed);
+                assertThatCode(() -> engine.run(Program.compile(example.text()), example.bindings())
+                                .close())
+                        .as("seed %d%n%s", seed, example)
+                        .doesNotThrowAnyException();
+            }
+        }
+        assertThat(compiled).hasSizeGreaterThan(RANDOM_FORMULAS);
+    }
+
+    @Test
+    void theHardwaresFunctionsCompile() {
+        Job job =
+                new Job("r[i] = sin(x[i]) + cos(x[i]) + exp(x[i]) + log(x[i]) + log2(x[i]) + log10(x[i])", f32("x", 9));
+        try (Engine engine = open(MathMode.FAST)) {
+            engine.run(job.program(), job.bindings()).close();
+        }
+        assertThat(compiled).singleElement().asString().contains("__sinf", "__log10f");
+    }
+
+    private Engine open(MathMode math) {
+        Nvrtc nvrtc = Nvrtc.find().orElseGet(() -> {
+            System.out.println("Skipped a test: " + Nvrtc.howToGet());
+            return abort(Nvrtc.howToGet());
+        });
+        return CardlessCuda.open(Options.defaults().withMath(math), source -> {
+            nvrtc.compile(source, HOPPER);
+            compiled.add(source);
+        });
+    }
+}
