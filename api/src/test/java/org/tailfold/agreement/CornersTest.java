@@ -68,6 +68,13 @@ class CornersTest {
 
     private static List<Job> empties() {
         return List.of(
+                new Job("r[i] = e[v[i]] ?? 1; s[i in 0..40] = e[i - 1] ?? 2", f32("e", 0), i8("v", 41)),
+                new Job("r[i] = E[v[i], 1] ?? 1; s[j] = sum(k: E[k, j])", f32("E", 0, 3), i8("v", 41)),
+                new Job("r[i] = e[v[i]]", f32("e", 0), i8("v", 41)).failing(),
+                new Job("""
+                        let t[k] = sum(j: E[k, j]); o[k] = max(j: E[k, j])
+                        r[i] = (t[v[i]] ?? 1) + (t[-v[i]] ?? 2) + (o[v[i]] ?? 4)
+                        """, f32("E", 0, 30), i8("v", 41)),
                 new Job("""
                         s[i] = sum(j in 0..<v[i]: 1.5); m[i] = mean(j in 0..<v[i]: 2); p[i] = prod(j in 0..<v[i]: -1)
                         a[i] = all(j in 0..<v[i]: i < 0); c[i] = count(j in 0..<v[i], k in 0..<j: true)

@@ -64,7 +64,8 @@ public final class Graph {
     }
 
     public Expr load(Buffer buffer, Expr guard, List<Expr> subscripts) {
-        if (guard.isFalse()) {
+        // No guard lets a read of an empty array through, but ranges cannot always show it.
+        if (guard.isFalse() || buffer.layout().count() == 0) {
             return integer(0).to(buffer.loadedType());
         }
         List<Expr> operands = new ArrayList<>(List.of(guard));
