@@ -51,6 +51,10 @@ class CornersTest {
                         let top = 2^62 - 1 + 2^62
                         c = count(i in top - 200..top: i % 2 == 0); d = max(i in -top - 1..<-top + 200 by 7: i)
                         """),
+                new Job("""
+                        let top = 2^62 - 1 + 2^62
+                        r = argmax(i in top - 200..top if i % 2 == 1: i)
+                        """),
                 new Job("r[i] = count(j in -v[i]..v[i] by 2^61: j >= 0)", i64("v", 1L << 57, 40)),
                 new Job("r[i] = x[v[i]] ?? 9; h[i] = has(x[v[i] + 1])", i64("v", 1L << 32, 40), f32("x", 9)),
                 new Job("r[i] = f32(v[i] + 2^30 + 1); s[i] = int(f64(v[i]))", i64("v", 1L << 54, 40)));

@@ -123,7 +123,8 @@ final class Reductions {
     private Checked extremePlace(Reduction reduction, Expr body, Expr place) {
         ExtremePlace reducer = ExtremePlace.of(reduction == Reduction.ARGMAX, body, place);
         Expr found = loops.fold(reducer, filter, List.of(body, place)).getFirst();
-        Expr isEmpty = filter.isTrue() ? loops.any(filter).not() : found.equalTo(reducer.nowhere());
+        boolean isAmbiguous = place.range().contains(reducer.nowhere());
+        Expr isEmpty = filter.isTrue() || isAmbiguous ? loops.any(filter).not() : found.equalTo(reducer.nowhere());
         return new Checked(found, overNothing(isEmpty));
     }
 
