@@ -125,6 +125,14 @@ class CornersTest {
                 new Job("r[j] = sum(i if x[i] > 9: x[i] * y[j])", f32("x", 70), special),
                 new Job("r[j] = sum(i in 0..<j - 9: x[i] * y[j])", f32("x", 70), special),
                 new Job("r[j] = sum(i: abs(x[i]) * y[j])", f32("x", 70), special),
+                new Job(
+                        "r[j] = sum(i: x[i] * y[j] * y[j])",
+                        f32("x", 2).with(0x1p100f, 0, 1),
+                        f32("y", 2).with(0x1p-100f, 0, 1)),
+                new Job(
+                        "r[j] = sum(i: x[i] / y[j])",
+                        Operand.of("x", Tensor.of(new float[] {0x1p-140f, 0x1p-139f})),
+                        Operand.of("y", Tensor.of(new float[] {0x1p-140f, 0x1p-130f}))),
                 new Job("r[j] = sum(i in -20..20: i * v[j])", i64("v", 1L << 57, 40)).failing(),
                 new Job("r[j] = sum(i in -20..21: i * v[j])", i64("v", 1L << 53, 40)));
     }

@@ -81,7 +81,7 @@ final class Reductions {
                 ? loops.count(filter).to(Type.F64)
                 : loops.fold(new RealSum(term.type()), filter, List.of(inside)).getFirst();
         Expr outside = factors.outside();
-        return outside == null ? sum : loops.any(filter).select(sum.times(outside.to(Type.F64)), sum.constant(0));
+        return outside == null ? sum : loops.any(filter).select(sum.times(outside), sum.constant(0));
     }
 
     private Checked integerSum(Expr term) {
