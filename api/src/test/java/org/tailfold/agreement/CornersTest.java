@@ -15,7 +15,7 @@ import org.tailfold.Tensor;
 
 /** Formulas at which a rewrite could go wrong, and which random ones seldom reach. */
 class CornersTest {
-    private static final List<Job> JOBS = Stream.of(widths(), bools(), empties(), guards(), scopes(), factors())
+    private static final List<Job> JOBS = Stream.of(widths(), bools(), empties(), guards(), scopes(), factors(), ties())
             .flatMap(List::stream)
             .toList();
 
@@ -116,6 +116,13 @@ class CornersTest {
                         r[i, j] = t[j, i] - t[i, i]; q[j, i] = r[i, j] + sum(k: r[k, j] * t[i, k])
                         """, f64("M", 33, 33)),
                 new Job("a[i] = sum(j: M[i, j]); b[j] = sum(i: M[i, j]); c[i] = a[i] - b[i] + a[0]", f32("M", 40, 40)));
+    }
+
+    /** The first of ties wins, also where a window or a running total takes its terms backwards. */
+    private static List<Job> ties() {
+        return List.of(
+                new Job("r[t in 0..99] = argmax(k in 0..<40: v[k - t + 99] // 8)", i8("v", 140)),
+                new Job("r[t in 0..<340] = argmin(k in t..<340: v[k] // 8)", i8("v", 340)));
     }
 
     /** A factor that has left a sum must not reach a sum over nothing, nor hide an overflow. */

@@ -75,7 +75,8 @@ public final class Graph {
     }
 
     /** All of a reducer's results. */
-    public List<Expr> fold(Reducer reducer, Variable index, Expr count, Expr filter, List<Expr> terms) {
+    public List<Expr> fold(Reducer wanted, Variable index, Expr count, Expr filter, List<Expr> terms) {
+        Reducer reducer = wanted.over(index, terms);
         if (count.range().high() <= 0 || filter.isFalse()) {
             return reducer.finish(initial(reducer.state()));
         }

@@ -50,6 +50,11 @@ public interface Reducer {
         return step(run, terms);
     }
 
+    /** The form of this reducer that is right for these terms. Every fold asks, so no rewrite can forget to. */
+    default Reducer over(Variable index, List<Expr> terms) {
+        return this;
+    }
+
     default List<Expr> widen(List<Expr> run) {
         return run;
     }

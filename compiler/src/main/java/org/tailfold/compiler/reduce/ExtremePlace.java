@@ -3,16 +3,20 @@ package org.tailfold.compiler.reduce;
 import java.util.List;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.expr.Linear;
 import org.tailfold.compiler.expr.Reducer;
+import org.tailfold.compiler.expr.Variable;
 
 /**
  * Where the least or greatest term is: the first of ties, and the first NaN. Terms: the value, and its place. Over
  * nothing the result is {@link #nowhere}.
+ *
+ * @param isInOrder whether places rise with the fold's index; a window may take its terms backwards
  */
-public record ExtremePlace(Extreme extreme, Interval places) implements Reducer {
+public record ExtremePlace(Extreme extreme, Interval places, boolean isInOrder) implements Reducer {
     public static ExtremePlace of(boolean greatest, Expr term, Expr place) {
         boolean narrow = place.isNarrow() && place.range().high() < Integer.MAX_VALUE;
-        return new ExtremePlace(Extreme.of(greatest, term), narrow ? Interval.INT32 : Interval.ANY);
+        return new ExtremePlace(Extreme.of(greatest, term), narrow ? Interval.INT32 : Interval.ANY, true);
     }
 
     public long nowhere() {
@@ -51,7 +55,17 @@ public record ExtremePlace(Extreme extreme, Interval places) implements Reducer 
 
     @Override
     public List<Expr> stepOnward(List<Expr> run, List<Expr> terms) {
-        return choose(beats(terms.get(0), run.get(0)).or(run.get(1).equalTo(nowhere())), terms, run);
+        return isInOrder
+                ? choose(beats(terms.get(0), run.get(0)).or(run.get(1).equalTo(nowhere())), terms, run)
+                : step(run, terms);
+    }
+
+    @Override
+    public Reducer over(Variable index, List<Expr> terms) {
+        boolean rises = Linear.slope(terms.get(1), index)
+                .filter(slope -> slope.range().low() >= 0)
+                .isPresent();
+        return new ExtremePlace(extreme, places, rises);
     }
 
     private Expr beats(Expr challenger, Expr holder) {

@@ -3,6 +3,7 @@ package org.tailfold.compiler.reduce;
 import java.util.List;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Reducer;
+import org.tailfold.compiler.expr.Variable;
 
 /** A reducer whose results are its state, for a {@link Merging} to finish. */
 public record Partial(Reducer whole) implements Reducer {
@@ -48,6 +49,11 @@ public record Partial(Reducer whole) implements Reducer {
     @Override
     public List<Expr> stepOnward(List<Expr> run, List<Expr> terms) {
         return whole.stepOnward(run, terms);
+    }
+
+    @Override
+    public Reducer over(Variable index, List<Expr> terms) {
+        return new Partial(whole.over(index, terms));
     }
 
     @Override
