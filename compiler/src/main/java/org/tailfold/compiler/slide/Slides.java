@@ -36,7 +36,7 @@ public final class Slides {
         /** For any stage, sliding or not. */
         List<Launch> launches(Stage stage);
 
-        /** The most outputs that one thread should take of so many: a power of two, from 8 to 128. */
+        /** The most outputs that one thread should take of so many: a power of two, from 8 to 256. */
         int longestStretch(long points);
 
         Launch launch(Stretches stretches);
@@ -80,7 +80,7 @@ public final class Slides {
                 ? 3.0 * (double) stage.points() / stretch
                 : sliding.isWindow()
                         ? 2.0 * (double) stage.points()
-                        : (double) (stage.points() / axis.length())
+                        : (double) Axis.points(others())
                                 * (double) folds.count().range().high();
         List<Stage> pieces =
                 states * Long.BYTES * folds.stateSlots().size() > (double) storageBytes ? halves() : List.of();

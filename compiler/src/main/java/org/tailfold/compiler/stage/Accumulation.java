@@ -68,6 +68,11 @@ public final class Accumulation {
         return Walk.replace(inputs(), Map.of(index(), position));
     }
 
+    public List<Folding> withInputs(List<Expr> inputs) {
+        List<List<Expr>> given = split(inputs, folding -> folding.inputs().size());
+        return IntStream.range(0, given.size()).mapToObj(at -> foldings.get(at).withInputs(given.get(at))).toList();
+    }
+
     /** Roughly, in instructions. */
     public double stepCost() {
         return Math.max(1, Walk.cost(step(index().graph().fresh(runSlots()), inputs())));
@@ -102,19 +107,12 @@ public final class Accumulation {
 
     /** Adds a term that comes after those in the run. */
     public List<Expr> step(List<Expr> run, List<Expr> inputs) {
-        return step(run, inputs, true);
-    }
-
-    public List<Expr> step(List<Expr> run, List<Expr> inputs, boolean isOnward) {
+        
         List<List<Expr>> runs = split(run, folding -> folding.reducer().run().size());
-        List<List<Expr>> given = split(inputs, folding -> folding.inputs().size());
+        List<Folding> given = withInputs(inputs);
         return each(at -> {
-            Folding folding = foldings.get(at).withInputs(given.get(at));
-            Reducer reducer = folding.reducer();
-            List<Expr> before = runs.get(at);
-            List<Expr> after =
-                    isOnward ? reducer.stepOnward(before, folding.terms()) : reducer.step(before, folding.terms());
-            return select(folding.filter(), after, before);
+            Folding folding = given.get(at);
+            return select(folding.filter(), folding.reducer().stepOnward(runs.get(at), folding.terms()), runs.get(at));
         });
     }
 

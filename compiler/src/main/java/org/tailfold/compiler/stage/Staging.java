@@ -16,8 +16,7 @@ public final class Staging {
 
     /** For a strategy's own arrays: every target is written, and nothing is left to be worked out in bands. */
     public static List<Stage> whole(List<Assignment> assignments, long storageBytes) {
-        List<@Nullable Buffer> targets =
-                assignments.stream().map(Assignment::target).toList();
-        return FuseAssignments.in(SeparateFolds.in(assignments, storageBytes, false), targets::contains);
+        
+        return FuseAssignments.in(SeparateFolds.in(assignments, storageBytes, false), buffer -> assignments.stream().anyMatch(assignment -> buffer.equals(assignment.target())));
     }
 }

@@ -69,12 +69,6 @@ final class Across {
     /** Works out the parts that do not use one variable, for each value of the other, and reads them back. */
     private static List<Expr> kept(Code code, String name, List<Expr> roots, Expr unused, Expr position, Expr count) {
         List<Expr> parts = Invariants.of(roots, unused.asVariable());
-        if (parts.isEmpty() || parts.size() > Steps.MOST_HOISTED) {
-            return roots;
-        }
-        Columns kept = Columns.local(name, parts, count.range().high());
-        List<Expr> ready = Steps.before(code, parts, position, count, true);
-        code.lanes(count, own -> code.store(kept.set(Walk.replace(ready, Map.of(position, own)), own)));
-        return Walk.replace(roots, Walk.zip(parts, kept.at(position)));
+        return parts.size() > Steps.MOST_HOISTED ? roots : Walk.replace(roots, Steps.kept(code, name, parts, position, count));
     }
 }

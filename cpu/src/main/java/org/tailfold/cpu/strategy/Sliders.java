@@ -1,20 +1,32 @@
 package org.tailfold.cpu.strategy;
 
 import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
+import org.tailfold.compiler.loop.Columns;
 import org.tailfold.compiler.plan.Launch;
+import org.tailfold.compiler.slide.Sides;
 import org.tailfold.compiler.slide.Slides;
 import org.tailfold.compiler.slide.Stretches;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.Traffic;
+import org.tailfold.compiler.stage.Write;
 
-/** Windows and running totals: a group is one stretch of outputs, in scalar code. */
+/**
+ * Windows and running totals: a group is one stretch of outputs. Vectors work out the terms and the results; only
+ * the two chains of margins between them are scalar.
+ */
 record Sliders(CpuStrategies strategies) implements Slides.Strategies {
-    private static final int LONGEST_STRETCH = 128;
+    private static final int LONGEST_STRETCH = 256;
 
     @Override
     public List<Launch> launches(Stage stage) {
@@ -30,9 +42,42 @@ record Sliders(CpuStrategies strategies) implements Slides.Strategies {
     public Launch launch(Stretches stretches) {
         Stage stage = stretches.stage();
         Code code = strategies.code(stage);
+        boolean isContiguous = stage.writes().stream().anyMatch(write -> write.place().isContiguous(stretches.axis().variable()));
         Expr group = stage.graph().variable("group", Type.INT, Interval.below(Axis.points(stretches.threads())));
-        code.defineIndices(stretches.inOutputOrder(), group);
-        stretches.write(code, 1, Buffer.Role.LOCAL);
+        code.defineIndices(isContiguous ? Traffic.withLast(stretches.threads(), stretches.stretch()) : stretches.threads(), group);
+        stretches.write(code, sides -> walk(code, sides, group));
         return Launch.of(stage, Strip.kernel(stage, group, code), stretches.strategy());
+    }
+
+    private static void walk(Code code, Sides sides, Expr group) {
+        Graph graph = code.graph();
+        int size = sides.stretches().size();
+        Expr outputs = code.declare("outputs", new Interval(1, size), sides.outputs());
+        Expr lane = graph.index("lane", outputs);
+        Columns lefts = Columns.ofSlots("left", Buffer.Role.LOCAL, sides.slots(), size);
+        Columns rights = Columns.ofSlots("right", Buffer.Role.LOCAL, sides.slots(), size + 1L);
+        if (sides.hasLeft()) {
+            Expr count = graph.integer(size);
+ chain(code, sides, sides.left(lane), lane, count, back -> count.minus(1).minus(back), lefts::set);
+        }
+        code.store(rights.set(sides.empty(), graph.integer(0)));
+        Expr terms = sides.mayEnd() ? outputs.minus(1) : outputs;
+        chain(code, sides, sides.right(lane), lane, terms, at -> at, (margin, at) -> rights.set(margin, at.plus(1)));
+        Stage ending = sides.ending(lane, sides.hasLeft() ? lefts.at(lane) : sides.empty(), rights.at(lane));
+        new Strip(group, lane, outputs, ending).finish(code, ending);
+    }
+
+    /** Adds terms to a margin in some order, and keeps the margin after each. */
+    private static void chain(Code code, Sides sides, List<Expr> inputs, Expr lane, Expr count, UnaryOperator<Expr> order, BiFunction<List<Expr>, Expr, List<Write>> keep) {
+        List<Expr> varying = inputs.stream().filter(input -> !input.isKnown()).distinct().toList();
+        List<Expr> ready = Walk.replace(inputs, Steps.kept(code, "term", varying, lane, count));
+        // A loop of one lane is a method of its own, which keeps each short enough for HotSpot.
+        code.lanes(code.graph().integer(1), _ -> {
+            List<Expr> margin = code.declare(sides.slots(), sides.empty());
+            code.loop("step", count, step -> {
+                code.assign(margin, sides.step(margin, Walk.replace(ready, Map.of(lane, order.apply(step)))));
+                code.store(keep.apply(margin, order.apply(step)));
+            });
+        });
     }
 }

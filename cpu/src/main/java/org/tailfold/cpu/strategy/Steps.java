@@ -80,7 +80,18 @@ final class Steps {
                 .write(code, count, lane, count.range().high(), Map.of());
     }
 
-    /** The same, for several rows of lanes. */
+    /** Works values out for each lane, into scratch arrays, and returns the load for each. */
+    static Map<Expr, Expr> kept(Code code, String name, List<Expr> values, Expr lane, Expr count) {
+        if (values.isEmpty()) {
+            return Map.of();
+        }
+        Columns kept = Columns.local(name, values, lane.range().size());
+        List<Expr> ready = before(code, values, lane, count, true);
+        code.lanes(count, own -> code.store(kept.set(Walk.replace(ready, Map.of(lane, own)), own)));
+        return Walk.zip(values, kept.at(lane));
+    }
+
+    /** As {@link #before}, for several rows of lanes. */
     static List<Expr> beforeRows(Code code, List<Expr> roots, Expr row, Expr rows, Expr lane, Expr count) {
         Steps steps = new Steps(roots, lane, true);
         if (steps.steps.isEmpty()) {

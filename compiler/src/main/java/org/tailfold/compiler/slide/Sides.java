@@ -1,0 +1,74 @@
+package org.tailfold.compiler.slide;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.Margins;
+import org.tailfold.compiler.expr.Reducer;
+import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Stage;
+
+/**
+ * The margins of one stretch, for all its folds as one. Output n of the stretch has the left terms from n to the
+ * stretch's end, and the first n right terms. A running total has no left terms.
+ *
+ * @param first the number of the stretch's first output
+ * @param mayEnd whether the axis may end inside the stretch; if not, it goes on past it
+ */
+public record Sides(Stretches stretches, Accumulation folds, List<Margins> margins, Expr first, boolean mayEnd) {
+    public boolean hasLeft() {
+        return stretches.sliding().isWindow();
+    }
+
+    public Expr outputs() {
+        int size = stretches.size();
+        return mayEnd ? stretches.axis().count().minus(first).min(size) : first.constant(size);
+    }
+
+    public List<Reducer.Slot> slots() {
+        return margins.stream().flatMap(each -> each.slots().stream()).toList();
+    }
+
+    public List<Expr> empty() {
+        return first.graph().initial(slots());
+    }
+
+    /** The folds' inputs for a left term. */
+    public List<Expr> left(Expr number) {
+        return inputsAt(first.plus(number));
+    }
+
+    /** The same for a right term. The last output of the axis has none after it. */
+    public List<Expr> right(Expr number) {
+        return inputsAt(first.plus(number).plus(stretches.rightStart()));
+    }
+
+    public List<Expr> step(List<Expr> margin, List<Expr> inputs) {
+        List<Folding> given = folds.withInputs(inputs);
+        return IntStream.range(0, margins.size())
+                .mapToObj(at -> Accumulation.select(given.get(at).filter(), margins.get(at).step(part(margin, at), given.get(at).terms()), part(margin, at)))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /** The stage's writes for one output. */
+    public Stage ending(Expr number, List<Expr> left, List<Expr> right) {
+        Axis axis = stretches.axis();
+        Expr output = first.plus(number);
+        return stretches.stage()
+                .replacing(folds.results(at -> margins.get(at).finish(part(left, at), part(right, at))))
+                .replacing(Map.of(axis.index(), stretches.isBackwards() ? axis.count().minus(1).minus(output) : output));
+    }
+
+    private List<Expr> inputsAt(Expr position) {
+        return folds.foldings().stream().flatMap(fold -> stretches.sliding().inputsAt(fold, position).stream()).toList();
+    }
+
+    private List<Expr> part(List<Expr> all, int fold) {
+        int start = margins.subList(0, fold).stream().mapToInt(each -> each.slots().size()).sum();
+        return all.subList(start, start + margins.get(fold).slots().size());
+    }
+}
