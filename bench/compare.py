@@ -21,7 +21,9 @@ BENCH = Path(__file__).resolve().parent
 PEERS = BENCH / "peers"
 NATIVE_PEERS = {"cub", "hand"}
 LARGE_SUM = f"sum/{2**28}"
-DEFAULT_JOBS = {"gpu": ["sum", "sweep", "columns"], "cpu": [LARGE_SUM, "sweep", "columns"]}
+# Either memory order of its result may stand against the peers.
+XCOV = "xcov/401-lags"
+DEFAULT_JOBS = {"gpu": ["sum", "sweep", "columns", "xcov"], "cpu": [LARGE_SUM, "sweep", "columns", "xcov"]}
 
 # The fastest library: hand-written kernels show what can be reached, and are no peer.
 FASTEST = "fastest"
@@ -38,9 +40,20 @@ class Target:
     pattern: str
     over: str
     ratio: float
+    # Whether `over` holds patterns, split by |, of Tailfold's own cases: the one with most outputs a second is the bar.
+    per_output: bool = False
 
 
+XCOV_WINDOWS = f"xcov/window-*|{XCOV}/col-major"
 SMALL_SUMS = (1048576, 1501294, 3135229, 8422203, 14680102, 33554432)
+FLAT_COSTS = [
+    *(Target(f"xcov/{lags}-lags", f"{XCOV}/col-major", 1 / 1.15, per_output=True) for lags in (501, 801)),
+    *(Target(case, XCOV_WINDOWS, 1 / 1.5, per_output=True) for case in XCOV_WINDOWS.split("|")),
+    *(
+        Target(f"windows/{kind}/*", f"windows/{kind}/*", 1 / 1.5, per_output=True)
+        for kind in ("max", "filtered-mean", "box-mean")
+    ),
+]
 TARGETS = {
     "gpu": [
         # Only CUB is timed through a CUDA graph, as Tailfold is.
@@ -57,12 +70,15 @@ TARGETS = {
         Target("shapes/*", "torch", 0.95),
         Target("shapes/*", OWN_SUM, 0.75),
         Target("neighbours/*", "torch.compile", 0.95),
+        Target(XCOV, FASTEST, 3),
+        *FLAT_COSTS,
     ],
     "cpu": [
         Target(LARGE_SUM, FASTEST, 0.9),
         Target("sweep/*", FASTEST, 3),
         Target("columns/*-major", FASTEST, 0.9),
         Target("columns/generated", FASTEST, 1.2),
+        Target(XCOV, FASTEST, 1),
     ],
 }
 
@@ -107,7 +123,8 @@ def run_python_peers(arguments: argparse.Namespace, script: str, jobs: Sequence[
     if arguments.peers and not chosen:
         return []
     options = [f"--peer={peer}" for peer in chosen] + ["--slow"] * arguments.slow
-    return run_peer([arguments.python, str(PEERS / script), *options, *jobs])
+    cases = [XCOV if job.startswith(XCOV) else job for job in jobs]
+    return run_peer([arguments.python, str(PEERS / script), *options, *cases])
 
 
 def start_build(executable: Path) -> "subprocess.Popen[bytes] | None":
@@ -121,7 +138,7 @@ def start_build(executable: Path) -> "subprocess.Popen[bytes] | None":
 
 def measure_on_gpu(arguments: argparse.Namespace, jobs: Sequence[str]) -> tuple[Line, list[Line]]:
     """The build overlaps the other runs; no two programs use the card at once."""
-    has_native_cases = any(job.split("/")[0] not in {"shapes", "neighbours"} for job in jobs)
+    has_native_cases = any(job.split("/")[0] not in {"shapes", "neighbours", "windows"} for job in jobs)
     has_native_peers = not arguments.peers or not NATIVE_PEERS.isdisjoint(arguments.peers)
     with tempfile.TemporaryDirectory() as folder:
         executable = Path(folder, "handwritten")
@@ -154,6 +171,27 @@ def speed_up(case: Line, over: str, times: dict[str, float], own_sum: Line | Non
     return over, times[over] / case["seconds"] if over in times else None
 
 
+def speed_per_output(case: Line, patterns: str, cases: Sequence[Line]) -> tuple[str, float | None]:
+    rates = {
+        other["case"]: other["outputs"] / other["seconds"]
+        for other in cases
+        if "seconds" in other and any(fnmatchcase(other["case"], pattern) for pattern in patterns.split("|"))
+    }
+    if not rates.keys() - {case["case"]}:
+        return patterns, None
+    quickest = max(rates, key=lambda name: rates[name])
+    return f"{quickest}, per output", case["outputs"] / case["seconds"] / rates[quickest]
+
+
+def with_faster_order(cases: Sequence[Line]) -> list[Line]:
+    """Adds the faster of xcov's memory orders after them, under the name that the peers use."""
+    orders = [case for case in cases if case["case"].startswith(f"{XCOV}/") and "seconds" in case]
+    if not orders:
+        return list(cases)
+    after = cases.index(orders[-1]) + 1
+    return [*cases[:after], {**min(orders, key=lambda case: case["seconds"]), "case": XCOV}, *cases[after:]]
+
+
 def rows(cases: Sequence[Line], theirs: Sequence[Line], targets: Sequence[Target]) -> Iterator[list[str]]:
     own_sum = next((case for case in cases if case["case"] == LARGE_SUM and "seconds" in case), None)
     for case in cases:
@@ -165,7 +203,10 @@ def rows(cases: Sequence[Line], theirs: Sequence[Line], targets: Sequence[Target
         peers = ", ".join(f"{peer} {duration(times[peer])}" for peer in sorted(times, key=lambda peer: times[peer]))
         matching = [target for target in targets if fnmatchcase(name, target.pattern)]
         for target in matching or [Target(name, FASTEST, 0)]:
-            over, ratio = speed_up(case, target.over, times, own_sum)
+            if target.per_output:
+                over, ratio = speed_per_output(case, target.over, cases)
+            else:
+                over, ratio = speed_up(case, target.over, times, own_sum)
             verdict = "" if ratio is None or not matching else "met" if ratio >= target.ratio else "MISSED"
             yield [
                 name,
@@ -197,7 +238,7 @@ def main() -> int:
     if arguments.save:
         arguments.save.write_text(json.dumps({"tailfold": ours, "peers": theirs}, indent=1) + "\n")
 
-    table = list(rows(ours["cases"], theirs, TARGETS[kind]))
+    table = list(rows(with_faster_order(ours["cases"]), theirs, TARGETS[kind]))
     print(f"{ours['device']}: {ours['description']}")
     print_table([["case", "Tailfold", "against", "speed-up", "target", "verdict", "peers"], *table])
     for line in theirs:

@@ -245,7 +245,7 @@ void benchCrossCovariance(int sms) {
   auto x = fetch(in[0], all), y = fetch(in[1], all); int at = 200001, lag = 77; double mx = 0, my = 0, c = 0;
   for (int k = 0; k < WINDOW; k++) { mx += x[PAD + at + lag + k] / (double)WINDOW; my += y[PAD + at + k] / (double)WINDOW; }
   for (int k = 0; k < WINDOW; k++) c += (x[PAD + at + lag + k] - mx) * (y[PAD + at + k] - my) / (WINDOW - 1);
-  emit("xcov", "hand", t + p, fabs(fetch(out + (size_t)at * LAGS + lag + LAGS / 2, 1)[0] / c - 1));
+  emit("xcov/401-lags", "hand", t + p, fabs(fetch(out + (size_t)at * LAGS + lag + LAGS / 2, 1)[0] / c - 1));
   emit("xcov/without-window-sums", "hand", t);
   emit("xcov/write-only", "memset", micros([&](int) { cudaMemsetAsync(out, 1, (size_t)n * LAGS * 4); }));
 }

@@ -239,7 +239,7 @@ CASES: dict[str, Callable[[Race], None]] = {
     "neighbours/ten-outputs": ten_outputs,
     "neighbours/gaussian": partial(all_pairs, lambda distances: (-distances).exp().sum(1)),
     "neighbours/nearest": partial(all_pairs, lambda distances: distances.argmin(1)),
-    "xcov": xcov,
+    "xcov/401-lags": xcov,
     "beal": beal,
 }
 

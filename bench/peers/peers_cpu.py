@@ -169,7 +169,7 @@ CASES = {
     "columns/col-major": column_major,
     "columns/row-major": row_major,
     "columns/generated": generated_columns,
-    "xcov": xcov,
+    "xcov/401-lags": xcov,
 }
 
 if __name__ == "__main__":

@@ -27,7 +27,8 @@ public final class BenchCommand implements Callable<Integer> {
 
     @Parameters(
             paramLabel = "JOB",
-            description = "sum, sweep and columns (the default), shapes, neighbours; or one case, such as sum/call.")
+            description = "sum, sweep, columns and xcov (the default), shapes, neighbours, windows;"
+                    + " or one case, such as sum/call.")
     private List<String> choices = new ArrayList<>();
 
     @Option(

@@ -22,7 +22,8 @@ final class Check {
     }
 
     void expect(double actual, double expected, double bound) {
-        double share = actual == expected ? 0 : Math.abs(actual - expected) / bound;
+        boolean isSame = actual == expected || (Double.isNaN(actual) && Double.isNaN(expected));
+        double share = isSame ? 0 : Math.abs(actual - expected) / bound;
         worst = Math.max(worst, Double.isNaN(share) ? Double.POSITIVE_INFINITY : share);
     }
 

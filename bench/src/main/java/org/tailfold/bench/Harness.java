@@ -60,11 +60,13 @@ final class Harness implements AutoCloseable {
         Program program = Program.compile(trial.formula(), benchmark.name());
         Map<String, ?> first = trial.rotation().getFirst();
         long bytes = inputBytes(first);
-        Map<String, Tensor> outputs = new HashMap<>();
+        Map<String, Tensor> outputs = new HashMap<>(trial.outputs());
+        long values = 0;
         for (Output output : engine.describe(program, first)) {
             bytes += output.bytes();
+            values += output.bytes() / output.type().bytes();
             if (benchmark.timing() == Case.Timing.DEVICE) {
-                outputs.put(output.name(), inputs.allocate(output.type(), output.shape()));
+                outputs.computeIfAbsent(output.name(), _ -> inputs.allocate(output.type(), output.shape()));
             }
         }
         Check check = new Check();
@@ -75,7 +77,7 @@ final class Harness implements AutoCloseable {
             case DEVICE -> engine.time(program, trial.rotation(), outputs).toNanos() / 1e9;
             case CALL -> callSeconds(engine, program, trial.rotation());
         };
-        return new Outcome.Measured(benchmark, seconds, bytes, trial.terms(), check.worstShareOfBound());
+        return new Outcome.Measured(benchmark, seconds, bytes, values, trial.terms(), check.worstShareOfBound());
     }
 
     private static long inputBytes(Map<String, ?> bindings) {

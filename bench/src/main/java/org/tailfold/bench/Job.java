@@ -6,7 +6,14 @@ import org.tailfold.Device;
 /** A family of benchmarks. A new one is a class and its place in {@link #all}. */
 interface Job {
     static List<Job> all() {
-        return List.of(new SumJob(), new SweepJob(), new ColumnsJob(), new ShapesJob(), new NeighboursJob());
+        return List.of(
+                new SumJob(),
+                new SweepJob(),
+                new ColumnsJob(),
+                new XcovJob(),
+                new ShapesJob(),
+                new NeighboursJob(),
+                new WindowsJob());
     }
 
     String name();

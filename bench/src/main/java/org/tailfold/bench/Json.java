@@ -25,6 +25,7 @@ final class Json {
             case Outcome.Measured measured ->
                 "\"seconds\": " + number(measured.seconds())
                         + ", \"bytes\": " + measured.bytes()
+                        + ", \"outputs\": " + measured.outputs()
                         + ", \"terms\": " + number(measured.terms())
                         + ", \"error_over_bound\": " + number(measured.error());
             case Outcome.Unmeasured unmeasured -> "\"reason\": " + quoted(unmeasured.reason());

@@ -15,9 +15,10 @@ sealed interface Outcome {
      * The case ran.
      *
      * @param bytes the size of its inputs and outputs
+     * @param outputs how many values its results hold
      * @param error the worst sampled error, as a share of its bound
      */
-    record Measured(Case of, double seconds, long bytes, double terms, double error) implements Outcome {
+    record Measured(Case of, double seconds, long bytes, long outputs, double terms, double error) implements Outcome {
         @Override
         public String status() {
             return error <= 1 ? "pass" : "fail";

@@ -24,7 +24,7 @@ final class Table {
     }
 
     String header() {
-        return line("case", "time (us)", "GB/s", "of peak", "terms/s", "error/bound", "check");
+        return line("case", "time (us)", "GB/s", "of peak", "terms/s", "ns/output", "error/bound", "check");
     }
 
     String row(Outcome outcome) {
@@ -43,11 +43,12 @@ final class Table {
                 String.format(Locale.ROOT, "%.1f", bytesPerSecond / 1e9),
                 peak.isPresent() ? String.format(Locale.ROOT, "%.0f%%", 100 * bytesPerSecond / peak.getAsDouble()) : "",
                 String.format(Locale.ROOT, "%.2e", measured.terms() / measured.seconds()),
+                String.format(Locale.ROOT, "%.4g", measured.seconds() * 1e9 / measured.outputs()),
                 String.format(Locale.ROOT, "%.3f", measured.error()),
                 measured.status());
     }
 
     private String line(Object... cells) {
-        return String.format(Locale.ROOT, nameColumn + " %12s %8s %8s %9s %12s  %s", cells);
+        return String.format(Locale.ROOT, nameColumn + " %12s %8s %8s %9s %10s %12s  %s", cells);
     }
 }

@@ -32,10 +32,12 @@ class BenchCommandTest {
 
     @Test
     void everyCasePassesOnTheReference() {
-        assertThat(bench("sum sweep columns shapes neighbours"))
+        assertThat(bench("sum sweep columns xcov shapes neighbours windows"))
                 .as("%s%s", out, err)
                 .isZero();
-        assertThat(out.toString().lines().skip(2)).hasSize(9 + 1 + 3 + 16 + 9).allMatch(line -> line.endsWith(" pass"));
+        assertThat(out.toString().lines().skip(2))
+                .hasSize(9 + 1 + 3 + 6 + 16 + 9 + 11)
+                .allMatch(line -> line.endsWith(" pass"));
     }
 
     @Test
@@ -45,7 +47,7 @@ class BenchCommandTest {
                 {"device": "reference", "description": "a plain interpreter with no rewrites", \
                 "peak_bytes_per_second": #, "shrink": 20000, "cases": [
                   {"case": "sum/1048576", "math": "accurate", "timing": "device", "status": "pass", \
-                "seconds": #, "bytes": 212, "terms": #, "error_over_bound": #}
+                "seconds": #, "bytes": 212, "outputs": 1, "terms": #, "error_over_bound": #}
                 ]}""");
     }
 
@@ -59,13 +61,14 @@ class BenchCommandTest {
     void everyJudgeCatchesAWrongFormula() {
         List<Case> cases = Job.all().stream()
                 .filter(job -> !(job instanceof ShapesJob))
-                .flatMap(job -> job.cases(Device.cuda(0)).stream())
+                .flatMap(job -> job.cases(job instanceof WindowsJob ? Device.cpu() : Device.cuda(0)).stream())
                 .toList();
         for (Case each : cases) {
             Outcome outcome = outcome(Options.defaults(), inputs -> {
                 Trial trial = each.setUp().apply(inputs);
-                String wrong = trial.formula().replaceAll("= (sum|var|logsumexp|argmax|argmin)\\(", "= 1 + $1(");
-                return new Trial(wrong, trial.rotation(), trial.terms(), trial.judge());
+                String wrong = trial.formula()
+                        .replaceAll("=\\s+(sum|mean|max|var|cov|logsumexp|argmax|argmin)\\(", "= 1 + $1(");
+                return new Trial(wrong, trial.rotation(), trial.outputs(), trial.terms(), trial.judge());
             });
             assertThat(outcome)
                     .as(each.name())
