@@ -28,7 +28,13 @@ public record Launch(String subject, Kernel kernel, Strategy strategy, Executabl
         String axes = stage.axes().stream()
                 .map(axis -> String.format(Locale.ROOT, "%s (%,d)", axis.name(), axis.length()))
                 .collect(Collectors.joining(", "));
-        return new Launch(Arrays.stream(stage.name().split(", ")).distinct().collect(Collectors.joining(", ")) + (axes.isEmpty() ? "" : " for each " + axes) + folds, kernel, strategy, stage.work());
+        return new Launch(
+                Arrays.stream(stage.name().split(", ")).distinct().collect(Collectors.joining(", "))
+                        + (axes.isEmpty() ? "" : " for each " + axes)
+                        + folds,
+                kernel,
+                strategy,
+                stage.work());
     }
 
     @Override

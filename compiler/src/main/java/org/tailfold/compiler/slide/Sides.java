@@ -8,7 +8,6 @@ import org.tailfold.compiler.expr.Folding;
 import org.tailfold.compiler.expr.Margins;
 import org.tailfold.compiler.expr.Reducer;
 import org.tailfold.compiler.stage.Accumulation;
-import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Stage;
 
 /**
@@ -49,26 +48,33 @@ public record Sides(Stretches stretches, Accumulation folds, List<Margins> margi
     public List<Expr> step(List<Expr> margin, List<Expr> inputs) {
         List<Folding> given = folds.withInputs(inputs);
         return IntStream.range(0, margins.size())
-                .mapToObj(at -> Accumulation.select(given.get(at).filter(), margins.get(at).step(part(margin, at), given.get(at).terms()), part(margin, at)))
+                .mapToObj(at -> Accumulation.select(
+                        given.get(at).filter(),
+                        margins.get(at).step(part(margin, at), given.get(at).terms()),
+                        part(margin, at)))
                 .flatMap(List::stream)
                 .toList();
     }
 
     /** The stage's writes for one output. */
     public Stage ending(Expr number, List<Expr> left, List<Expr> right) {
-        Axis axis = stretches.axis();
-        Expr output = first.plus(number);
-        return stretches.stage()
+
+        return stretches
+                .stage()
                 .replacing(folds.results(at -> margins.get(at).finish(part(left, at), part(right, at))))
-                .replacing(Map.of(axis.index(), stretches.isBackwards() ? axis.count().minus(1).minus(output) : output));
+                .replacing(Map.of(stretches.axis().index(), stretches.indexOf(first.plus(number))));
     }
 
     private List<Expr> inputsAt(Expr position) {
-        return folds.foldings().stream().flatMap(fold -> stretches.sliding().inputsAt(fold, position).stream()).toList();
+        return folds.foldings().stream()
+                .flatMap(fold -> stretches.sliding().inputsAt(fold, position).stream())
+                .toList();
     }
 
     private List<Expr> part(List<Expr> all, int fold) {
-        int start = margins.subList(0, fold).stream().mapToInt(each -> each.slots().size()).sum();
+        int start = margins.subList(0, fold).stream()
+                .mapToInt(each -> each.slots().size())
+                .sum();
         return all.subList(start, start + margins.get(fold).slots().size());
     }
 }

@@ -70,7 +70,9 @@ public final class Accumulation {
 
     public List<Folding> withInputs(List<Expr> inputs) {
         List<List<Expr>> given = split(inputs, folding -> folding.inputs().size());
-        return IntStream.range(0, given.size()).mapToObj(at -> foldings.get(at).withInputs(given.get(at))).toList();
+        return IntStream.range(0, given.size())
+                .mapToObj(at -> foldings.get(at).withInputs(given.get(at)))
+                .toList();
     }
 
     /** Roughly, in instructions. */
@@ -107,7 +109,7 @@ public final class Accumulation {
 
     /** Adds a term that comes after those in the run. */
     public List<Expr> step(List<Expr> run, List<Expr> inputs) {
-        
+
         List<List<Expr>> runs = split(run, folding -> folding.reducer().run().size());
         List<Folding> given = withInputs(inputs);
         return each(at -> {

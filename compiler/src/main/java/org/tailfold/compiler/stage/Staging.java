@@ -1,7 +1,6 @@
 package org.tailfold.compiler.stage;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.expr.Buffer;
 
 /** The passes from assignments to stages. */
@@ -16,7 +15,9 @@ public final class Staging {
 
     /** For a strategy's own arrays: every target is written, and nothing is left to be worked out in bands. */
     public static List<Stage> whole(List<Assignment> assignments, long storageBytes) {
-        
-        return FuseAssignments.in(SeparateFolds.in(assignments, storageBytes, false), buffer -> assignments.stream().anyMatch(assignment -> buffer.equals(assignment.target())));
+
+        return FuseAssignments.in(
+                SeparateFolds.in(assignments, storageBytes, false),
+                buffer -> assignments.stream().anyMatch(assignment -> buffer.equals(assignment.target())));
     }
 }

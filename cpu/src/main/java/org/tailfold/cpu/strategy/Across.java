@@ -7,7 +7,6 @@ import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
-import org.tailfold.compiler.loop.Columns;
 import org.tailfold.compiler.loop.Invariants;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.Strategy;
@@ -69,6 +68,8 @@ final class Across {
     /** Works out the parts that do not use one variable, for each value of the other, and reads them back. */
     private static List<Expr> kept(Code code, String name, List<Expr> roots, Expr unused, Expr position, Expr count) {
         List<Expr> parts = Invariants.of(roots, unused.asVariable());
-        return parts.size() > Steps.MOST_HOISTED ? roots : Walk.replace(roots, Steps.kept(code, name, parts, position, count));
+        return parts.size() > Steps.MOST_HOISTED
+                ? roots
+                : Walk.replace(roots, Steps.kept(code, name, parts, position, count));
     }
 }

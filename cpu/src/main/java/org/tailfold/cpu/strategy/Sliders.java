@@ -42,10 +42,16 @@ record Sliders(CpuStrategies strategies) implements Slides.Strategies {
     public Launch launch(Stretches stretches) {
         Stage stage = stretches.stage();
         Code code = strategies.code(stage);
-        boolean isContiguous = stage.writes().stream().anyMatch(write -> write.place().isContiguous(stretches.axis().variable()));
+
         Expr group = stage.graph().variable("group", Type.INT, Interval.below(Axis.points(stretches.threads())));
-        code.defineIndices(isContiguous ? Traffic.withLast(stretches.threads(), stretches.stretch()) : stretches.threads(), group);
-        stretches.write(code, sides -> walk(code, sides, group));
+        code.defineIndices(
+                stretches.writesAlong()
+                        ? Traffic.withLast(stretches.threads(), stretches.stretch())
+                        : stretches.threads(),
+                group);
+        Stretches.Ways ways = stretches.begin(code);
+        code.when(ways.isUsual(), () -> walk(code, ways.usual(), group));
+        code.when(ways.isUsual().not(), () -> walk(code, ways.plain(), group));
         return Launch.of(stage, Strip.kernel(stage, group, code), stretches.strategy());
     }
 
@@ -58,7 +64,14 @@ record Sliders(CpuStrategies strategies) implements Slides.Strategies {
         Columns rights = Columns.ofSlots("right", Buffer.Role.LOCAL, sides.slots(), size + 1L);
         if (sides.hasLeft()) {
             Expr count = graph.integer(size);
- chain(code, sides, sides.left(lane), lane, count, back -> count.minus(1).minus(back), lefts::set);
+            chain(
+                    code,
+                    sides,
+                    sides.left(lane),
+                    lane,
+                    count,
+                    back -> count.minus(1).minus(back),
+                    lefts::set);
         }
         code.store(rights.set(sides.empty(), graph.integer(0)));
         Expr terms = sides.mayEnd() ? outputs.minus(1) : outputs;
@@ -68,8 +81,16 @@ record Sliders(CpuStrategies strategies) implements Slides.Strategies {
     }
 
     /** Adds terms to a margin in some order, and keeps the margin after each. */
-    private static void chain(Code code, Sides sides, List<Expr> inputs, Expr lane, Expr count, UnaryOperator<Expr> order, BiFunction<List<Expr>, Expr, List<Write>> keep) {
-        List<Expr> varying = inputs.stream().filter(input -> !input.isKnown()).distinct().toList();
+    private static void chain(
+            Code code,
+            Sides sides,
+            List<Expr> inputs,
+            Expr lane,
+            Expr count,
+            UnaryOperator<Expr> order,
+            BiFunction<List<Expr>, Expr, List<Write>> keep) {
+        List<Expr> varying =
+                inputs.stream().filter(input -> !input.isKnown()).distinct().toList();
         List<Expr> ready = Walk.replace(inputs, Steps.kept(code, "term", varying, lane, count));
         // A loop of one lane is a method of its own, which keeps each short enough for HotSpot.
         code.lanes(code.graph().integer(1), _ -> {

@@ -26,6 +26,12 @@ record Teams(Target target, @Nullable Axis across, int width, int teams, int lan
     private static final int GROUP_SIZE = 256;
     private static final int WARP = 32;
 
+    /** On an H200, the columns of 2e8 x 3 floats take 628 us in 8 waves of groups, and 564 in 32. */
+    private static final int WAVES = 32;
+
+    /** On an H200, the columns of 5000 x 160000 floats take 718 us with 64, and 729 with 32. */
+    private static final int FEWEST_TERMS_EACH = 64;
+
     /** The overlapping windows that one thread takes, so that it loads each element once for all of them. */
     static final int OVERLAPPING_WIDTH = 4;
 
@@ -46,8 +52,7 @@ record Teams(Target target, @Nullable Axis across, int width, int teams, int lan
         int each = ThreadFold.of(folds, true).terms();
         double typical = folds.count().isKnown() || isFullWithoutTeams ? Folding.expected(folds.count()) : terms;
         // A team wider than a warp pays for barriers, which only a long row repays.
-        boolean isWide = typical >= Integer.getInteger("t.wide", 8) * size * each
-                || stage.points() * WARP < target.residentThreads();
+        boolean isWide = typical >= 8 * size * each || stage.points() * WARP < target.residentThreads();
         int lanes = Math.min(powerOfTwoFrom(typical / each), isWide ? size : Math.min(size, WARP));
         return new Teams(target, null, 1, size / lanes, lanes);
     }
@@ -71,9 +76,7 @@ record Teams(Target target, @Nullable Axis across, int width, int teams, int lan
             int lanes = Math.min(size / teams, powerOfTwoFrom(terms / 8));
             return new Teams(target, axis, width, lanes == size / teams ? teams : size / lanes, lanes);
         }
-        double wanted = Math.min(
-                Integer.getInteger("t.fill", 4) * (double) target.residentThreads() * width / (double) stage.points(),
-                terms / 16);
+        double wanted = Math.min(4 * (double) target.residentThreads() * width / (double) stage.points(), terms / 16);
         int lanes = Math.min(powerOfTwoFrom(wanted), Math.max(1, size / WARP));
         return new Teams(target, axis, width, size / lanes, lanes);
     }
@@ -89,12 +92,12 @@ record Teams(Target target, @Nullable Axis across, int width, int teams, int lan
 
     @Override
     public long enoughGroups() {
-        return Integer.getInteger("t.groups", 8) * target.residentThreads() / ((long) teams * lanes);
+        return WAVES * target.residentThreads() / ((long) teams * lanes);
     }
 
     @Override
     public int fewestTerms() {
-        return Math.max(Integer.getInteger("t.terms", 64) * lanes, 256);
+        return Math.max(FEWEST_TERMS_EACH * lanes, 256);
     }
 
     @Override

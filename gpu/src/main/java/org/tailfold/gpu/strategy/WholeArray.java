@@ -24,7 +24,12 @@ import org.tailfold.compiler.stage.Write;
  * order, so it takes one launch; elsewhere a second launch does.
  */
 final class WholeArray {
-    private static final int GROUP_SIZE = Integer.getInteger("t.wsize", 512);
+    private static final int GROUP_SIZE = 512;
+
+    // On an H200, 2^25 floats take 33.4 us in one wave of groups and 39.8 in eight; 2^31 take 1.97 and 1.87 ms.
+    private static final double TERMS_PER_WAVE = 1 << 28;
+    private static final int MOST_WAVES = 8;
+
     private static final Buffer FINISHED =
             new Buffer("finished", Buffer.Role.COUNTER, Layout.rowMajor(Element.I32, List.of(1L)));
 
@@ -34,10 +39,9 @@ final class WholeArray {
         Graph graph = stage.graph();
         int size = target.groupSize(GROUP_SIZE, folds, 2);
         ThreadFold share = ThreadFold.of(folds, true);
-        long groups = Math.clamp(
-                (long) Math.ceil(terms / size / share.terms()),
-                1,
-                target.residentThreads() * Integer.getInteger("t.waves", 1) / size);
+        long wave = Math.max(1, target.residentThreads() / size);
+        long waves = Math.clamp((long) (terms / TERMS_PER_WAVE), 1, MOST_WAVES);
+        long groups = Math.clamp((long) Math.ceil(terms / size / share.terms()), 1, wave * waves);
         Grid grid = Grid.of(graph, groups, size);
         Code code = target.code(graph);
         code.defineIndices(stage.axes(), graph.integer(0));

@@ -1,0 +1,100 @@
+package org.tailfold.gpu.strategy;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.loop.Code;
+import org.tailfold.compiler.loop.Columns;
+import org.tailfold.compiler.loop.Statement;
+import org.tailfold.compiler.slide.Stretches;
+import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.Write;
+
+/**
+ * Passes outputs through local memory. A thread's outputs are neighbours in memory, so stored directly, no two
+ * threads' stores would combine; from here, neighbouring threads store one thread's outputs.
+ */
+final class Turntable {
+    private static final int WIDEST = 32;
+
+    private final Stretches stretches;
+    private final Grid grid;
+    private final int width;
+    private final List<Expr> indices;
+    private final Columns values;
+    private final Columns owners;
+
+    private Turntable(Stretches stretches, Grid grid) {
+        this.stretches = stretches;
+        this.grid = grid;
+        this.width = Math.min(WIDEST, stretches.size());
+        this.indices = Axis.indices(stretches.threads());
+        // An odd row length keeps the threads on different banks.
+        List<Expr> samples =
+                stretches.stage().writes().stream().map(Write::value).toList();
+        this.values = Columns.of("turned", Buffer.Role.LOCAL, samples, List.of((long) grid.groupSize(), width + 1L));
+        this.owners = Columns.local("owner", ownerWith(grid.thread().less(1)), grid.groupSize());
+    }
+
+    /** Empty where stores combine without it, or local memory is too small. */
+    static Optional<Turntable> of(Stretches stretches, Grid grid, Target target) {
+        Turntable table = new Turntable(stretches, grid);
+        boolean fits =
+                table.values.bytes() + table.owners.bytes() <= target.limits().localBytes() * 3 / 4;
+        return stretches.writesAlong() && fits && grid.groupSize() >= table.width
+                ? Optional.of(table)
+                : Optional.empty();
+    }
+
+    int width() {
+        return width;
+    }
+
+    void begin(Code code, Expr takesPart) {
+        code.store(owners.set(ownerWith(takesPart), grid.thread()));
+    }
+
+    /** The stage, with its values going into a column of this thread's row. */
+    Stage diverted(Stage ending, Expr column) {
+        List<Write> writes =
+                values.set(ending.writes().stream().map(Write::value).toList(), grid.thread(), column);
+        return new Stage(ending.name(), ending.axes(), ending.reduced(), writes, ending.fault());
+    }
+
+    /** Stores every row. All threads must come here. */
+    void turn(Code code, Expr firstOutput) {
+        Graph graph = code.graph();
+        Expr column = grid.thread().remainder(width);
+        int rowsAtOnce = grid.groupSize() / width;
+        code.add(new Statement.Barrier());
+        code.loop("turn", graph.integer(0), graph.integer(width), graph.integer(1), 4, turn -> {
+            Expr row = turn.times(rowsAtOnce).plus(grid.thread().over(width));
+            List<Expr> owner = owners.at(row);
+            Map<Expr, Expr> at = Walk.zip(indices, owner);
+            Expr first = Walk.replace(stretches.stretch().index().times(stretches.size()), at);
+            at.put(
+                    stretches.axis().index(),
+                    stretches.indexOf(first.plus(firstOutput).plus(column)));
+            List<Write> writes = new ArrayList<>();
+            for (Write write : stretches.stage().writes()) {
+                writes.add(new Write(
+                        write.buffer(),
+                        Walk.replace(write.subscripts(), at),
+                        values.at(row, column).get(writes.size())));
+            }
+            code.when(owner.getLast(), () -> code.store(writes));
+        });
+        code.add(new Statement.Barrier());
+    }
+
+    private List<Expr> ownerWith(Expr takesPart) {
+        return Stream.concat(indices.stream(), Stream.of(takesPart)).toList();
+    }
+}
