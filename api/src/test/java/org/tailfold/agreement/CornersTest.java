@@ -96,6 +96,7 @@ class CornersTest {
                 new Job("r[i] = sum(k in -1..1 if has(x[i + k]): x[i + k]) + x[i]", f32("x", 70)),
                 new Job("r[i] = sum(k in 0..2 if k != v[i]: 12 // (k - v[i]))", i8("v", 70)),
                 new Job("r[i] = sum(k in 0..2 if k <= v[i]: 12 // (k - v[i]))", i8("v", 70)).failing(),
+                new Job("r[i] = sum(k in 0..<v[i]: 1 // (i - i) + 5 // k)", i8("v", 70)).failing(),
                 new Job("r[i] = where(v[i] > 99, sum(j: 1 // (v[j] - 1)), 5)", i8("v", 170)),
                 new Job("r[i in 0..<70] = sum(j in 0..<i: sum(k in 0..<40: x[i - j - 1 + k]))", f32("x", 108)),
                 new Job(

@@ -77,7 +77,10 @@ record Loops(Graph graph, List<Axis> axes) {
             return ofPoint;
         }
         Expr code = ofPoint.code(graph);
-        return areUsedBy(code)
+        // Not just the code: there, a fault that is certain hides the tests of later ones.
+        boolean varies = ofPoint.testByCode().entrySet().stream()
+                .anyMatch(entry -> areUsedBy(entry.getKey()) || areUsedBy(entry.getValue()));
+        return varies
                 ? FaultTests.ofCode(
                         fold(GREATEST_CODE, graph.bool(true), List.of(code)).getFirst())
                 : ofPoint.onlyIf(any(graph.bool(true)));
