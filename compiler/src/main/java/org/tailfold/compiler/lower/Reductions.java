@@ -6,6 +6,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.tailfold.compiler.backend.MathMode;
 import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Reducer;
@@ -75,6 +76,13 @@ final class Reductions {
 
     /** As an f64. */
     private Expr realSum(Expr term) {
+        if (math == MathMode.EXACT) {
+            throw new Problem(
+                    Problem.Kind.NO_DEVICE,
+                    "only the reference device rounds sums of reals correctly, as exact math asks",
+                    reduce.span(),
+                    "use that device, or accurate math");
+        }
         Factors factors = factorsOf(term);
         Expr inside = factors.inside();
         Expr sum = inside.isConstant(1)
