@@ -13,6 +13,7 @@ import picocli.CommandLine.ScopeType;
         subcommands = {
             RunCommand.class,
             ExplainCommand.class,
+            XcovCommand.class,
             DevicesCommand.class,
             BenchCommand.class,
         },

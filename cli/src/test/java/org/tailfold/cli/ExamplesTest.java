@@ -7,10 +7,15 @@ import static org.tailfold.cli.Outcome.success;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.tailfold.Program;
 import org.tailfold.files.Sources;
 
 class ExamplesTest {
@@ -24,16 +29,56 @@ class ExamplesTest {
             columns-generated.fold | [1.73575888234288
             nearest.fold           | "nearest": {"dtype": "i64", "shape": [2], "values": [1, 0]}
             nearest.fold           | [1.0, 2.0]
+            xcov-whole.fold        | [-3.0, -6.0, 7.0, 1.0, 16.0, -15.0, 0.0]
+            xcorr-whole.fold       | [28, 49, 57]
             """)
     void theCommandInAnExamplesCommentRuns(String name, String printed) throws IOException {
+        Outcome outcome = runComment(name, "--json");
+        assertThat(outcome.err()).isEmpty();
+        assertThat(outcome.out()).contains(printed);
+    }
+
+    private static Outcome runComment(String name, String... options) throws IOException {
         String command = Files.readAllLines(Path.of(EXAMPLES, name)).stream()
                 .filter(line -> line.startsWith(COMMAND))
                 .findFirst()
                 .orElseThrow()
                 .substring(COMMAND.length());
-        Outcome outcome = Outcome.of((command.replace("examples/", EXAMPLES) + " --json").split(" "));
-        assertThat(outcome.err()).isEmpty();
-        assertThat(outcome.out()).contains(printed);
+        return Outcome.of(Stream.of(command.replace("examples/", EXAMPLES).split(" "), options)
+                .flatMap(Arrays::stream)
+                .toArray(String[]::new));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            xcov.fold              | -4.5 -3 -1 -7
+            xcov-global-means.fold | 0 0 -2 0.5
+            xcov-hann.fold         | 0 -1 -0.75 1.5
+            movmean.fold           | 4.5 3 5 4 6
+            movstd.fold            | 1.4142135623731 2 1.15470053837925 0 0
+            """)
+    void aWindowedExampleGivesItsValues(String name, String values, @TempDir Path folder) throws IOException {
+        String out = folder + "/result.npy";
+        assertThat(runComment(name, "--out", out)).isEqualTo(success(""));
+        double[] expected = Arrays.stream(values.split(" "))
+                .mapToDouble(Double::parseDouble)
+                .toArray();
+        try (Sources sources = new Sources()) {
+            assertThat(sources.array(out).toDoubleArray()).containsExactly(expected, within(1e-12));
+        }
+    }
+
+    @Test
+    void theEquivalentsForMatlabUsersCompile() throws IOException {
+        List<String> formulas = Pattern.compile("\\| `(\\w+(\\[[^`]*])? = [^`]*)` \\|\n")
+                .matcher(Files.readString(Path.of("../docs/matlab-and-numpy.md")))
+                .results()
+                .map(match -> match.group(1))
+                .toList();
+        assertThat(formulas)
+                .hasSize(13)
+                .allSatisfy(formula ->
+                        assertThat(Program.compile(formula).outputs()).hasSize(1));
     }
 
     @Test
