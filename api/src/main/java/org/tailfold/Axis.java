@@ -11,13 +11,17 @@ public final class Axis {
     private final long length;
 
     Axis(Definition.Axis axis) {
-        this.name = axis.index().name();
-        this.start = axis.start();
-        this.step = axis.step();
-        this.length = axis.count();
+        this(axis.index().name(), axis.start(), axis.step(), axis.count());
     }
 
-    /** The index's name in the formula. */
+    Axis(String name, long start, long step, long length) {
+        this.name = name;
+        this.start = start;
+        this.step = step;
+        this.length = length;
+    }
+
+    /** The index's name in the formula; for a {@code find}, {@code row} or {@code column}. */
     public String name() {
         return name;
     }

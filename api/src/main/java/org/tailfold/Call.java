@@ -28,6 +28,7 @@ final class Call implements AutoCloseable {
     private final Map<String, Tensor> inputs = new HashMap<>();
     private final Map<String, Tensor> outputs = new HashMap<>();
     private final List<Buffer> held = new ArrayList<>();
+    private final Map<String, Tensor> found = new HashMap<>();
     private @Nullable OpenDevice residence;
 
     private Call(Gate engine, Program program, boolean callerWaits) {
@@ -69,7 +70,17 @@ final class Call implements AutoCloseable {
 
     /** For any thread. */
     Tensor input(String name) {
-        return unconfined(Objects.requireNonNull(inputs.get(name)));
+        return unconfined(Objects.requireNonNull(inputs.getOrDefault(name, found.get(name))));
+    }
+
+    /** Keeps a find's rows, as an input of later statements, until they are taken or the call is closed. */
+    void keepFound(String name, Tensor rows) {
+        found.put(name, rows);
+    }
+
+    /** Hands over a find's rows, which the caller must close. */
+    Tensor takeFound(String name) {
+        return Objects.requireNonNull(found.remove(name));
     }
 
     /** The tensor that the caller passed for an output. */
@@ -170,6 +181,7 @@ final class Call implements AutoCloseable {
 
     @Override
     public void close() {
+        found.values().forEach(Tensor::close);
         for (Buffer buffer : held) {
             buffer.release();
         }

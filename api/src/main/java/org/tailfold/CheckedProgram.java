@@ -1,36 +1,58 @@
 package org.tailfold;
 
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.tailfold.compiler.backend.Executable;
+import org.tailfold.compiler.backend.Backend;
+import org.tailfold.compiler.backend.Searcher;
 import org.tailfold.compiler.backend.Settings;
+import org.tailfold.compiler.check.CheckedScript;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Input;
+import org.tailfold.compiler.formula.Search;
 
 /** A program with its types and shapes worked out for one {@link Signature}, and its plan for each device. */
 final class CheckedProgram {
     private final Formula formula;
+    private final List<Search> searches;
     private final org.tailfold.compiler.backend.MathMode math;
     private final List<Output> outputs;
+    private final List<Output> computed;
     private final List<Layout> layouts = new ArrayList<>();
     private final List<String> resultNames = new ArrayList<>();
     private final long resultBytes;
-    private final Map<Device, Executable> executables = new ConcurrentHashMap<>();
+    private final Map<Device, DevicePlan> plans = new ConcurrentHashMap<>();
     private final Set<Device> compiledOn = ConcurrentHashMap.newKeySet();
 
-    /** @param passed the layouts of the outputs that the caller passed */
-    CheckedProgram(Formula formula, Map<String, Layout> passed, MathMode math) {
-        this.formula = formula;
+    /**
+     * @param passed the layouts of the outputs that the caller passed
+     * @param found the searches that have run while the script was checked
+     */
+    CheckedProgram(CheckedScript script, Map<String, Layout> passed, Set<String> found, MathMode math) {
+        this.formula = script.formula();
+        this.searches = script.searches().stream()
+                .filter(search -> !found.contains(search.name()))
+                .toList();
         this.math = org.tailfold.compiler.backend.MathMode.valueOf(math.name());
-        this.outputs = formula.outputs().stream().map(Output::new).toList();
+        this.computed = formula.outputs().stream().map(Output::new).toList();
+        Map<String, Output> named = new HashMap<>();
+        computed.forEach(output -> named.put(output.name(), output));
+        script.searches().forEach(search -> named.put(search.name(), new Output(search)));
+        this.outputs = script.outputNames().stream()
+                .map(name -> Objects.requireNonNull(named.get(name)))
+                .toList();
         requireKnown(passed.keySet());
+        requireNoFinds(script.searches(), passed.keySet());
         long bytes = 0;
-        for (Output output : outputs) {
+        for (Output output : computed) {
             Layout layout = passed.get(output.name());
             if (layout == null) {
                 layout = output.rowMajor();
@@ -54,6 +76,18 @@ final class CheckedProgram {
         }
     }
 
+    private static void requireNoFinds(List<Search> searches, Set<String> passed) {
+        for (Search search : searches) {
+            if (passed.contains(search.name())) {
+                throw new Problem(
+                        Problem.Kind.INPUT,
+                        "a tensor was passed for " + search.name()
+                                + ", but only the run tells how many rows a find has",
+                        search.span());
+            }
+        }
+    }
+
     private static void requireFitting(Output output, Layout layout) {
         Layout expected = output.rowMajor();
         if (layout.element() != expected.element() || !layout.shape().equals(expected.shape())) {
@@ -72,7 +106,17 @@ final class CheckedProgram {
         return outputs;
     }
 
-    /** An output in words, for messages; made here so that a warm run builds no text. */
+    /** The outputs that are no finds. */
+    List<Output> computed() {
+        return computed;
+    }
+
+    /** The finds that are outputs, and still have to run. */
+    List<Search> searches() {
+        return searches;
+    }
+
+    /** A {@linkplain #computed computed} output in words, for messages; made here so that a warm run builds no text. */
     String resultName(int number) {
         return resultNames.get(number);
     }
@@ -82,16 +126,23 @@ final class CheckedProgram {
         return resultBytes;
     }
 
-    Executable executable(OpenDevice device) {
-        Executable known = executables.get(device.id());
-        return known != null ? known : executables.computeIfAbsent(device.id(), _ -> prepare(device));
+    DevicePlan plan(OpenDevice device) {
+        DevicePlan known = plans.get(device.id());
+        return known != null ? known : plans.computeIfAbsent(device.id(), _ -> prepare(device));
     }
 
     /** The allowance leaves out other tensors and runs, or a plan, and with it the bits, would depend on them. */
-    private Executable prepare(OpenDevice device) {
+    private DevicePlan prepare(OpenDevice device) {
         boolean sharesWithResults = !device.id().isGpu() && resultBytes <= device.memoryLimit();
         long allowance = device.memoryLimit() - (sharesWithResults ? resultBytes : 0);
-        return device.backend().prepare(formula, new Settings(math, allowance, List.copyOf(layouts)));
+        Backend backend = device.backend();
+        Map<String, Searcher> searchers = new LinkedHashMap<>();
+        for (Search search : searches) {
+            searchers.put(search.name(), backend.prepare(search, new Settings(math, allowance, List.of())));
+        }
+        Settings settings = new Settings(math, allowance, List.copyOf(layouts));
+        return new DevicePlan(
+                searchers, computed.isEmpty() ? Optional.empty() : Optional.of(backend.prepare(formula, settings)));
     }
 
     Estimate estimate(OpenDevice cpu) {
@@ -102,7 +153,7 @@ final class CheckedProgram {
         for (Layout layout : layouts) {
             bytes += (double) layout.denseBytes();
         }
-        return new Estimate(executable(cpu).work(), bytes);
+        return new Estimate(plan(cpu).work(), bytes);
     }
 
     boolean hasRunOn(Device device) {

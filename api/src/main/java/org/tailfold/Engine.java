@@ -90,7 +90,7 @@ public final class Engine implements AutoCloseable {
      * may have any strides.
      *
      * @throws InputException if such a tensor has the wrong type or shape, is read-only, or overlaps an input, another
-     *     output or itself
+     *     output or itself, or if it is passed for a {@code find}
      */
     public Results run(Program program, Map<String, ?> bindings, Map<String, Tensor> outputs) {
         return perform(program, bindings, outputs, runner::run);
@@ -124,7 +124,7 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    /** Checks the bindings, and gives the outputs' types, shapes and axes. It computes only ranges that read arrays. */
+    /** Checks the bindings, and gives the outputs' types, shapes and axes. It computes only ranges that read arrays, and finds that later statements read. */
     public List<Output> describe(Program program, Map<String, ?> bindings) {
         return perform(program, bindings, Map.of(), runner::describe);
     }
@@ -147,7 +147,7 @@ public final class Engine implements AutoCloseable {
     /**
      * The median time that a warm run takes on the device, without the host's share of a launch. The runs cycle
      * through the bindings, so that enough of them keep the inputs out of the caches. All must have the same scalars
-     * and layouts, and on a GPU all tensors must be resident. It cannot be cancelled.
+     * and layouts, and on a GPU all tensors must be resident. A {@code find} is timed by the host's clock, without its sorting, and not at all if later statements read it. It cannot be cancelled.
      */
     public Duration time(Program program, List<? extends Map<String, ?>> rotation, Map<String, Tensor> outputs) {
         if (rotation.isEmpty()) {

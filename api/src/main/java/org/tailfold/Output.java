@@ -1,19 +1,44 @@
 package org.tailfold;
 
 import java.util.List;
+import org.tailfold.compiler.data.Element;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.formula.Definition;
+import org.tailfold.compiler.formula.Index;
+import org.tailfold.compiler.formula.Search;
 
 /** What one output of a program looks like, for given bindings. */
 public final class Output {
     private final String name;
     private final Layout rowMajor;
     private final List<Axis> axes;
+    private final List<String> columns;
+    private final boolean isShapeKnown;
 
     Output(Definition definition) {
         this.name = definition.name();
         this.rowMajor = Layout.rowMajor(definition.body().type().element(), definition.shape());
         this.axes = definition.axes().stream().map(Axis::new).toList();
+        this.columns = List.of();
+        this.isShapeKnown = true;
+    }
+
+    /** A find before its run. */
+    Output(Search search) {
+        this(search.name(), search.indices().stream().map(Index::name).toList(), 0, false);
+    }
+
+    private Output(String name, List<String> columns, long rows, boolean isShapeKnown) {
+        this.name = name;
+        this.rowMajor = Layout.rowMajor(Element.I64, List.of(rows, (long) columns.size()));
+        this.axes = List.of(new Axis("row", 0, 1, rows), new Axis("column", 0, 1, columns.size()));
+        this.columns = columns;
+        this.isShapeKnown = isShapeKnown;
+    }
+
+    /** This find after its run. */
+    Output withRows(long rows) {
+        return new Output(name, columns, rows, true);
     }
 
     public String name() {
@@ -34,6 +59,19 @@ public final class Output {
         return axes;
     }
 
+    /** For a {@code find}, the index that each column holds. Empty for any other output. */
+    public List<String> columns() {
+        return columns;
+    }
+
+    /**
+     * False if only the run tells the length of axis 0, as for a {@code find}. That length then reads as 0, and no
+     * tensor can be passed for the output. Always true in {@link Results}.
+     */
+    public boolean isShapeKnown() {
+        return isShapeKnown;
+    }
+
     /** The size of its elements together, or {@code Long.MAX_VALUE} if that is larger. */
     public long bytes() {
         return rowMajor.denseBytes();
@@ -41,7 +79,7 @@ public final class Output {
 
     @Override
     public String toString() {
-        return name + ": " + Layouts.describe(rowMajor);
+        return name + ": " + (isShapeKnown ? Layouts.describe(rowMajor) : "i64[?, " + columns.size() + "]");
     }
 
     Layout rowMajor() {

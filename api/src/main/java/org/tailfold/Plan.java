@@ -1,9 +1,11 @@
 package org.tailfold;
 
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.tailfold.compiler.backend.Executable;
 
-/** How an engine would run a program on given bindings. Nothing has been compiled or computed. */
+/** How an engine would run a program on given bindings. Only what {@link Engine#describe} needs has been computed. */
 public final class Plan {
     private final Device device;
     private final List<Output> outputs;
@@ -11,12 +13,19 @@ public final class Plan {
     private final String source;
     private final Executable.Work work;
 
-    Plan(Device device, List<Output> outputs, Executable executable) {
+    Plan(Device device, List<Output> outputs, List<Part> parts) {
         this.device = device;
         this.outputs = outputs;
-        this.explanation = executable.explain();
-        this.source = executable.source();
-        this.work = executable.work();
+        this.explanation = join(parts, Part::explanation);
+        this.source = join(parts, Part::source);
+        this.work = Estimate.total(parts.stream().map(Part::work).toList());
+    }
+
+    /** One search's plan, or that of all the other outputs. */
+    record Part(String explanation, String source, Executable.Work work) {}
+
+    private static String join(List<Part> parts, Function<Part, String> text) {
+        return parts.stream().map(text).collect(Collectors.joining("\n"));
     }
 
     /** Never {@link Device#auto}. */

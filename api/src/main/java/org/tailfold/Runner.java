@@ -2,23 +2,30 @@ package org.tailfold;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.check.Bindings;
+import org.tailfold.compiler.check.CheckedScript;
 import org.tailfold.compiler.check.Checker;
 import org.tailfold.compiler.check.Resolver;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Input;
+import org.tailfold.compiler.formula.Search;
 
 /** Takes a call through its steps: check, choose a device, plan, allocate, run. A warm run builds no text. */
 final class Runner {
+    /** Of the progress that is left. What follows such a search is not planned yet, and is mostly far less work. */
+    private static final double EARLY_SEARCH_SHARE = 0.95;
+
     private final Devices devices;
     private final MathMode math;
     private final PlanCache cache = new PlanCache();
@@ -29,55 +36,105 @@ final class Runner {
     }
 
     List<Output> describe(Call call, Monitor monitor) {
-        return check(call, monitor).outputs();
+        return check(call, new Shares(monitor), _ -> {}).outputs();
     }
 
     Plan plan(Call call, Monitor monitor) {
-        CheckedProgram program = check(call, monitor);
+        List<DevicePlan> plans = new ArrayList<>();
+        CheckedProgram program = check(call, new Shares(monitor), plans::add);
         OpenDevice device = deviceFor(program, call);
-        return new Plan(device.id(), program.outputs(), program.executable(device));
+        plans.add(program.plan(device));
+        return new Plan(
+                device.id(),
+                program.outputs(),
+                plans.stream().flatMap(plan -> plan.parts().stream()).toList());
     }
 
     Results run(Call call, Monitor monitor) {
         monitor.stopIfCancelled();
-        Results results = execute(check(call, monitor), call, true, monitor);
+        Shares shares = new Shares(monitor);
+        Results results = execute(check(call, shares, _ -> {}), call, true, shares);
         monitor.report(1);
         return results;
     }
 
-    private Results execute(CheckedProgram program, Call call, boolean usesPassedOutputs, Monitor monitor) {
+    private Results execute(CheckedProgram program, Call call, boolean usesPassedOutputs, Shares shares) {
         requireRoomForResults(program, call);
         OpenDevice device = deviceFor(program, call);
-        Executable executable = program.executable(device);
-        List<Output> outputs = program.outputs();
-        Tensor[] tensors = new Tensor[outputs.size()];
+        DevicePlan plan = program.plan(device);
+        Tensor[] computed = new Tensor[program.computed().size()];
         List<Tensor> owned = new ArrayList<>();
-        Results results = new Results(outputs, tensors, owned, device.id());
         try {
-            for (int number = 0; number < tensors.length; number++) {
-                Output output = outputs.get(number);
+            for (int number = 0; number < computed.length; number++) {
+                Output output = program.computed().get(number);
                 Tensor tensor = usesPassedOutputs ? call.output(output.name()) : null;
                 if (tensor == null) {
                     tensor = devices.host().allocate(program.resultName(number), output.rowMajor());
                     owned.add(tensor);
                 }
-                tensors[number] = tensor;
+                computed[number] = tensor;
             }
-            monitor.stopIfCancelled();
-            executable.run(arguments(program, call, tensors), monitor);
+            if (!program.searches().isEmpty()) {
+                searchAll(program, plan, call, shares);
+            }
+            if (plan.executable().isPresent()) {
+                Monitor monitor = shares.next(1);
+                monitor.stopIfCancelled();
+                plan.executable().get().run(arguments(program, call, computed), monitor);
+            }
             program.noteRunOn(device.id());
-            return results;
+            return results(program, call, computed, owned, device);
         } catch (RuntimeException | Error e) {
-            results.close();
+            owned.forEach(Tensor::close);
             throw e;
         }
+    }
+
+    /** Each search's share of the progress is its share of the operations. */
+    private void searchAll(CheckedProgram program, DevicePlan plan, Call call, Shares shares) {
+        double left = plan.work().operations() + program.searches().size();
+        for (Search search : program.searches()) {
+            double own = plan.searcher(search).work().operations() + 1;
+            search(search, plan, call, shares.next(own < left ? own / left : 1));
+            left -= own;
+        }
+    }
+
+    /** Leaves the rows with the call. */
+    private void search(Search search, DevicePlan plan, Call call, Monitor monitor) {
+        monitor.stopIfCancelled();
+        try (Hits hits = new Hits(search, devices.host())) {
+            plan.searcher(search).run(storages(search.formula().inputs(), call), hits::add, monitor);
+            call.keepFound(search.name(), hits.sorted(monitor));
+        }
+    }
+
+    /** Puts the finds' rows among the computed outputs. */
+    private static Results results(
+            CheckedProgram program, Call call, Tensor[] computed, List<Tensor> owned, OpenDevice device) {
+        if (computed.length == program.outputs().size()) {
+            return new Results(program.outputs(), computed, owned, device.id());
+        }
+        Output[] outputs = program.outputs().toArray(Output[]::new);
+        Tensor[] tensors = new Tensor[outputs.length];
+        int next = 0;
+        for (int number = 0; number < outputs.length; number++) {
+            if (outputs[number].isShapeKnown()) {
+                tensors[number] = computed[next++];
+            } else {
+                tensors[number] = call.takeFound(outputs[number].name());
+                owned.add(tensors[number]);
+                outputs[number] = outputs[number].withRows(tensors[number].shape()[0]);
+            }
+        }
+        return new Results(List.of(outputs), tensors, owned, device.id());
     }
 
     private void requireRoomForResults(CheckedProgram program, Call call) {
         MemoryBudget budget = devices.host().budget();
         if (program.resultBytes() > budget.limit()) {
-            for (int number = 0; number < program.outputs().size(); number++) {
-                Output output = program.outputs().get(number);
+            for (int number = 0; number < program.computed().size(); number++) {
+                Output output = program.computed().get(number);
                 if (call.output(output.name()) == null) {
                     budget.requireWithinLimit(program.resultName(number), output.bytes());
                 }
@@ -88,7 +145,7 @@ final class Runner {
 
     Duration time(List<Call> rotation, Monitor monitor) {
         Call first = rotation.getFirst();
-        CheckedProgram program = check(first, monitor);
+        CheckedProgram program = check(first, new Shares(monitor), _ -> {});
         if (rotation.size() > 1 && !program.equals(cache.get(first.signature()))) {
             throw new Problem(
                     Problem.Kind.INPUT, "a formula whose plan depends on an array's values takes one set of bindings");
@@ -96,9 +153,9 @@ final class Runner {
         OpenDevice device = deviceFor(program, first);
         List<Tensor> owned = new ArrayList<>();
         try {
-            Tensor[] tensors = new Tensor[program.outputs().size()];
+            Tensor[] tensors = new Tensor[program.computed().size()];
             for (int number = 0; number < tensors.length; number++) {
-                Output output = program.outputs().get(number);
+                Output output = program.computed().get(number);
                 Tensor tensor = first.output(output.name());
                 if (tensor == null) {
                     tensor = devices.allocate(device, program.resultName(number), output.rowMajor());
@@ -111,7 +168,7 @@ final class Runner {
                 arguments.add(arguments(program, call, tensors));
                 requireTimeable(first, call, device, arguments.getLast());
             }
-            return Duration.ofNanos(Math.round(1e9 * program.executable(device).time(arguments)));
+            return Duration.ofNanos(Math.round(1e9 * program.plan(device).time(program.searches(), arguments)));
         } finally {
             owned.forEach(Tensor::close);
         }
@@ -133,15 +190,19 @@ final class Runner {
     }
 
     private static Executable.Arguments arguments(CheckedProgram program, Call call, Tensor[] outputs) {
-        List<Storage> read = new ArrayList<>(program.inputs().size());
-        for (Input input : program.inputs()) {
-            read.add(call.input(input.name()).buffer().storage());
-        }
         List<Storage> written = new ArrayList<>(outputs.length);
         for (Tensor output : outputs) {
             written.add(Call.unconfined(output).buffer().storage());
         }
-        return new Executable.Arguments(read, written);
+        return new Executable.Arguments(storages(program.inputs(), call), written);
+    }
+
+    private static List<Storage> storages(List<Input> inputs, Call call) {
+        List<Storage> read = new ArrayList<>(inputs.size());
+        for (Input input : inputs) {
+            read.add(call.input(input.name()).buffer().storage());
+        }
+        return read;
     }
 
     private OpenDevice deviceFor(CheckedProgram program, Call call) {
@@ -155,15 +216,16 @@ final class Runner {
         return residence;
     }
 
-    private CheckedProgram check(Call call, Monitor monitor) {
+    /** @param onSearch is given the plan of each find that has to run for the check */
+    private CheckedProgram check(Call call, Shares shares, Consumer<DevicePlan> onSearch) {
         Signature signature = call.signature();
         CheckedProgram known = cache.get(signature);
         if (known != null) {
             return known;
         }
-        Lookups lookups = new Lookups(call, signature.bindings(), monitor);
-        Formula formula = Checker.check(call.program().script(), lookups, lookups);
-        CheckedProgram program = new CheckedProgram(formula, signature.outputs(), math);
+        Lookups lookups = new Lookups(call, signature.bindings(), shares, onSearch);
+        CheckedScript script = Checker.check(call.program().script(), lookups, lookups);
+        CheckedProgram program = new CheckedProgram(script, signature.outputs(), lookups.found, math);
         if (!lookups.sawValues) {
             cache.put(signature, program);
         }
@@ -174,13 +236,16 @@ final class Runner {
     private final class Lookups implements Bindings, Resolver {
         private final Call call;
         private final Map<String, Binding> bindings;
-        private final Monitor monitor;
+        private final Shares shares;
+        private final Consumer<DevicePlan> onSearch;
+        private final Set<String> found = new HashSet<>();
         private boolean sawValues;
 
-        Lookups(Call call, Map<String, Binding> bindings, Monitor monitor) {
+        Lookups(Call call, Map<String, Binding> bindings, Shares shares, Consumer<DevicePlan> onSearch) {
             this.call = call;
             this.bindings = bindings;
-            this.monitor = monitor;
+            this.shares = shares;
+            this.onSearch = onSearch;
         }
 
         @Override
@@ -202,21 +267,21 @@ final class Runner {
         @Override
         public Value evaluate(Formula formula) {
             sawValues = true;
-            try (Results results =
-                    execute(new CheckedProgram(formula, Map.of(), math), call, false, new Unreported(monitor))) {
+            CheckedProgram program = new CheckedProgram(CheckedScript.of(formula), Map.of(), Set.of(), math);
+            try (Results results = execute(program, call, false, new Shares(shares.next(0)))) {
                 return results.get(results.names().getFirst()).first();
             }
         }
-    }
 
-    /** For work that can be cancelled, and that is no share of the run's progress. */
-    private record Unreported(Monitor run) implements Monitor {
         @Override
-        public boolean isCancelled() {
-            return run.isCancelled();
+        public long find(Search search) {
+            sawValues = true;
+            CheckedProgram program = new CheckedProgram(CheckedScript.of(search), Map.of(), Set.of(), math);
+            DevicePlan plan = program.plan(deviceFor(program, call));
+            onSearch.accept(plan);
+            search(search, plan, call, shares.next(EARLY_SEARCH_SHARE));
+            found.add(search.name());
+            return call.input(search.name()).shape()[0];
         }
-
-        @Override
-        public void report(double fractionDone) {}
     }
 }

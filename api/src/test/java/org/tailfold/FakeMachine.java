@@ -19,10 +19,12 @@ import org.tailfold.compiler.backend.DeviceHeap;
 import org.tailfold.compiler.backend.DeviceMemory;
 import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.backend.Monitor;
+import org.tailfold.compiler.backend.Searcher;
 import org.tailfold.compiler.backend.Settings;
 import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.formula.Formula;
+import org.tailfold.compiler.formula.Search;
 import org.tailfold.compiler.interpret.ReferenceBackend;
 import org.tailfold.gpu.driver.GpuListing;
 
@@ -37,6 +39,7 @@ final class FakeMachine implements Backends {
     final Set<Device> refusing = ConcurrentHashMap.newKeySet();
     final AtomicInteger liveBlocks = new AtomicInteger();
     final AtomicInteger running = new AtomicInteger();
+    final AtomicInteger searches = new AtomicInteger();
 
     /** What every plan claims to cost. The CPU does 10^9 of either a second. */
     volatile Executable.Work work = new Executable.Work(0, 0);
@@ -126,6 +129,12 @@ final class FakeMachine implements Backends {
         }
 
         @Override
+        public Searcher prepare(Search search, Settings settings) {
+            prepared.add(settings);
+            return new FakeSearcher(new ReferenceBackend().prepare(search, settings));
+        }
+
+        @Override
         public Optional<DeviceHeap> heap() {
             return device.isGpu() ? Optional.of(this) : Optional.empty();
         }
@@ -171,6 +180,39 @@ final class FakeMachine implements Backends {
         @Override
         public void close() {
             onClose.run();
+        }
+    }
+
+    private final class FakeSearcher implements Searcher {
+        private final Searcher interpreter;
+
+        FakeSearcher(Searcher interpreter) {
+            this.interpreter = interpreter;
+        }
+
+        /** The batches of hits come last first, since a back end promises no order. */
+        @Override
+        public void run(List<Storage> inputs, Consumer<long[]> hits, Monitor monitor) {
+            searches.incrementAndGet();
+            beforeRun.accept(monitor);
+            List<long[]> batches = new ArrayList<>();
+            interpreter.run(inputs, batches::add, monitor);
+            batches.reversed().forEach(hits);
+        }
+
+        @Override
+        public String explain() {
+            return interpreter.explain();
+        }
+
+        @Override
+        public String source() {
+            return interpreter.source();
+        }
+
+        @Override
+        public Executable.Work work() {
+            return work;
         }
     }
 

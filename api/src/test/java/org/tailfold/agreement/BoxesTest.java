@@ -22,12 +22,14 @@ import org.tailfold.compiler.backend.Source;
 import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.check.Bindings;
 import org.tailfold.compiler.check.Checker;
+import org.tailfold.compiler.check.Resolver;
 import org.tailfold.compiler.data.Box;
 import org.tailfold.compiler.data.Element;
 import org.tailfold.compiler.data.HostArray;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.formula.Formula;
+import org.tailfold.compiler.formula.Search;
 import org.tailfold.compiler.syntax.Parser;
 import org.tailfold.cpu.CpuBackend;
 
@@ -117,9 +119,18 @@ class BoxesTest {
                 throw new AssertionError("M is no scalar");
             }
         };
-        return Checker.check(Parser.parse(text), bindings, _ -> {
-            throw new AssertionError("no range reads an array");
-        });
+        return Checker.check(Parser.parse(text), bindings, new Resolver() {
+                    @Override
+                    public Value evaluate(Formula formula) {
+                        throw new AssertionError("no range reads an array");
+                    }
+
+                    @Override
+                    public long find(Search search) {
+                        throw new AssertionError("no statement is a find");
+                    }
+                })
+                .formula();
     }
 
     /** Gives each element's position in the whole array, and its number in the piece's memory. */

@@ -13,7 +13,7 @@ import org.tailfold.Results;
 import org.tailfold.Tensor;
 
 /**
- * Results for a reader: a scalar on a line, a matrix as a grid, and other arrays as columns beside their index values.
+ * Results for a reader: a scalar on a line, a matrix as a grid, a find's rows under its indices' names, and other arrays as columns beside their index values.
  * Neighbouring outputs over the same indices share a table, and long ones show only their ends.
  */
 final class ShortTable {
@@ -55,7 +55,9 @@ final class ShortTable {
             return;
         }
         out.println(group.stream().map(Output::toString).collect(Collectors.joining(", ")));
-        if (tensor.size() > 0) {
+        if (tensor.size() > 0 && !first.columns().isEmpty()) {
+            printAligned(rows(first.columns(), tensor.shape()[0], row -> NumberText.of(tensor.select(0, row))), out);
+        } else if (tensor.size() > 0) {
             printAligned(tensor.rank() == 2 ? grid(first.axes(), tensor) : columns(group, results), out);
         }
     }

@@ -14,6 +14,7 @@ import picocli.CommandLine.ScopeType;
             RunCommand.class,
             ExplainCommand.class,
             XcovCommand.class,
+            BealCommand.class,
             DevicesCommand.class,
             BenchCommand.class,
         },

@@ -5,8 +5,11 @@ import org.tailfold.compiler.backend.Backend;
 import org.tailfold.compiler.backend.DeviceFacts;
 import org.tailfold.compiler.backend.DeviceHeap;
 import org.tailfold.compiler.backend.Executable;
+import org.tailfold.compiler.backend.Searcher;
 import org.tailfold.compiler.backend.Settings;
+import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.formula.Formula;
+import org.tailfold.compiler.formula.Search;
 import org.tailfold.compiler.plan.Plan;
 import org.tailfold.gpu.driver.Gpu;
 
@@ -28,6 +31,11 @@ public final class GpuBackend implements Backend {
     @Override
     public Executable prepare(Formula formula, Settings settings) {
         return Plan.of(machine, formula, settings);
+    }
+
+    @Override
+    public Searcher prepare(Search search, Settings settings) {
+        throw new Problem(Problem.Kind.NO_DEVICE, "find runs on the reference device only", search.span());
     }
 
     @Override

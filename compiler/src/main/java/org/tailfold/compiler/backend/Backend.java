@@ -2,6 +2,7 @@ package org.tailfold.compiler.backend;
 
 import java.util.Optional;
 import org.tailfold.compiler.formula.Formula;
+import org.tailfold.compiler.formula.Search;
 
 /** One open device. Safe to share between threads. Failures are {@link Problem}s. */
 public interface Backend extends AutoCloseable {
@@ -9,6 +10,9 @@ public interface Backend extends AutoCloseable {
 
     /** Plans a formula. Kernels are compiled when they first run, so this is cheap enough for {@code explain}. */
     Executable prepare(Formula formula, Settings settings);
+
+    /** Plans a {@code find}, as cheaply. The settings have no outputs. */
+    Searcher prepare(Search search, Settings settings);
 
     /** The device's own memory; empty if it works in the host's. */
     Optional<DeviceHeap> heap();

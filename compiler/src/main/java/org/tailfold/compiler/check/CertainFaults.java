@@ -53,6 +53,11 @@ final class CertainFaults {
         }
     }
 
+    /** Every term of the reducer, which lies inside no other, is needed. */
+    void check(Term.Reduce reduce) {
+        visitReduce(reduce);
+    }
+
     private void visit(Term term) {
         switch (term) {
             case Term.Literal _, Term.Scalar _, Term.IndexValue _ -> {}

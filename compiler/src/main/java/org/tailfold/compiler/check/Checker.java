@@ -11,7 +11,9 @@ import org.tailfold.compiler.formula.Extent;
 import org.tailfold.compiler.formula.Faults;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Index;
+import org.tailfold.compiler.formula.Search;
 import org.tailfold.compiler.formula.Term;
+import org.tailfold.compiler.syntax.Expression;
 import org.tailfold.compiler.syntax.IndexDeclaration;
 import org.tailfold.compiler.syntax.Script;
 import org.tailfold.compiler.syntax.Statement;
@@ -22,31 +24,40 @@ public final class Checker {
     private final Definitions definitions = new Definitions();
     private final FixedValues fixed;
     private final Expressions expressions;
+    private final Resolver resolver;
+    private final List<Search> searches = new ArrayList<>();
 
     private Checker(Script script, Bindings bindings, Resolver resolver) {
         inputs = new Inputs(script, bindings);
-        fixed = new FixedValues(script.text(), inputs.arrays(), resolver);
+        fixed = new FixedValues(script.text(), inputs::arrays, resolver);
+        this.resolver = resolver;
         expressions = new Expressions(inputs, definitions, fixed);
     }
 
     /**
-     * The formula's inputs are the bound arrays that it subscripts. For a very deep script, the bindings and the
+     * The formula's inputs are the bound arrays that it subscripts, and then the finds that it reads. For a very deep script, the bindings and the
      * resolver are called on another thread; see {@link DeepStack}.
      */
-    public static Formula check(Script script, Bindings bindings, Resolver resolver) {
-        return DeepStack.call(script.depth(), () -> new Checker(script, bindings, resolver).formula(script));
+    public static CheckedScript check(Script script, Bindings bindings, Resolver resolver) {
+        return DeepStack.call(script.depth(), () -> new Checker(script, bindings, resolver).checked(script));
     }
 
-    private Formula formula(Script script) {
+    private CheckedScript checked(Script script) {
         for (Statement statement : script.statements()) {
             switch (statement) {
                 case Statement.Param param -> definitions.addParam(param.name().text(), valueOf(param));
-                case Statement.Assignment assignment -> define(assignment);
+                case Statement.Assignment assignment -> {
+                    if (assignment.body() instanceof Expression.Find find) {
+                        defineFind(assignment, expressions.find(find));
+                    } else {
+                        define(assignment);
+                    }
+                }
             }
         }
         Formula formula = new Formula(inputs.arrays(), definitions.inOrder());
         formula.outputs().forEach(new CertainFaults(fixed)::check);
-        return formula;
+        return new CheckedScript(formula, List.copyOf(searches), script.outputNames());
     }
 
     private Value valueOf(Statement.Param param) {
@@ -76,6 +87,18 @@ public final class Checker {
                         assignment.isOutput(),
                         assignment.name().span()),
                 body.sort());
+    }
+
+    private void defineFind(Statement.Assignment assignment, Term.Reduce count) {
+        Search search = Excerpt.search(assignment.name(), count, inputs.arrays());
+        if (assignment.isOutput()) {
+            new CertainFaults(fixed).check(count);
+            searches.add(search);
+        }
+        inputs.addFind(search.name(), search.indices().size(), () -> {
+            new CertainFaults(fixed).check(count);
+            return resolver.find(search);
+        });
     }
 
     private Definition.Axis axis(Index written) {

@@ -9,9 +9,11 @@ import org.tailfold.compiler.formula.Definition;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Index;
 import org.tailfold.compiler.formula.Input;
+import org.tailfold.compiler.formula.Search;
 import org.tailfold.compiler.formula.Term;
+import org.tailfold.compiler.syntax.Expression.Name;
 
-/** Makes a formula whose one output is a given term. The definitions that the term needs are copied as lets. */
+/** Takes a term out of its formula, to run alone. The definitions that it needs are copied as lets. */
 final class Excerpt {
     private final List<Definition> definitions = new ArrayList<>();
     private final Map<Definition, Definition> copies = new HashMap<>();
@@ -19,11 +21,20 @@ final class Excerpt {
 
     private Excerpt() {}
 
+    /** A formula whose one output is the term. */
     static Formula of(Term term, List<Input> inputs) {
         Excerpt excerpt = new Excerpt();
         Term body = excerpt.copy(term);
         excerpt.definitions.add(new Definition("(range)", List.of(), body, true, term.span()));
         return new Formula(inputs, List.copyOf(excerpt.definitions));
+    }
+
+    /** The search for the points that a count with no filter counts. */
+    static Search search(Name name, Term.Reduce count, List<Input> inputs) {
+        Excerpt excerpt = new Excerpt();
+        List<Index> own = count.indices().stream().map(excerpt::copyIndex).toList();
+        Term test = excerpt.copy(count.bodies().getFirst());
+        return new Search(name.text(), new Formula(inputs, List.copyOf(excerpt.definitions)), own, test, name.span());
     }
 
     private Term copy(Term term) {

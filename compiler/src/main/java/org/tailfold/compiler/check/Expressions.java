@@ -14,6 +14,7 @@ import org.tailfold.compiler.error.Span;
 import org.tailfold.compiler.error.Spelling;
 import org.tailfold.compiler.formula.Index;
 import org.tailfold.compiler.formula.Input;
+import org.tailfold.compiler.formula.Reduction;
 import org.tailfold.compiler.formula.Term;
 import org.tailfold.compiler.syntax.Constant;
 import org.tailfold.compiler.syntax.Expression;
@@ -88,12 +89,7 @@ final class Expressions {
                 Promotion.binary(binary.operator(), check(binary.left()), check(binary.right()), span);
             case Expression.Call call -> call(call);
             case Expression.Reducer reducer -> reducer(reducer);
-            case Expression.Find _ ->
-                throw new Problem(
-                        Problem.Kind.FORMULA,
-                        "this release cannot run find",
-                        span,
-                        "count, any and argmax take a test too");
+            case Expression.Find _ -> throw new IllegalStateException("the parser lets find be only a whole statement");
         };
     }
 
@@ -247,13 +243,36 @@ final class Expressions {
         return Promotion.call(call.function(), arguments, call.span());
     }
 
-    private Typed reducer(Expression.Reducer reducer) {
-        Expression.Loop loop = reducer.loop();
+    /** The count of a find's hits. Its filter is joined to its test with {@code and}. */
+    Term.Reduce find(Expression.Find find) {
+        Expression.Loop loop = find.loop();
+        enter(loop);
+        Optional<Typed> filter = loop.filter().map(this::check);
+        Typed body = check(loop.bodies().getFirst());
+        Typed test = filter.isEmpty()
+                ? body
+                : Promotion.binary(
+                        Operator.AND,
+                        filter.get(),
+                        body,
+                        filter.get().term().span().to(body.term().span()));
+        List<Index> own = List.copyOf(scope);
+        scope.clear();
+        Term always = new Term.Literal(Value.of(true), find.span());
+        return new Term.Reduce(Reduction.COUNT, own, always, List.of(test.as(Type.BOOL)), Type.INT, find.span());
+    }
+
+    private void enter(Expression.Loop loop) {
         List<IndexDeclaration> declarations = loop.indices();
-        int outerCount = scope.size();
         for (int at = 0; at < declarations.size(); at++) {
             scope.add(index(declarations.get(at), declarations.subList(at + 1, declarations.size()), loop.inner()));
         }
+    }
+
+    private Typed reducer(Expression.Reducer reducer) {
+        Expression.Loop loop = reducer.loop();
+        int outerCount = scope.size();
+        enter(loop);
         Typed filter =
                 loop.filter().isPresent() ? check(loop.filter().get()) : Typed.literal(Value.of(true), reducer.span());
         List<Typed> bodies = new ArrayList<>();

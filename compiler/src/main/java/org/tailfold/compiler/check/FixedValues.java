@@ -6,6 +6,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.formula.Definition;
@@ -18,7 +19,7 @@ import org.tailfold.compiler.interpret.Evaluator;
 /** Tells which terms have one value for a whole run, and works that value out before the run. */
 final class FixedValues {
     private final String text;
-    private final List<Input> inputs;
+    private final Supplier<List<Input>> inputs;
     private final Resolver resolver;
     private final Evaluator evaluator = Evaluator.withoutInputs();
     private final IdentityHashMap<Term, Needs> needs = new IdentityHashMap<>();
@@ -42,7 +43,7 @@ final class FixedValues {
     /** Text that uses no outer index means the same wherever it stands. */
     private record Written(String text, Type type) {}
 
-    FixedValues(String text, List<Input> inputs, Resolver resolver) {
+    FixedValues(String text, Supplier<List<Input>> inputs, Resolver resolver) {
         this.text = text;
         this.inputs = inputs;
         this.resolver = resolver;
@@ -62,7 +63,7 @@ final class FixedValues {
             return evaluator.evaluate(fixed);
         }
         return resolved.computeIfAbsent(
-                new Written(textOf(fixed), fixed.type()), _ -> resolver.evaluate(Excerpt.of(fixed, inputs)));
+                new Written(textOf(fixed), fixed.type()), _ -> resolver.evaluate(Excerpt.of(fixed, inputs.get())));
     }
 
     /** The same value, in a term that holds only literals, scalars and functions of them. */

@@ -8,6 +8,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.check.Bindings.ArrayBinding;
 import org.tailfold.compiler.check.Bindings.ScalarBinding;
@@ -32,6 +34,8 @@ final class Inputs {
     private final Map<String, Value> scalars = new HashMap<>();
     /** For each N×1 or 1×N array that is read with one subscript, the axis that the subscript runs along. */
     private final Map<String, Integer> vectorAxes = new HashMap<>();
+    /** The finds that no statement has read yet. */
+    private final Map<String, Supplier<Layout>> unreadFinds = new HashMap<>();
 
     Inputs(Script script, Bindings bindings) {
         this.bindings = bindings;
@@ -90,6 +94,11 @@ final class Inputs {
                 layout.offset());
     }
 
+    /** A find becomes an input when a statement first reads it, which takes its run. */
+    void addFind(String name, long columns, LongSupplier run) {
+        unreadFinds.put(name, () -> Layout.rowMajor(Element.I64, List.of(run.getAsLong(), columns)));
+    }
+
     List<Input> arrays() {
         return List.copyOf(arrays.values());
     }
@@ -116,6 +125,10 @@ final class Inputs {
     }
 
     List<Long> shape(Name name) {
+        Supplier<Layout> find = unreadFinds.remove(name.text());
+        if (find != null) {
+            arrays.put(name.text(), new Input(arrays.size(), name.text(), find.get()));
+        }
         Input input = arrays.get(name.text());
         if (input != null) {
             return input.layout().shape();

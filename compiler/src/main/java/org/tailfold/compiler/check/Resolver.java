@@ -2,10 +2,16 @@ package org.tailfold.compiler.check;
 
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.formula.Formula;
+import org.tailfold.compiler.formula.Search;
 
-/** Computes a value that the checker needs: a range's bound that reads an array or holds a reducer. */
-@FunctionalInterface
+/** Computes what the checker needs and only a run can give. The inputs are those of the script that is being checked. */
 public interface Resolver {
-    /** The formula has one output, a scalar. Its inputs are those of the formula that is being checked. */
+    /** A range's bound that reads an array or holds a reducer. The formula has one output, a scalar. */
     Value evaluate(Formula formula);
+
+    /**
+     * Runs a search that a later statement reads, and returns the number of hits. From then on its sorted rows are an
+     * input with the search's name: a row-major i64 matrix. It is called once at most for each search.
+     */
+    long find(Search search);
 }

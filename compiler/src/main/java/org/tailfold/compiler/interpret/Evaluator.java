@@ -68,6 +68,10 @@ public final class Evaluator {
         return definition.body();
     }
 
+    void assign(Index index, long value) {
+        indexValues.put(index, Value.of(value));
+    }
+
     Value element(Definition definition, long[] indices) {
         return elements.get(definition, indices, () -> evaluate(bind(definition, indices)));
     }

@@ -15,6 +15,8 @@ import org.tailfold.compiler.formula.Terms;
 
 /** Fills a formula's outputs in order, an element at a time. */
 final class Interpretation implements Executable {
+    static final String SOURCE = "// The reference interpreter compiles no kernels.\n";
+
     private static final int ELEMENTS_PER_REPORT = 256;
 
     private final Formula formula;
@@ -64,7 +66,7 @@ final class Interpretation implements Executable {
         }
     }
 
-    private static List<MemorySegment> hostMemory(List<Storage> storages) {
+    static List<MemorySegment> hostMemory(List<Storage> storages) {
         return storages.stream().map(Interpretation::hostMemory).toList();
     }
 
@@ -102,7 +104,7 @@ final class Interpretation implements Executable {
 
     @Override
     public String source() {
-        return "// The reference interpreter compiles no kernels.\n";
+        return SOURCE;
     }
 
     /** A lower bound: each array is touched once, and each element of an output takes one operation. */

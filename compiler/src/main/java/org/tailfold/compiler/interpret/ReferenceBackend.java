@@ -5,8 +5,10 @@ import org.tailfold.compiler.backend.Backend;
 import org.tailfold.compiler.backend.DeviceFacts;
 import org.tailfold.compiler.backend.DeviceHeap;
 import org.tailfold.compiler.backend.Executable;
+import org.tailfold.compiler.backend.Searcher;
 import org.tailfold.compiler.backend.Settings;
 import org.tailfold.compiler.formula.Formula;
+import org.tailfold.compiler.formula.Search;
 
 /** The judge of every other back end. It takes arrays in the host's memory, and gives one answer in every math mode. */
 public final class ReferenceBackend implements Backend {
@@ -27,6 +29,11 @@ public final class ReferenceBackend implements Backend {
     @Override
     public Executable prepare(Formula formula, Settings settings) {
         return new Interpretation(formula, settings.outputs());
+    }
+
+    @Override
+    public Searcher prepare(Search search, Settings settings) {
+        return new BruteForce(search);
     }
 
     @Override

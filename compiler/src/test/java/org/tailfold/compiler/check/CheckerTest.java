@@ -110,7 +110,8 @@ class CheckerTest {
             r[i in 0..3 by n - 2] = i => the step of index i is 0
             r = sum(i in 0..3 by -1: i) => the step of index i is -1
             r[i in -9223372036854775807..9223372036854775807] = 1 => too large
-            r = find(i: x[i] > 0) => cannot run find
+            r = find(i: x[i] > x[i + 1]) => index 5 is outside x
+            r = find(i: i > 0) => index i has no range
             r[i in 0..<len(x)] = x[i + 1] => index 5 is outside x, whose range is 0..4
             r = sum(i in 0..2, j in 0..1: x[n * j - i + 1]) => index -1 is outside x
             r = M[0, 3] => index 3 is outside axis 1 of M, whose range is 0..2

@@ -17,6 +17,7 @@ import org.tailfold.compiler.backend.Settings;
 import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.check.Bindings;
 import org.tailfold.compiler.check.Checker;
+import org.tailfold.compiler.check.Resolver;
 import org.tailfold.compiler.data.Element;
 import org.tailfold.compiler.data.Elements;
 import org.tailfold.compiler.data.Layout;
@@ -24,10 +25,11 @@ import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.formula.Formula;
+import org.tailfold.compiler.formula.Search;
 import org.tailfold.compiler.syntax.Parser;
 
 /** A formula with its bindings, to check and to run on the reference interpreter. */
-public final class Trial implements Bindings {
+public final class Trial implements Bindings, Resolver {
     private final String text;
     private final Map<String, Binding> bindings = new HashMap<>();
     private final Map<String, MemorySegment> memories = new HashMap<>();
@@ -76,10 +78,18 @@ public final class Trial implements Bindings {
     }
 
     public Formula check() {
-        return Checker.check(Parser.parse(text), this, formula -> {
-            resolved.add(formula);
-            return run(formula, Monitor.NONE).getFirst().getFirst();
-        });
+        return Checker.check(Parser.parse(text), this, this).formula();
+    }
+
+    @Override
+    public Value evaluate(Formula formula) {
+        resolved.add(formula);
+        return run(formula, Monitor.NONE).getFirst().getFirst();
+    }
+
+    @Override
+    public long find(Search search) {
+        throw new AssertionError("only an engine keeps a find's rows");
     }
 
     /** The formulas that the checker has handed to its resolver. */

@@ -9,11 +9,14 @@ import org.tailfold.Output;
 
 /** The index values of an output's axis, which a file of named arrays holds beside it: {@code c_lag} for {@code c}. */
 public record AxisValues(String name, Axis axis) {
-    /** Those of every axis of the outputs. Refuses a name that is taken. */
+    /** Those of every axis of the outputs, but for a find's, which only count. Refuses a name that is taken. */
     public static List<AxisValues> of(List<Output> outputs) throws FormatException {
         Set<String> taken = new HashSet<>(outputs.stream().map(Output::name).toList());
         List<AxisValues> all = new ArrayList<>();
         for (Output output : outputs) {
+            if (!output.columns().isEmpty()) {
+                continue;
+            }
             for (Axis axis : output.axes()) {
                 String name = output.name() + "_" + axis.name();
                 if (!taken.add(name)) {

@@ -59,7 +59,7 @@ public final class Npy implements InputFormat, OutputFormat {
 
         @Override
         public Map<String, Tensor> targets() throws IOException {
-            return Map.of(output.name(), target(output));
+            return output.isShapeKnown() ? Map.of(output.name(), target(output)) : Map.of();
         }
 
         @Override
