@@ -20,17 +20,15 @@ final class XcovCommand implements Runnable {
               %s(k in t - W//2 ..< t - W//2 + W if has(x[k + lag]) and has(y[k]): x[k + lag], y[k])
             """;
 
-    /** The pairs are counted from the lengths, which spares a second window. */
+    /** One pass over the windows: the pairs are counted from the lengths, and no let stores the maximum. */
     private static final String PEAK = """
             let c[d in -L..L, t in 0..<len(y) by H] =
               %s(k in t - W//2 ..< t - W//2 + W if has(x[k + d]) and has(y[k]): x[k + d], y[k])
             let pairs[d in -L..L, t in 0..<len(y) by H] =
               min(min(t - W//2 + W, len(y)), len(x) - d) - max(max(t - W//2, 0), -d)
             let score[d, t] = where(pairs[d, t] >= W - W//2 and not isnan(c[d, t]), c[d, t], -inf)
-            let top[t] = max(d: score[d, t])
-            let best[t] = argmax(d: score[d, t])
-            lag[t] = where(top[t] > -inf, best[t], nan)
-            peak[t] = where(top[t] > -inf, top[t], nan)
+            lag[t] = where(max(d: score[d, t]) > -inf, argmax(d: score[d, t]), nan)
+            peak[t] = where(max(d: score[d, t]) > -inf, max(d: score[d, t]), nan)
             """;
 
     @Parameters(
