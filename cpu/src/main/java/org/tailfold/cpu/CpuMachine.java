@@ -13,6 +13,7 @@ import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.Machine;
 import org.tailfold.compiler.plan.Recent;
+import org.tailfold.compiler.plan.Tasks;
 import org.tailfold.compiler.plan.Workbench;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.text.KernelText;
@@ -47,6 +48,16 @@ final class CpuMachine implements Machine {
     @Override
     public List<Launch> launches(Stage stage, Workbench workbench) {
         return new CpuStrategies(workbench).launches(stage);
+    }
+
+    @Override
+    public Kernel kernel(Tasks tasks, Workbench workbench) {
+        return new CpuStrategies(workbench).kernel(tasks);
+    }
+
+    @Override
+    public int lanes() {
+        return 1;
     }
 
     @Override

@@ -7,10 +7,10 @@ import org.tailfold.compiler.backend.DeviceHeap;
 import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.backend.Searcher;
 import org.tailfold.compiler.backend.Settings;
-import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Search;
 import org.tailfold.compiler.plan.Plan;
+import org.tailfold.compiler.search.SearchPlan;
 import org.tailfold.gpu.driver.Gpu;
 
 /** Runs formulas on one CUDA or OpenCL device, which it owns. */
@@ -35,7 +35,7 @@ public final class GpuBackend implements Backend {
 
     @Override
     public Searcher prepare(Search search, Settings settings) {
-        throw new Problem(Problem.Kind.NO_DEVICE, "find runs on the reference device only", search.span());
+        return SearchPlan.of(machine, search, settings);
     }
 
     @Override

@@ -17,6 +17,7 @@ import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.Machine;
 import org.tailfold.compiler.plan.Recent;
+import org.tailfold.compiler.plan.Tasks;
 import org.tailfold.compiler.plan.Workbench;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.text.KernelText;
@@ -60,6 +61,16 @@ final class GpuMachine implements Machine {
     @Override
     public List<Launch> launches(Stage stage, Workbench workbench) {
         return new GpuStrategies(gpu.limits(), workbench).launches(stage);
+    }
+
+    @Override
+    public Kernel kernel(Tasks tasks, Workbench workbench) {
+        return new GpuStrategies(gpu.limits(), workbench).kernel(tasks);
+    }
+
+    @Override
+    public int lanes() {
+        return GpuStrategies.TASK_GROUP_SIZE;
     }
 
     @Override

@@ -23,4 +23,20 @@ public interface Monitor {
             throw new CancellationException("the run was cancelled");
         }
     }
+
+    /** For a part of the work: reports its progress as that share of the whole. */
+    default Monitor share(double doneBefore, double share) {
+        Monitor whole = this;
+        return new Monitor() {
+            @Override
+            public boolean isCancelled() {
+                return whole.isCancelled();
+            }
+
+            @Override
+            public void report(double fractionDone) {
+                whole.report(doneBefore + share * fractionDone);
+            }
+        };
+    }
 }

@@ -26,6 +26,8 @@ public final class Evaluation {
                 Value.real(
                         type,
                         type == Type.F32 ? Float.intBitsToFloat((int) a.bits()) : Double.longBitsToDouble(a.bits()));
+            case POWER_MODULO ->
+                Value.of(powerModulo(a.bits(), b.bits(), operands.get(2).bits()));
             case FMA -> fma(type, a.asDouble(), b.asDouble(), operands.get(2).asDouble());
             default ->
                 real
@@ -125,5 +127,15 @@ public final class Evaluation {
             smaller = rest;
         }
         return larger;
+    }
+
+    public static long powerModulo(long base, long exponent, long modulus) {
+        long result = 1;
+        long square = base;
+        for (long left = exponent; left > 0; left >>= 1) {
+            result = (left & 1) == 1 ? result * square % modulus : result;
+            square = square * square % modulus;
+        }
+        return result;
     }
 }

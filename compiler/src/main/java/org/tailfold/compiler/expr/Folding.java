@@ -52,7 +52,15 @@ public record Folding(Reducer reducer, Expr index, Expr count, Expr filter, List
         return expected(count);
     }
 
+    /** Whether it almost never has a term. Such a fold stays a loop where it is. */
+    public boolean isRare() {
+        return count.is(Op.SPECULATE);
+    }
+
     public static double expected(Expr count) {
+        if (count.is(Op.SPECULATE)) {
+            return 0;
+        }
         boolean fromData = !Walk.loads(List.of(count)).isEmpty() || count.hasFold();
         return (double)
                 (fromData

@@ -67,6 +67,8 @@ public enum Op implements Head {
     HYPOT(30),
     /** For integers, the exponent is not negative, and the result wraps. */
     POWER(60),
+    /** Base, exponent, and a modulus below 2^31 that exceeds the base's magnitude. The result may have either sign. */
+    POWER_MODULO(600),
     /** Of the operands' absolute values, taken as unsigned. */
     GCD(200);
 

@@ -39,6 +39,7 @@ public final class Ranges {
             case ADD32, SUBTRACT32, SHIFT_LEFT32 -> Interval.INT32;
             case SELECT, SPECULATE -> operands[1].union(b);
             case POWER -> power(a, b);
+            case POWER_MODULO -> new Interval(-b.magnitude(), b.magnitude());
             case GCD ->
                 a.low() == Long.MIN_VALUE || b.low() == Long.MIN_VALUE
                         ? Interval.ANY

@@ -25,13 +25,16 @@ public final class Code {
     private final Graph graph;
     private final UnaryOperator<Expr> expansion;
     private final Buffer faults;
+    private final boolean hasLanes;
     private List<Statement> current = new ArrayList<>();
 
     /**
      * @param expansion a rule for each node, applied last: the back end's polynomials
      * @param faults the one element that a failing run sets
+     * @param hasLanes whether it is for the CPU
      */
-    public Code(Graph graph, UnaryOperator<Expr> expansion, Buffer faults) {
+    public Code(Graph graph, UnaryOperator<Expr> expansion, Buffer faults, boolean hasLanes) {
+        this.hasLanes = hasLanes;
         this.graph = graph;
         this.expansion = expansion;
         this.faults = faults;
@@ -132,16 +135,30 @@ public final class Code {
         store(List.of(new Write(buffer, List.of(at), value)));
     }
 
-    /** Does a stage's writes, and reports its fault. Threads that race here all leave a true fault. */
+    /** Does a stage's writes, and reports its fault. */
     public void finish(Stage stage) {
-        if (!stage.fault().isConstant(0)) {
-            Expr fault = let("fault", stage.fault());
+        raise(stage.fault());
+        store(stage.writes());
+    }
+
+    /** Reports a fault code unless it is 0. Threads that race here all leave a true fault. */
+    public void raise(Expr code) {
+        if (!code.isConstant(0)) {
+            Expr fault = let("fault", code);
             Expr first = graph.integer(0);
             rarely(
                     fault.to(Type.BOOL),
                     () -> when(graph.load(faults, List.of(first)).less(fault), () -> store(faults, first, fault)));
         }
-        store(stage.writes());
+    }
+
+    /** Code that assigns no outer variable. On the CPU it is a method of its own, which keeps the caller short. */
+    public void apart(Runnable body) {
+        if (hasLanes) {
+            lanes(graph.integer(1), _ -> body.run());
+        } else {
+            body.run();
+        }
     }
 
     public void loop(String name, Expr below, Consumer<Expr> body) {

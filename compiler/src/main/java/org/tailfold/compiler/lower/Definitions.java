@@ -137,11 +137,7 @@ final class Definitions {
         Reading reading = new Reading(definition, subscripts);
         Checked element = inlined.get(reading);
         if (element == null) {
-            Map<Index, Expr> scope = new HashMap<>();
-            for (int axis = 0; axis < subscripts.size(); axis++) {
-                scope.put(definition.axes().get(axis).index(), subscripts.get(axis));
-            }
-            element = lowering.apply(definition.body(), scope);
+            element = lowering.apply(definition.body(), scopeOf(definition, subscripts));
             inlined.put(reading, element);
             firstInlined.putIfAbsent(definition, element);
         }
@@ -167,5 +163,13 @@ final class Definitions {
                 .mapToObj(axis -> Access.Values.of(graph, definition, axis)
                         .at(axes.get(axis).index()))
                 .toList();
+    }
+
+    static Map<Index, Expr> scopeOf(Definition definition, List<Expr> subscripts) {
+        Map<Index, Expr> scope = new HashMap<>();
+        for (int axis = 0; axis < subscripts.size(); axis++) {
+            scope.put(definition.axes().get(axis).index(), subscripts.get(axis));
+        }
+        return scope;
     }
 }

@@ -1,9 +1,11 @@
 package org.tailfold.compiler.lower;
 
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import org.tailfold.compiler.error.Problem;
@@ -50,7 +52,16 @@ public final class FaultSites {
                 fails, graph.integer(middle).minus(value.max(-LARGEST_VALUE).min(LARGEST_VALUE)));
     }
 
-    public Problem problem(long code) {
+    /** Has a run's code copied into a segment, and throws its problem unless it is 0. */
+    public void throwIfSet(Consumer<MemorySegment> download) {
+        long[] code = new long[1];
+        download.accept(MemorySegment.ofArray(code));
+        if (code[0] != 0) {
+            throw problem(code[0]);
+        }
+    }
+
+    private Problem problem(long code) {
         return problems.get(LAST_SITE - (int) (code >>> VALUE_BITS))
                 .apply(LARGEST_VALUE - (code & ((1L << VALUE_BITS) - 1)));
     }

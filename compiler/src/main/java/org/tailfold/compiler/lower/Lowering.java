@@ -6,6 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.tailfold.compiler.backend.MathMode;
 import org.tailfold.compiler.backend.Settings;
 import org.tailfold.compiler.data.Element;
 import org.tailfold.compiler.data.Type;
@@ -27,22 +28,22 @@ public final class Lowering {
     private final Graph graph;
     private final Builtins builtins;
     private final Definitions definitions;
+    private final Equalities equalities;
     private final List<Buffer> inputs;
 
-    private Lowering(Context context, Formula formula) {
-        this.context = context;
-        this.graph = context.graph();
-        this.builtins = new Builtins(context.sites(), context.math());
+    Lowering(Graph graph, Formula formula, MathMode math, long storageBytes) {
+        this.context = new Context(graph, new FaultSites(graph), math, storageBytes, new LinkedHashSet<>());
+        this.graph = graph;
+        this.builtins = new Builtins(context.sites(), math);
         this.definitions = new Definitions(context, formula, this::lower);
+        this.equalities = new Equalities(context, this::lower);
         this.inputs = formula.inputs().stream()
                 .map(input -> new Buffer(input.name(), Buffer.Role.INPUT, input.layout()))
                 .toList();
     }
 
     public static Lowered of(Graph graph, Formula formula, Settings settings, long storageBytes) {
-        Context context =
-                new Context(graph, new FaultSites(graph), settings.math(), storageBytes, new LinkedHashSet<>());
-        Lowering lowering = new Lowering(context, formula);
+        Lowering lowering = new Lowering(graph, formula, settings.math(), storageBytes);
         List<Buffer> outputs = new ArrayList<>();
         for (Definition output : formula.outputs()) {
             Buffer buffer = new Buffer(
@@ -50,15 +51,18 @@ public final class Lowering {
             lowering.definitions.assign(output, buffer);
             outputs.add(buffer);
         }
-        return new Lowered(
-                lowering.inputs,
-                outputs,
-                lowering.definitions.assignments(),
-                context.sites(),
-                List.copyOf(context.notes()));
+        return lowering.result(outputs);
     }
 
-    private Checked lower(Term term, Map<Index, Expr> scope) {
+    Lowered result(List<Buffer> outputs) {
+        return new Lowered(inputs, outputs, definitions.assignments(), context.sites(), List.copyOf(context.notes()));
+    }
+
+    Equalities equalities() {
+        return equalities;
+    }
+
+    Checked lower(Term term, Map<Index, Expr> scope) {
         return switch (term) {
             case Term.Literal literal -> Checked.safe(graph.constant(literal.value()));
             case Term.Scalar scalar -> Checked.safe(graph.argument(scalar.name(), scalar.value()));
@@ -83,10 +87,11 @@ public final class Lowering {
                 yield builtins.convert(operand.value(), convert.type(), convert.span())
                         .after(operand.faults());
             }
+            case Term.Apply apply when Equalities.covers(apply) -> equalities.compare(apply, scope);
             case Term.Apply apply -> {
                 List<Checked> operands = lowerAll(apply.operands(), scope);
-                yield builtins.apply(apply.builtin(), values(operands), apply.span())
-                        .after(faults(operands));
+                yield builtins.apply(apply.builtin(), Checked.values(operands), apply.span())
+                        .after(Checked.faults(operands));
             }
             case Term.Where where ->
                 choose(lower(where.test(), scope), lower(where.ifTrue(), scope), lower(where.ifFalse(), scope));
@@ -105,7 +110,7 @@ public final class Lowering {
 
     private Access access(Term.Read read, Map<Index, Expr> scope) {
         List<Checked> subscripts = lowerAll(read.subscripts(), scope);
-        return Access.of(graph, read.array(), values(subscripts), faults(subscripts));
+        return Access.of(graph, read.array(), Checked.values(subscripts), Checked.faults(subscripts));
     }
 
     private Checked read(Term.Read read, Map<Index, Expr> scope) {
@@ -139,40 +144,48 @@ public final class Lowering {
         FaultTests faults = FaultTests.NONE;
         Expr isInRange = graph.bool(true);
         for (Index index : reduce.indices()) {
-            Checked first = lower(index.first(), scope);
-            Checked bound = lower(index.bound(), scope);
-            Checked step = lower(index.step(), scope);
-            Expr stride = step.value().range().equals(Interval.of(1))
-                    ? graph.integer(1)
-                    : step.value().max(1);
-            Checked count = count(index, first.value(), bound.value(), stride)
-                    .after(context.sites()
-                            .when(step.value().less(1), step.value(), value -> Faults.stepBelowOne(index, value)))
-                    .after(faults(List.of(first, bound, step)));
-            faults = faults.and(loops.first(axes.size()).faults(count.faults().onlyIf(isInRange)));
-            Expr end = bound.value().plus(index.includesBound() ? 1 : 0);
-            Clipping clipping = stride.isConstant(1) && count.faults().isNone()
-                    ? Clipping.of(first.value(), end).orElse(null)
-                    : null;
-            Expr safeCount = clipping != null
-                    ? clipping.count()
-                    : count.faults().any(graph).select(graph.integer(0), count.value());
-            Axis axis = new Axis(graph.index(index.name(), safeCount), safeCount);
-            axes.add(axis);
-            Expr start = clipping != null ? clipping.first() : first.value();
-            Expr value =
-                    axis.index().times(stride).plus(start.range().equals(Interval.of(0)) ? graph.integer(0) : start);
-            scope.put(index, value);
-            isInRange = clipping != null ? isInRange.and(clipping.admits(value)) : isInRange;
+            Range range = range(index, scope);
+            faults = faults.and(loops.first(axes.size()).faults(range.faults().onlyIf(isInRange)));
+            axes.add(range.axis());
+            isInRange = isInRange.and(range.admits());
         }
         Checked filter =
                 choose(Checked.safe(isInRange), lower(reduce.filter(), scope), Checked.safe(graph.bool(false)));
         List<Checked> bodies = lowerAll(reduce.bodies(), scope);
-        faults = faults.and(loops.faults(filter.faults().and(faults(bodies).onlyIf(filter.value()))));
+        faults = faults.and(
+                loops.faults(filter.faults().and(Checked.faults(bodies).onlyIf(filter.value()))));
         Expr place = Objects.requireNonNull(scope.get(reduce.indices().getFirst()));
         return new Reductions(context, loops, filter.value(), reduce)
-                .lower(values(bodies), place)
+                .lower(Checked.values(bodies), place)
                 .after(faults);
+    }
+
+    /** An index's positions, the errors in working them out, and which of them are in its range. */
+    record Range(Axis axis, FaultTests faults, Expr admits) {}
+
+    /** Adds the index to the scope. */
+    Range range(Index index, Map<Index, Expr> scope) {
+        Checked first = lower(index.first(), scope);
+        Checked bound = lower(index.bound(), scope);
+        Checked step = lower(index.step(), scope);
+        Expr stride = step.value().range().equals(Interval.of(1))
+                ? graph.integer(1)
+                : step.value().max(1);
+        Checked count = count(index, first.value(), bound.value(), stride)
+                .after(context.sites()
+                        .when(step.value().less(1), step.value(), value -> Faults.stepBelowOne(index, value)))
+                .after(Checked.faults(List.of(first, bound, step)));
+        Expr end = bound.value().plus(index.includesBound() ? 1 : 0);
+        Clipping clipping = stride.isConstant(1) && count.faults().isNone()
+                ? Clipping.of(first.value(), end).orElse(null)
+                : null;
+        Expr safeCount =
+                clipping != null ? clipping.count() : count.faults().any(graph).select(graph.integer(0), count.value());
+        Axis axis = new Axis(graph.index(index.name(), safeCount), safeCount);
+        Expr start = clipping != null ? clipping.first() : first.value();
+        Expr value = axis.index().times(stride).plus(start.range().equals(Interval.of(0)) ? graph.integer(0) : start);
+        scope.put(index, value);
+        return new Range(axis, count.faults(), clipping != null ? clipping.admits(value) : graph.bool(true));
     }
 
     private Checked count(Index index, Expr first, Expr bound, Expr step) {
@@ -190,19 +203,11 @@ public final class Lowering {
         return new Checked(count, width.faults().and(past.faults()).onlyIf(isOrdered));
     }
 
-    private List<Checked> lowerAll(List<Term> terms, Map<Index, Expr> scope) {
+    List<Checked> lowerAll(List<Term> terms, Map<Index, Expr> scope) {
         List<Checked> lowered = new ArrayList<>();
         for (Term term : terms) {
             lowered.add(lower(term, scope));
         }
         return lowered;
-    }
-
-    private static List<Expr> values(List<Checked> all) {
-        return all.stream().map(Checked::value).toList();
-    }
-
-    private static FaultTests faults(List<Checked> all) {
-        return all.stream().map(Checked::faults).reduce(FaultTests.NONE, FaultTests::and);
     }
 }

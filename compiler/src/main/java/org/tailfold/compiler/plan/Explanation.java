@@ -6,10 +6,10 @@ import org.tailfold.compiler.backend.DeviceFacts;
 import org.tailfold.compiler.backend.Executable;
 
 /** A plan in words. */
-final class Explanation {
+public final class Explanation {
     private Explanation() {}
 
-    static String of(List<String> notes, List<Launch> launches, DeviceFacts facts) {
+    public static String of(List<String> notes, List<Launch> launches, DeviceFacts facts) {
         StringBuilder text = new StringBuilder("Device: " + facts.name() + " (" + facts.description() + ")\n");
         if (!notes.isEmpty()) {
             text.append("\nRewrites\n");

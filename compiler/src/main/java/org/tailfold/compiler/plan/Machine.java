@@ -17,6 +17,11 @@ public interface Machine {
     /** Chooses a strategy for a stage, and writes its kernels. */
     List<Launch> launches(Stage stage, Workbench workbench);
 
+    Kernel kernel(Tasks tasks, Workbench workbench);
+
+    /** The tasks that should share a long loop, each taking every so-many-th turn, for their loads to combine. */
+    int lanes();
+
     String source(Kernel kernel, MathMode math);
 
     /** Whether kernels can use this storage where it is. */

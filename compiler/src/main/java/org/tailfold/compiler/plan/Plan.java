@@ -12,8 +12,6 @@ import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Settings;
 import org.tailfold.compiler.backend.Storage;
-import org.tailfold.compiler.data.Element;
-import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Graph;
@@ -49,7 +47,7 @@ public final class Plan implements Executable {
         this.graph = graph;
         this.machine = machine;
         this.settings = settings;
-        this.storageBytes = Math.min(settings.memoryBytes() / 4, Math.min(machine.largestWindow(), MOST_STORAGE_BYTES));
+        this.storageBytes = storageBytes(machine, settings);
         this.lowered = Lowering.of(graph, formula, settings, storageBytes);
         this.stages = Bands.of(Staging.of(lowered.assignments(), storageBytes), storageBytes);
         this.arrays = Stream.concat(lowered.inputs().stream(), lowered.outputs().stream())
@@ -58,6 +56,11 @@ public final class Plan implements Executable {
         this.work = new Work(
                 works.stream().mapToDouble(Work::bytes).sum(),
                 works.stream().mapToDouble(Work::operations).sum());
+    }
+
+    /** The largest array that may be stored to save work. */
+    public static long storageBytes(Machine machine, Settings settings) {
+        return Math.min(settings.memoryBytes() / 4, Math.min(machine.largestWindow(), MOST_STORAGE_BYTES));
     }
 
     @Override
@@ -145,7 +148,6 @@ public final class Plan implements Executable {
     }
 
     private Workbench workbench(Set<Buffer> unaligned) {
-        Buffer faults = new Buffer("first_fault", Buffer.Role.TEMPORARY, Layout.rowMajor(Element.I64, List.of(1L)));
-        return new Workbench(settings.math(), faults, unaligned, storageBytes);
+        return Workbench.of(settings.math(), unaligned, storageBytes);
     }
 }

@@ -1,6 +1,5 @@
 package org.tailfold.compiler.plan;
 
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -17,7 +16,7 @@ import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.lower.FaultSites;
 
 /** Steps that are compiled and ready to run. A temporary is allocated at its first step and freed after its last. */
-final class Schedule {
+public final class Schedule {
     /** The rate that copies are taken to have, for progress. */
     private static final double COPIED_BYTES_PER_SECOND = 5e9;
 
@@ -37,8 +36,8 @@ final class Schedule {
     private final int faultSlot;
     private final double seconds;
 
-    /** @param arrays the inputs, then the outputs; samples of their storages have the same order */
-    Schedule(
+    /** The arrays are those that the caller provides; the samples of their storages have the same order. */
+    public Schedule(
             Machine machine,
             List<Step> steps,
             List<Buffer> arrays,
@@ -65,7 +64,8 @@ final class Schedule {
             List<Allocation> before = new ArrayList<>();
             List<Integer> after = new ArrayList<>();
             for (Buffer buffer : step.buffers()) {
-                boolean isTemporary = buffer.role() == Buffer.Role.TEMPORARY;
+                boolean isTemporary = buffer.role() == Buffer.Role.TEMPORARY
+                        && slots.getOrDefault(buffer, arrays.size()) >= arrays.size();
                 if (slots.putIfAbsent(buffer, slots.size()) == null && isTemporary) {
                     before.add(new Allocation(
                             slot(buffer), buffer.layout().denseBytes(), !readByKernels.contains(buffer)));
@@ -125,23 +125,19 @@ final class Schedule {
         return Objects.requireNonNull(storages[slot]);
     }
 
-    void run(List<Storage> arrays, Monitor monitor) {
+    public void run(List<Storage> arrays, Monitor monitor) {
         @Nullable Storage[] storages = arrays.toArray(new Storage[Math.max(slots.size(), arrays.size())]);
         try (Machine.Workspace workspace = machine.openWorkspace()) {
             for (Entry entry : entries) {
                 monitor.stopIfCancelled();
                 allocate(entry, storages, workspace);
-                entry.action.run(storages, workspace, new Share(monitor, entry.doneBefore, entry.share));
+                entry.action.run(storages, workspace, monitor.share(entry.doneBefore, entry.share));
                 for (int slot : entry.after) {
                     workspace.free(at(storages, slot));
                 }
             }
             if (faultSlot >= 0) {
-                long[] fault = new long[1];
-                workspace.download(at(storages, faultSlot), 0, MemorySegment.ofArray(fault));
-                if (fault[0] != 0) {
-                    throw sites.problem(fault[0]);
-                }
+                sites.throwIfSet(fault -> workspace.download(at(storages, faultSlot), 0, fault));
             }
         }
         monitor.report(1);
@@ -165,19 +161,6 @@ final class Schedule {
     private static void allocate(Entry entry, @Nullable Storage[] storages, Machine.Workspace workspace) {
         for (Allocation allocation : entry.before) {
             storages[allocation.slot] = workspace.allocate(allocation.bytes, allocation.isForHost);
-        }
-    }
-
-    /** Reports one step's progress as its share of the run's. */
-    private record Share(Monitor whole, double doneBefore, double share) implements Monitor {
-        @Override
-        public boolean isCancelled() {
-            return whole.isCancelled();
-        }
-
-        @Override
-        public void report(double fractionDone) {
-            whole.report(doneBefore + share * fractionDone);
         }
     }
 }

@@ -1,7 +1,10 @@
 package org.tailfold.compiler.plan;
 
+import java.util.List;
 import java.util.Set;
 import org.tailfold.compiler.backend.MathMode;
+import org.tailfold.compiler.data.Element;
+import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.expr.Buffer;
 
 /**
@@ -11,4 +14,12 @@ import org.tailfold.compiler.expr.Buffer;
  * @param unaligned the buffers whose first element lies off the widest load's alignment
  * @param storageBytes the most that a strategy may take for arrays of its own
  */
-public record Workbench(MathMode math, Buffer faults, Set<Buffer> unaligned, long storageBytes) {}
+public record Workbench(MathMode math, Buffer faults, Set<Buffer> unaligned, long storageBytes) {
+    public static Workbench of(MathMode math, Set<Buffer> unaligned, long storageBytes) {
+        return new Workbench(
+                math,
+                new Buffer("first_fault", Buffer.Role.TEMPORARY, Layout.rowMajor(Element.I64, List.of(1L))),
+                unaligned,
+                storageBytes);
+    }
+}

@@ -172,8 +172,12 @@ public final class Slides {
         Axis stretch = Axis.of(graph, "stretch", Math.ceilDiv(axis.length(), size));
         List<Expr> core =
                 states(stretch.index().plus(1).times(size), folds.count().minus(size));
-        // A short core costs less to work out than to store.
-        List<Expr> shared = length < 4L * size ? core : stored(core, stretch);
+        // A short core costs less to work out than to store, where neighbouring threads' loads combine.
+        List<Expr> shared = length < 4L * size
+                        && (Boolean.getBoolean("t.inline")
+                                || !order(stretch).getLast().equals(stretch))
+                ? core
+                : stored(core, stretch);
         return new Stretches(stage, sliding, axis, order(stretch), stretch, size, shared, folds.count(), false);
     }
 

@@ -52,6 +52,15 @@ final class SeparateFolds {
         return pass.separated;
     }
 
+    /** For values at every point of some axes that no stage computes. The folds' assignments are added to the list. */
+    static List<Expr> from(List<Expr> roots, List<Axis> around, long storageBytes, List<Assignment> assignments) {
+        SeparateFolds pass = new SeparateFolds(storageBytes, false);
+        List<Expr> rest =
+                pass.allSeparated(roots.stream().map(UnrollShortFolds::in).toList(), "test", around);
+        assignments.addAll(pass.separated);
+        return rest;
+    }
+
     private void add(Assignment assignment) {
         List<Axis> axes = assignment.axes();
         List<Expr> value = List.of(assignment.value());
@@ -62,7 +71,7 @@ final class SeparateFolds {
             Folding folding = Folding.of(fold);
             boolean shares = kept.isEmpty()
                     || (kept.size() < MOST_SHARED && FuseAssignments.share(kept.getFirst(), folding, axes));
-            if (mayKeep && shares && usesAll(fold, axes) && !loads.containsKey(fold)) {
+            if (mayKeep && !folding.isRare() && shares && usesAll(fold, axes) && !loads.containsKey(fold)) {
                 kept.add(folding);
                 replacements.put(fold, withInnerFoldsSeparated(fold, assignment.name(), axes));
             } else {
@@ -119,7 +128,7 @@ final class SeparateFolds {
                 || !usesAll(fold, around)
                 || points < FEW_POINTS
                 || Folding.of(fold).expectedCount() >= LONG_FOLD;
-        if (!isBox || !pays || !(fits || (slides && mayBand))) {
+        if (!isBox || Folding.of(fold).isRare() || !pays || !(fits || (slides && mayBand))) {
             return withInnerFoldsSeparated(fold, name, around);
         }
         Graph graph = fold.graph();

@@ -68,7 +68,7 @@ public record Sliding(Variable index, long hop, long dilation, boolean isReverse
         long common = Evaluation.gcd(first.outer, first.own);
         Sliding window = new Sliding(
                 index, Math.abs(first.outer / common), Math.abs(first.own / common), first.outer > 0 != first.own > 0);
-        boolean overlaps = window.hop <= length / 4 && index.range().size() / window.dilation >= FEWEST_WINDOWS;
+        boolean overlaps = window.hop <= length / 2 && index.range().size() / window.dilation >= FEWEST_WINDOWS;
         boolean agrees = slopes.stream().allMatch(each -> each.outer * first.own == each.own * first.outer);
         return overlaps && agrees ? Optional.of(window) : Optional.empty();
     }

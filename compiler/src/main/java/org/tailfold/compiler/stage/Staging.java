@@ -2,6 +2,7 @@ package org.tailfold.compiler.stage;
 
 import java.util.List;
 import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Expr;
 
 /** The passes from assignments to stages. */
 public final class Staging {
@@ -19,5 +20,11 @@ public final class Staging {
         return FuseAssignments.in(
                 SeparateFolds.in(assignments, storageBytes, false),
                 buffer -> assignments.stream().anyMatch(assignment -> buffer.equals(assignment.target())));
+    }
+
+    /** Values for each point of some axes, reading what they can from assignments that are added to the list. */
+    public static List<Expr> withFoldsSeparated(
+            List<Expr> values, List<Axis> around, long storageBytes, List<Assignment> assignments) {
+        return SeparateFolds.from(values, around, storageBytes, assignments);
     }
 }

@@ -33,6 +33,15 @@ public final class KernelText {
               return (i64) result;
             }
             """,
+            Op.POWER_MODULO, """
+            i64 integer_power_modulo(i64 base, i64 exponent, i64 modulus) {
+              i64 result = 1;
+              for (; exponent > 0; exponent >>= 1, base = base * base % modulus) {
+                result = exponent & 1 ? result * base % modulus : result;
+              }
+              return result;
+            }
+            """,
             Op.GCD, """
             i64 integer_gcd(i64 a, i64 b) {
               u64 larger = a < 0 ? 0 - (u64) a : (u64) a;

@@ -217,6 +217,7 @@ final class ScalarValues {
         }
         switch (op) {
             case FMA, ABS, MIN, MAX, SQRT, FLOOR, CEIL -> call(MATH, name, kind, kind, arity);
+            case POWER_MODULO -> call(EVALUATION, "powerModulo", kind, kind, arity);
             case ROUND -> call(MATH, "rint", kind, kind, arity);
             case ERF -> call(ClassDesc.of(Erf.class.getName()), name, kind, kind, arity);
             case LOG2, POWER, GCD ->

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Folding;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Walk;
@@ -15,13 +16,18 @@ import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Traffic;
 
 /**
- * Lanes along the reduced index: term k goes to lane k mod 16, and the lanes merge in order at the end. Chosen when
+ * Lanes along the reduced index: terms are dealt to the lanes in turn, and the lanes merge in order at the end. Chosen when
  * that index is the contiguous one, or the outputs are too few to fill a vector.
  */
 final class Along {
     private static final int LANES = 16;
     private static final int ROWS = 32;
     static final int BLOCK = LANES * ROWS;
+
+    // A core's prefetcher fetches too little ahead in one stream, so a long fold reads several pages side by side.
+    private static final int STREAMED_LANES = Integer.getInteger("t.lanes", 1024);
+    private static final int STREAMED_ROWS = Integer.getInteger("t.rows", 8);
+    private static final long FEWEST_STREAMED = 1 << 17;
 
     private Along() {}
 
@@ -31,14 +37,21 @@ final class Along {
         code.defineIndices(stage.axes(), group);
         Expr count = code.let("count", folds.count());
         List<Expr> inputs = Steps.hoisted(code, folds.inputs(), folds.index());
-        LaneStates states = new LaneStates(code, folds, graph.integer(LANES));
+        boolean isStreamed = Folding.expected(folds.count()) >= FEWEST_STREAMED
+                && !Walk.loads(inputs).isEmpty()
+                && !Steps.areNeeded(inputs, folds.index());
+        int width = isStreamed ? STREAMED_LANES : LANES;
+        int height = isStreamed ? STREAMED_ROWS : ROWS;
+        LaneStates states = new LaneStates(code, folds, graph.integer(width));
 
         Expr done = code.declare("done", new Interval(0, count.range().high()), graph.integer(0));
         code.whileTrue(done.less(count), () -> {
             Expr left = count.minus(done);
-            Expr lanes = code.declare("lanes", new Interval(1, LANES), left.min(LANES));
+            Expr lanes = code.declare("lanes", new Interval(1, width), left.min(width));
             Expr rows = code.declare(
-                    "rows", new Interval(1, ROWS), left.shiftRight(4).max(1).min(ROWS));
+                    "rows",
+                    new Interval(1, height),
+                    left.max(0).over(width).max(1).min(height));
             Expr size = code.let("size", lanes.times(rows));
             Expr term = graph.index("term", size);
             List<Expr> ready =
@@ -47,7 +60,7 @@ final class Along {
                     lanes,
                     rows,
                     (row, lane) ->
-                            Walk.replace(ready, Map.of(term, row.times(LANES).plus(lane))));
+                            Walk.replace(ready, Map.of(term, row.times(width).plus(lane))));
             code.assign(done, done.plus(size));
         });
 
@@ -55,7 +68,7 @@ final class Along {
         code.loop(
                 "lane",
                 graph.integer(1),
-                graph.integer(LANES),
+                graph.integer(width),
                 graph.integer(1),
                 0,
                 lane -> code.assign(state, folds.merge(state, states.at(lane))));
@@ -66,9 +79,9 @@ final class Along {
                 Strip.kernel(stage, group, code),
                 Strategy.of(
                         "lanes along " + index,
-                        "Threads take whole outputs. " + LANES + " lanes take neighbouring values of " + index
-                                + ", in runs of " + ROWS + " that then join wider totals.",
-                        "The tail, of fewer than " + LANES + " terms, is scalar code.",
+                        "Threads take whole outputs. " + width + " lanes take neighbouring values of " + index
+                                + ", in runs of " + height + " that then join wider totals.",
+                        "The tail is one shorter row; what no whole vector covers is scalar code.",
                         Traffic.verdict(stage, folds.index())));
     }
 }

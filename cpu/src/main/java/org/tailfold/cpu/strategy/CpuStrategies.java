@@ -3,8 +3,14 @@ package org.tailfold.cpu.strategy;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.loop.Code;
+import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.plan.Launch;
+import org.tailfold.compiler.plan.Tasks;
 import org.tailfold.compiler.plan.Workbench;
 import org.tailfold.compiler.slide.Slides;
 import org.tailfold.compiler.stage.Accumulation;
@@ -27,6 +33,7 @@ public final class CpuStrategies {
     /** Operations; a longer group would delay a cancel. */
     private static final double LONGEST_GROUP = 1 << 28;
 
+    private static final double OPERATIONS_PER_GROUP = 1 << 16;
     private static final long FEWEST_TERMS_ALONG = 1 << 14;
     private static final long FEWEST_TERMS_ACROSS = 512;
 
@@ -90,6 +97,25 @@ public final class CpuStrategies {
     }
 
     Code code(Stage stage) {
-        return new Code(stage.graph(), Vectorizable::expanded, workbench.faults());
+        return code(stage.graph());
+    }
+
+    private Code code(Graph graph) {
+        return new Code(graph, Vectorizable::expanded, workbench.faults(), true);
+    }
+
+    /** Groups take runs of tasks, one after another. */
+    public Kernel kernel(Tasks tasks) {
+        Graph graph = tasks.graph();
+        Code code = code(graph);
+        long each = Math.clamp((long) (OPERATIONS_PER_GROUP / tasks.operationsEach()), 1, 1 << 12);
+        Expr group = graph.variable("group", Type.INT, Interval.below(Math.ceilDiv(tasks.count(), each)));
+        Expr size = graph.argument("tasks_each", each);
+        Expr first = code.let("first", group.times(size));
+        code.loop(
+                "task",
+                graph.argument("tasks", tasks.count()).minus(first).min(size),
+                task -> tasks.body().accept(code, first.plus(task)));
+        return new Kernel(tasks.name(), group, graph.variable("thread", Type.INT, Interval.of(0)), code.statements());
     }
 }

@@ -92,8 +92,7 @@ record Sliders(CpuStrategies strategies) implements Slides.Strategies {
         List<Expr> varying =
                 inputs.stream().filter(input -> !input.isKnown()).distinct().toList();
         List<Expr> ready = Walk.replace(inputs, Steps.kept(code, "term", varying, lane, count));
-        // A loop of one lane is a method of its own, which keeps each short enough for HotSpot.
-        code.lanes(code.graph().integer(1), _ -> {
+        code.apart(() -> {
             List<Expr> margin = code.declare(sides.slots(), sides.empty());
             code.loop("step", count, step -> {
                 code.assign(margin, sides.step(margin, Walk.replace(ready, Map.of(lane, order.apply(step)))));

@@ -2,7 +2,12 @@ package org.tailfold.gpu.strategy;
 
 import java.util.List;
 import java.util.stream.Stream;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.loop.Code;
+import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.plan.Launch;
+import org.tailfold.compiler.plan.Tasks;
 import org.tailfold.compiler.plan.Workbench;
 import org.tailfold.compiler.slide.Slides;
 import org.tailfold.compiler.stage.Accumulation;
@@ -15,6 +20,8 @@ import org.tailfold.gpu.driver.GpuLimits;
 public final class GpuStrategies {
     /** Operations; a group with more would hold a cancel up, or trip a display's watchdog. */
     private static final double LONGEST_GROUP = 1 << 28;
+
+    public static final int TASK_GROUP_SIZE = 256;
 
     private final Target target;
 
@@ -63,5 +70,18 @@ public final class GpuStrategies {
         Split split = Split.of(stage, folds, parts, strategy.grain());
         return Stream.concat(Stream.of(strategy.launch(split.parts())), launches(split.merge()).stream())
                 .toList();
+    }
+
+    /** A thread for each task. */
+    public Kernel kernel(Tasks tasks) {
+        Graph graph = tasks.graph();
+        int size = target.groupSize(TASK_GROUP_SIZE, 0);
+        Grid grid = Grid.of(graph, Math.ceilDiv(tasks.count(), size), size);
+        Code code = target.code(graph);
+        Expr task = grid.group().times(size).plus(grid.thread());
+        code.when(
+                task.less(graph.argument("tasks", tasks.count())),
+                () -> tasks.body().accept(code, task));
+        return new Kernel(tasks.name(), grid.group(), grid.thread(), code.statements());
     }
 }

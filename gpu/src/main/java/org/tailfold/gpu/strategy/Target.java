@@ -24,7 +24,7 @@ record Target(GpuLimits limits, Workbench workbench) {
     private static final Set<Op> POLYNOMIALS = Set.of(Op.SIN, Op.COS, Op.LOG);
 
     Code code(Graph graph) {
-        return new Code(graph, this::expanded, workbench.faults());
+        return new Code(graph, this::expanded, workbench.faults(), false);
     }
 
     Expr expanded(Expr node) {

@@ -1,0 +1,94 @@
+package org.tailfold.compiler.search;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.expr.Op;
+import org.tailfold.compiler.loop.Code;
+
+/**
+ * A hash table from pairs of residues to the points that have them. Each bucket has a word of filter bits, so that
+ * nearly every probe ends after one load.
+ */
+final class ResidueTable {
+    /** Where in the first residue the numbers of its three filter bits lie. */
+    private static final int[] BIT_FIELDS = {25, 20, 15};
+
+    private final int buckets;
+    private final Buffer filter;
+    private final Buffer starts;
+    private final Buffer entries;
+
+    ResidueTable(int size) {
+        this.buckets = Integer.highestOneBit(size);
+        this.filter = ints("filter", Interval.INT32, List.of((long) buckets));
+        this.starts = ints("bucket_start", new Interval(0, size), List.of(buckets + 1L));
+        this.entries = ints("entry", new Interval(0, Integer.MAX_VALUE), List.of((long) size, 3L));
+    }
+
+    private static Buffer ints(String name, Interval range, List<Long> shape) {
+        return Buffer.holding(name, Buffer.Role.TEMPORARY, Type.INT, range, shape);
+    }
+
+    /** An entry is both residues and the point. */
+    Map<Buffer, MemorySegment> build(int[] first, int[] second) {
+        int[] words = new int[buckets];
+        int[] ends = new int[buckets + 1];
+        for (int residue : first) {
+            ends[residue & (buckets - 1)]++;
+            for (int field : BIT_FIELDS) {
+                words[residue & (buckets - 1)] |= 1 << (residue >> field & 31);
+            }
+        }
+        Arrays.parallelPrefix(ends, Integer::sum);
+        int[] sorted = new int[3 * first.length];
+        for (int point = 0; point < first.length; point++) {
+            int at = 3 * --ends[first[point] & (buckets - 1)];
+            sorted[at] = first[point];
+            sorted[at + 1] = second[point];
+            sorted[at + 2] = point;
+        }
+        return Map.of(
+                filter,
+                MemorySegment.ofArray(words),
+                starts,
+                MemorySegment.ofArray(ends),
+                entries,
+                MemorySegment.ofArray(sorted));
+    }
+
+    /** Runs the action for each point that has both residues. */
+    void probe(Code code, Expr first, Expr second, Consumer<Expr> action) {
+        Graph graph = code.graph();
+        Expr bucket = first.and(graph.argument("bucket_mask", buckets - 1L));
+        Expr word = graph.load(filter, List.of(bucket));
+        Expr passes = Arrays.stream(BIT_FIELDS)
+                .mapToObj(field ->
+                        word.apply(Op.SHIFT_RIGHT, first.shiftRight(field).and(31)))
+                .reduce(graph.integer(1), (all, bit) -> bit.and(all));
+        code.when(
+                passes.to(Type.BOOL),
+                () -> code.loop(
+                        "entry",
+                        graph.load(starts, List.of(bucket)),
+                        graph.load(starts, List.of(bucket.plus(1))),
+                        graph.integer(1),
+                        1,
+                        entry -> {
+                            IntFunction<Expr> field = at -> graph.load(entries, List.of(entry, graph.integer(at)));
+                            code.when(
+                                    field.apply(0).equalTo(first),
+                                    () -> code.when(
+                                            field.apply(1).equalTo(second),
+                                            () -> code.apart(() -> action.accept(field.apply(2)))));
+                        }));
+    }
+}
