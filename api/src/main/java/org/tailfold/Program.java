@@ -65,6 +65,11 @@ public final class Program {
         return script.outputNames();
     }
 
+    /** The names of the {@code find} statements, outputs or not. {@link Engine#describe} may have to run them. */
+    public List<String> finds() {
+        return script.findNames();
+    }
+
     /** Programs are equal if their texts and source names are. */
     @Override
     public boolean equals(@Nullable Object other) {

@@ -51,12 +51,20 @@ final class Computation {
             List<Path> inputs = Stream.concat(job.formulaFiles().stream(), sources.files().stream())
                     .toList();
             // The commit unmaps the file's own tensors, so results that are printed too must be in memory.
-            try (OutputFile file = OutputFile.create(path, engine.describe(job.program(), bindings), inputs);
+            try (OutputFile file = create(path, engine, job.program(), bindings, inputs);
                     Results results = compute(engine, job.program(), bindings, json ? Map.of() : file.targets())) {
                 file.commit(results);
                 print(results);
             }
         }
+    }
+
+    /** To describe a program that reads a find would run the search, and the run would repeat it. */
+    private static OutputFile create(
+            Path path, Engine engine, Program program, Map<String, Object> bindings, List<Path> inputs) {
+        return program.finds().isEmpty()
+                ? OutputFile.create(path, engine.describe(program, bindings), inputs)
+                : OutputFile.createUnshaped(path, program.outputs(), inputs);
     }
 
     private Results compute(Engine engine, Program program, Map<String, Object> bindings, Map<String, Tensor> targets) {

@@ -34,9 +34,28 @@ public final class OutputFile implements AutoCloseable {
     public static OutputFile create(Path path, List<Output> outputs, Collection<Path> inputs) {
         try {
             OutputFormat format = Formats.toWrite(path);
+            format.checkNames(outputs.stream().map(Output::name).toList());
             format.check(outputs);
-            PartialFile partial = PartialFile.beside(Files.exists(path) ? replaceable(path, inputs) : path);
+            PartialFile partial = partial(path, inputs);
             return new OutputFile(path, partial, format.writer(outputs, partial));
+        } catch (IOException failure) {
+            throw FileException.writing(path, failure);
+        }
+    }
+
+    /**
+     * As {@link #create}, where the outputs' shapes would take a search to learn. There are no {@link #targets}, and
+     * what their names do not rule out is refused only by {@link #commit}.
+     */
+    public static OutputFile createUnshaped(Path path, List<String> names, Collection<Path> inputs) {
+        try {
+            OutputFormat format = Formats.toWrite(path);
+            format.checkNames(names);
+            PartialFile partial = partial(path, inputs);
+            return new OutputFile(path, partial, results -> {
+                format.check(results.outputs());
+                format.writer(results.outputs(), partial).write(results);
+            });
         } catch (IOException failure) {
             throw FileException.writing(path, failure);
         }
@@ -68,6 +87,10 @@ public final class OutputFile implements AutoCloseable {
         } catch (IOException failure) {
             throw FileException.writing(path, failure);
         }
+    }
+
+    private static PartialFile partial(Path path, Collection<Path> inputs) throws IOException {
+        return PartialFile.beside(Files.exists(path) ? replaceable(path, inputs) : path);
     }
 
     /** The file behind any links, so that they stay links. */

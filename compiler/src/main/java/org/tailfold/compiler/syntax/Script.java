@@ -60,6 +60,15 @@ public final class Script {
                 .toList();
     }
 
+    /** Those of the finds, outputs or not. */
+    public List<String> findNames() {
+        return statements.stream()
+                .filter(statement -> statement instanceof Statement.Assignment assignment
+                        && assignment.body() instanceof Expression.Find)
+                .map(statement -> statement.name().text())
+                .toList();
+    }
+
     public List<String> outputNames() {
         return statements.stream()
                 .filter(statement -> statement instanceof Statement.Assignment assignment && assignment.isOutput())

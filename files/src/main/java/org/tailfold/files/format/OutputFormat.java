@@ -9,8 +9,11 @@ import org.tailfold.Tensor;
 
 /** A format that results are written in. */
 public interface OutputFormat extends Format {
+    /** Refuses what the outputs' names alone rule out. It comes before {@link #check}. */
+    default void checkNames(List<String> names) throws FormatException {}
+
     /** Refuses outputs that the format cannot hold, before any work is done. */
-    void check(List<Output> outputs) throws FormatException;
+    default void check(List<Output> outputs) throws FormatException {}
 
     Writer writer(List<Output> outputs, PartialFile file);
 

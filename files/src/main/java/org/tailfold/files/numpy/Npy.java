@@ -35,10 +35,10 @@ public final class Npy implements InputFormat, OutputFormat {
     }
 
     @Override
-    public void check(List<Output> outputs) throws FormatException {
-        if (outputs.size() != 1) {
-            throw new FormatException("an .npy file holds one output, but the formula has " + outputs.size() + " ("
-                    + String.join(", ", outputs.stream().map(Output::name).toList()) + "); write an .npz");
+    public void checkNames(List<String> names) throws FormatException {
+        if (names.size() != 1) {
+            throw new FormatException("an .npy file holds one output, but the formula has " + names.size() + " ("
+                    + String.join(", ", names) + "); write an .npz");
         }
     }
 
