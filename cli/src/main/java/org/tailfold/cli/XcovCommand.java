@@ -15,15 +15,18 @@ import picocli.CommandLine.Parameters;
         customSynopsis = "tailfold xcov X Y --max-lag L --window W [--hop H] [--normalize] [--peak] [OPTION...]",
         footer = "  tailfold xcov x.npy y.npy --max-lag 200 --window 1024 --out c.npy")
 final class XcovCommand implements Runnable {
+    /** A window of twice the signal holds all of it at every time, so V is as good as any longer W. */
     private static final String MATRIX = """
+            let V = min(W, 2 * len(y))
             c[lag in -L..L, t in 0..<len(y) by H] =
-              %s(k in t - W//2 ..< t - W//2 + W if has(x[k + lag]) and has(y[k]): x[k + lag], y[k])
+              %s(k in t - V//2 ..< t - V//2 + V if has(x[k + lag]) and has(y[k]): x[k + lag], y[k])
             """;
 
     /** One pass over the windows: the pairs are counted from the lengths, and no let stores the maximum. */
     private static final String PEAK = """
+            let V = min(W, 2 * len(y))
             let c[d in -L..L, t in 0..<len(y) by H] =
-              %s(k in t - W//2 ..< t - W//2 + W if has(x[k + d]) and has(y[k]): x[k + d], y[k])
+              %s(k in t - V//2 ..< t - V//2 + V if has(x[k + d]) and has(y[k]): x[k + d], y[k])
             let pairs[d in -L..L, t in 0..<len(y) by H] =
               min(min(t - W//2 + W, len(y)), len(x) - d) - max(max(t - W//2, 0), -d)
             let score[d, t] = where(pairs[d, t] >= W - W//2 and not isnan(c[d, t]), c[d, t], -inf)

@@ -1,5 +1,7 @@
 package org.tailfold.cpu;
 
+import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.loop.Statement;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.concurrent.atomic.DoubleAdder;
@@ -16,8 +18,8 @@ import org.tailfold.cpu.strategy.VectorWidth;
 
 /** A launch on the CPU. It runs as scalar code until its kernel has had enough work to repay compiling vector code. */
 final class CpuLaunch implements Machine.Compiled {
-    /** Operations; about what scalar code does while the JVM warms a vector kernel up. */
-    private static final double WORTH_VECTORS = 2e8;
+    /** Operations, for each node of a kernel: about what scalar code does while the JVM compiles it as vectors. On 2 cores, a full cross-covariance takes 4.8 s as scalar code and 6.7 s as vectors. */
+ private static final double WORTH_VECTORS = 4e7;
 
     /** A loaded class, and the operations that all launches have given it. */
     record Loaded(KernelCode code, DoubleAdder operations) {}
@@ -26,7 +28,7 @@ final class CpuLaunch implements Machine.Compiled {
     private final Workers workers;
     private final Function<byte[], Loaded> loader;
     private final long[] arguments;
-    private final double threshold = "always".equals(System.getProperty("tailfold.cpu.vectorize")) ? 0 : WORTH_VECTORS;
+    private final double threshold;
     private final Loaded scalar;
     private volatile @Nullable KernelCode vector;
 
@@ -34,7 +36,9 @@ final class CpuLaunch implements Machine.Compiled {
         this.launch = launch;
         this.workers = workers;
         this.loader = loader;
-        this.arguments = launch.kernel().argumentBits();
+        boolean isForced = "always".equals(System.getProperty("tailfold.cpu.vectorize"));
+ this.threshold = isForced ? 0 : WORTH_VECTORS * Walk.nodes(Statement.readsOf(launch.kernel().body())).size();
+ this.arguments = launch.kernel().argumentBits();
         this.scalar = loader.apply(KernelClass.write(launch.kernel(), 0));
     }
 

@@ -103,10 +103,10 @@ final class CpuMachine implements Machine {
         return new HostWorkspace();
     }
 
-    /** The first second goes to the JIT compiler. */
+    /** The first two seconds go to the JIT compiler. */
     @Override
     public double time(Runnable work, double expectedSeconds) {
-        secondsOfRuns(work, 1, 1);
+        secondsOfRuns(work, 1, 2);
         List<Double> seconds = secondsOfRuns(work, 3, 0.5);
         return seconds.stream().sorted().toList().get(seconds.size() / 2);
     }

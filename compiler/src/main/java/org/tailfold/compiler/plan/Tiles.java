@@ -110,13 +110,14 @@ final class Tiles {
         return boxes;
     }
 
-    /** Halves the axis with the longest stride first, so that boxes stay contiguous. */
+    /** Halves the axis with the longest stride first, so that copied boxes stay contiguous. Bands keep their folds whole. */
     private List<Long> lengthsThatFit(Stage stage, List<Axis> axes) {
         List<Loading> places = places(stage);
-        List<Long> lengths = new ArrayList<>(Axis.shape(axes));
+ boolean areCopied = remote.stream().noneMatch(array -> array.role() == Buffer.Role.BANDED);
+ List<Long> lengths = new ArrayList<>(Axis.shape(axes));
         List<Integer> order = IntStream.range(0, axes.size())
                 .boxed()
-                .sorted(Comparator.comparingLong((Integer axis) -> -longestStride(places, axes.get(axis))))
+                .sorted(Comparator.comparingLong((Integer axis) -> areCopied ? -longestStride(places, axes.get(axis)) : axis))
                 .toList();
         double bytes = bytes(places, axes, lengths);
         while (bytes > (double) tileBytes) {

@@ -74,9 +74,7 @@ final class ResidueTable {
                 .mapToObj(field ->
                         word.apply(Op.SHIFT_RIGHT, first.shiftRight(field).and(31)))
                 .reduce(graph.integer(1), (all, bit) -> bit.and(all));
-        code.when(
-                passes.to(Type.BOOL),
-                () -> code.loop(
+        code.when(passes.to(Type.BOOL), () -> code.apart(() -> code.loop(
                         "entry",
                         graph.load(starts, List.of(bucket)),
                         graph.load(starts, List.of(bucket.plus(1))),
@@ -88,7 +86,6 @@ final class ResidueTable {
                                     field.apply(0).equalTo(first),
                                     () -> code.when(
                                             field.apply(1).equalTo(second),
-                                            () -> code.apart(() -> action.accept(field.apply(2)))));
-                        }));
+                                            () -> action.accept(field.apply(2)))); })));
     }
 }

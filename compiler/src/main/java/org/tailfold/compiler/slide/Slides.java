@@ -174,8 +174,7 @@ public final class Slides {
                 states(stretch.index().plus(1).times(size), folds.count().minus(size));
         // A short core costs less to work out than to store, where neighbouring threads' loads combine.
         List<Expr> shared = length < 4L * size
-                        && (Boolean.getBoolean("t.inline")
-                                || !order(stretch).getLast().equals(stretch))
+                        && !order(stretch).getLast().equals(stretch)
                 ? core
                 : stored(core, stretch);
         return new Stretches(stage, sliding, axis, order(stretch), stretch, size, shared, folds.count(), false);

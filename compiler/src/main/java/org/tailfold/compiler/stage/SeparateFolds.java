@@ -1,5 +1,9 @@
 package org.tailfold.compiler.stage;
 
+import java.util.Comparator;
+import java.util.Optional;
+import org.tailfold.compiler.expr.Variable;
+import org.tailfold.compiler.data.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,6 +34,8 @@ final class SeparateFolds {
     private final boolean mayBand;
     private final List<Assignment> separated = new ArrayList<>();
     private final Map<Expr, Expr> loads = new HashMap<>();
+ private final Map<Expr, Buffer> buffers = new HashMap<>();
+ private final Map<List<Object>, Expr> standIns = new HashMap<>();
 
     private SeparateFolds(long storageBytes, boolean mayBand) {
         this.mayBand = mayBand;
@@ -121,7 +127,8 @@ final class SeparateFolds {
                 .allMatch(axis -> Folding.expected(axis.count()) == (double) axis.length()
                         && !axis.count().hasFold());
         long points = Axis.points(used);
-        boolean slides = Sliding.of(Folding.of(fold), fold.variables()).isPresent();
+        Optional<Variable> sliding = Sliding.of(Folding.of(fold), fold.variables()).map(Sliding::index);
+ boolean slides = sliding.isPresent();
         boolean fits = Layout.saturatedProduct(points, fold.type().element().bytes()) <= storageBytes;
         boolean pays = isOuter
                 || slides
@@ -132,20 +139,33 @@ final class SeparateFolds {
             return withInnerFoldsSeparated(fold, name, around);
         }
         Graph graph = fold.graph();
-        List<Axis> axes = used.stream()
-                .map(axis -> new Axis(axis.index(), graph.argument(axis.name() + "_count", axis.length())))
+        // Neighbouring windows are worked out together, so they are stored together.
+ List<Axis> axes = used.stream().sorted(Comparator.comparing(axis -> sliding.equals(Optional.of(axis.variable())))).map(axis -> new Axis(axis.index(), graph.argument(axis.name() + "_count", axis.length())))
                 .toList();
         String ownName = name + "_" + Folding.of(fold).reducer().name();
-        Buffer buffer = Buffer.holding(
-                ownName,
-                fits ? Buffer.Role.TEMPORARY : Buffer.Role.BANDED,
-                fold.type(),
-                fold.range(),
-                Axis.shape(axes));
-        add(Assignment.to(buffer, axes, fold));
+        Expr pattern = pattern(fold, axes);
+        Buffer buffer = buffers.get(pattern);
+        if (buffer == null) {
+            buffer = Buffer.holding(ownName, fits ? Buffer.Role.TEMPORARY : Buffer.Role.BANDED, fold.type(), fold.range(), Axis.shape(axes));
+            add(Assignment.to(buffer, axes, fold));
+            buffers.put(pattern, buffer);
+        }
         load = graph.load(buffer, Axis.indices(axes)).to(fold.type());
         loads.put(fold, load);
         return load;
+    }
+
+    /** The same node for folds that differ only in which variables stand for their indices. */
+    private Expr pattern(Expr fold, List<Axis> axes) {
+        Folding folding = Folding.of(fold);
+        Map<Expr, Expr> renamed = new HashMap<>();
+        axes.forEach(axis -> renamed.put(axis.index(), standIn(renamed.size(), axis.index())));
+        Expr index = standIn(axes.size(), folding.index());
+        return Walk.replace(folding.over(index, folding.count(), index).results().get(Folding.resultOf(fold)), renamed);
+    }
+
+    private Expr standIn(int position, Expr index) {
+        return standIns.computeIfAbsent(List.of(position, index.range()), _ -> index.graph().variable("index", Type.INT, index.range()));
     }
 
     private static boolean usesAll(Expr fold, List<Axis> axes) {

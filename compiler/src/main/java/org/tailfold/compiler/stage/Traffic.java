@@ -69,7 +69,7 @@ public final class Traffic {
     public static String verdict(Stage stage, Expr followed) {
         Variable index = followed.asVariable();
         if (stage.axes().stream().anyMatch(axis -> axis.index() == followed && overlaps(stage, axis))) {
-            return "The windows overlap, but their terms differ, as under a taper: no work can be shared, so an output costs the window's whole length. Loads are shared.";
+            return "The windows overlap, but are short or have terms of their own, as under a taper. So an output costs its window's whole length, and only loads are shared.";
         }
         Optional<Loading> largest = stage.loads().stream()
                 .filter(load -> load.offset().uses(index))

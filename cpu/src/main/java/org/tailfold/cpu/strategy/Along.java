@@ -26,7 +26,7 @@ final class Along {
 
     // A core's prefetcher fetches too little ahead in one stream, so a long fold reads several pages side by side.
     private static final int STREAMED_LANES = Integer.getInteger("t.lanes", 1024);
-    private static final int STREAMED_ROWS = Integer.getInteger("t.rows", 8);
+    private static final int STREAMED_ROWS = Integer.getInteger("t.rows", 16);
     private static final long FEWEST_STREAMED = 1 << 17;
 
     private Along() {}
