@@ -12,7 +12,7 @@ import java.nio.file.Path;
  * Typical small commands, which the launcher runs once after a build so that the JVM caches the classes that they use.
  */
 public final class Rehearsal {
-    private static final String VECTOR = "x[i in 0..<300] = rand(1, i)";
+    private static final String VECTOR = "x[i in 0..<3000] = rand(1, i)";
     private static final String FORMULA = """
             param steps = 3
             let t[s in 0..steps] = s * 0.5
@@ -33,6 +33,8 @@ public final class Rehearsal {
             rehearse("run", "-e", FORMULA, "x=" + vector + "[1:]", "y=[1,2.5]", "steps=2");
             rehearse("run", "-e", FORMULA, "x=" + archive + ":x", "y=[1,2]", "--json", "--device", "reference");
             rehearse("explain", "-e", FORMULA, "x=" + vector, "y=[1,2]", "--device", "cpu");
+            rehearse("xcov", vector.toString(), vector.toString(), "--max-lag=20", "--window=2000", "--device=cpu");
+            rehearse("beal", "--bases=1..30", "--exponents=3..20", "--all", "--device=cpu");
             rehearse("run", "-e", "wrong = (");
             rehearse("--help");
             // Last, since the cache cannot hold classes that use a module which is added at run time.

@@ -1,7 +1,5 @@
 package org.tailfold.cpu;
 
-import org.tailfold.compiler.expr.Walk;
-import org.tailfold.compiler.loop.Statement;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.concurrent.atomic.DoubleAdder;
@@ -9,7 +7,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Storage;
+import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Kernel;
+import org.tailfold.compiler.loop.Statement;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.Machine;
 import org.tailfold.cpu.bytecode.KernelClass;
@@ -19,7 +19,7 @@ import org.tailfold.cpu.strategy.VectorWidth;
 /** A launch on the CPU. It runs as scalar code until its kernel has had enough work to repay compiling vector code. */
 final class CpuLaunch implements Machine.Compiled {
     /** Operations, for each node of a kernel: about what scalar code does while the JVM compiles it as vectors. On 2 cores, a full cross-covariance takes 4.8 s as scalar code and 6.7 s as vectors. */
- private static final double WORTH_VECTORS = 4e7;
+    private static final double WORTH_VECTORS = 4e7;
 
     /** A loaded class, and the operations that all launches have given it. */
     record Loaded(KernelCode code, DoubleAdder operations) {}
@@ -37,8 +37,11 @@ final class CpuLaunch implements Machine.Compiled {
         this.workers = workers;
         this.loader = loader;
         boolean isForced = "always".equals(System.getProperty("tailfold.cpu.vectorize"));
- this.threshold = isForced ? 0 : WORTH_VECTORS * Walk.nodes(Statement.readsOf(launch.kernel().body())).size();
- this.arguments = launch.kernel().argumentBits();
+        this.threshold = isForced
+                ? 0
+                : WORTH_VECTORS
+                        * Walk.nodes(Statement.readsOf(launch.kernel().body())).size();
+        this.arguments = launch.kernel().argumentBits();
         this.scalar = loader.apply(KernelClass.write(launch.kernel(), 0));
     }
 

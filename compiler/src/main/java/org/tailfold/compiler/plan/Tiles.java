@@ -113,11 +113,12 @@ final class Tiles {
     /** Halves the axis with the longest stride first, so that copied boxes stay contiguous. Bands keep their folds whole. */
     private List<Long> lengthsThatFit(Stage stage, List<Axis> axes) {
         List<Loading> places = places(stage);
- boolean areCopied = remote.stream().noneMatch(array -> array.role() == Buffer.Role.BANDED);
- List<Long> lengths = new ArrayList<>(Axis.shape(axes));
+        boolean areCopied = remote.stream().noneMatch(array -> array.role() == Buffer.Role.BANDED);
+        List<Long> lengths = new ArrayList<>(Axis.shape(axes));
         List<Integer> order = IntStream.range(0, axes.size())
                 .boxed()
-                .sorted(Comparator.comparingLong((Integer axis) -> areCopied ? -longestStride(places, axes.get(axis)) : axis))
+                .sorted(Comparator.comparingLong(
+                        (Integer axis) -> areCopied ? -longestStride(places, axes.get(axis)) : axis))
                 .toList();
         double bytes = bytes(places, axes, lengths);
         while (bytes > (double) tileBytes) {

@@ -221,7 +221,7 @@ final class Join implements Sweep {
                     IntFunction<Expr> key = at -> {
                         Expr sum = ofRow.get(at).minus(moduli[at]).plus(graph.load(innerKeys.get(at), List.of(point)));
                         // A branch here would be mispredicted half the time.
- return sum.plus(sum.shiftRight(31).and(moduli[at]));
+                        return sum.plus(sum.shiftRight(31).and(moduli[at]));
                     };
                     table.probe(code, code.let("key", key.apply(0)), key.apply(1), match -> {
                         code.defineIndices(inner.axes, point);

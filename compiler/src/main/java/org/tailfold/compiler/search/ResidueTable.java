@@ -74,7 +74,9 @@ final class ResidueTable {
                 .mapToObj(field ->
                         word.apply(Op.SHIFT_RIGHT, first.shiftRight(field).and(31)))
                 .reduce(graph.integer(1), (all, bit) -> bit.and(all));
-        code.when(passes.to(Type.BOOL), () -> code.apart(() -> code.loop(
+        code.when(
+                passes.to(Type.BOOL),
+                () -> code.apart(() -> code.loop(
                         "entry",
                         graph.load(starts, List.of(bucket)),
                         graph.load(starts, List.of(bucket.plus(1))),
@@ -85,7 +87,7 @@ final class ResidueTable {
                             code.when(
                                     field.apply(0).equalTo(first),
                                     () -> code.when(
-                                            field.apply(1).equalTo(second),
-                                            () -> action.accept(field.apply(2)))); })));
+                                            field.apply(1).equalTo(second), () -> action.accept(field.apply(2))));
+                        })));
     }
 }

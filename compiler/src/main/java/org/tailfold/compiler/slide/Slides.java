@@ -173,10 +173,8 @@ public final class Slides {
         List<Expr> core =
                 states(stretch.index().plus(1).times(size), folds.count().minus(size));
         // A short core costs less to work out than to store, where neighbouring threads' loads combine.
-        List<Expr> shared = length < 4L * size
-                        && !order(stretch).getLast().equals(stretch)
-                ? core
-                : stored(core, stretch);
+        List<Expr> shared =
+                length < 4L * size && !order(stretch).getLast().equals(stretch) ? core : stored(core, stretch);
         return new Stretches(stage, sliding, axis, order(stretch), stretch, size, shared, folds.count(), false);
     }
 

@@ -1,18 +1,18 @@
 package org.tailfold.compiler.stage;
 
-import java.util.Comparator;
-import java.util.Optional;
-import org.tailfold.compiler.expr.Variable;
-import org.tailfold.compiler.data.Type;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.tailfold.compiler.data.Layout;
+import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Folding;
 import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
 
 /**
@@ -34,8 +34,8 @@ final class SeparateFolds {
     private final boolean mayBand;
     private final List<Assignment> separated = new ArrayList<>();
     private final Map<Expr, Expr> loads = new HashMap<>();
- private final Map<Expr, Buffer> buffers = new HashMap<>();
- private final Map<List<Object>, Expr> standIns = new HashMap<>();
+    private final Map<Expr, Buffer> buffers = new HashMap<>();
+    private final Map<List<Object>, Expr> standIns = new HashMap<>();
 
     private SeparateFolds(long storageBytes, boolean mayBand) {
         this.mayBand = mayBand;
@@ -127,8 +127,9 @@ final class SeparateFolds {
                 .allMatch(axis -> Folding.expected(axis.count()) == (double) axis.length()
                         && !axis.count().hasFold());
         long points = Axis.points(used);
-        Optional<Variable> sliding = Sliding.of(Folding.of(fold), fold.variables()).map(Sliding::index);
- boolean slides = sliding.isPresent();
+        Optional<Variable> sliding =
+                Sliding.of(Folding.of(fold), fold.variables()).map(Sliding::index);
+        boolean slides = sliding.isPresent();
         boolean fits = Layout.saturatedProduct(points, fold.type().element().bytes()) <= storageBytes;
         boolean pays = isOuter
                 || slides
@@ -140,13 +141,20 @@ final class SeparateFolds {
         }
         Graph graph = fold.graph();
         // Neighbouring windows are worked out together, so they are stored together.
- List<Axis> axes = used.stream().sorted(Comparator.comparing(axis -> sliding.equals(Optional.of(axis.variable())))).map(axis -> new Axis(axis.index(), graph.argument(axis.name() + "_count", axis.length())))
+        List<Axis> axes = used.stream()
+                .sorted(Comparator.comparing(axis -> sliding.equals(Optional.of(axis.variable()))))
+                .map(axis -> new Axis(axis.index(), graph.argument(axis.name() + "_count", axis.length())))
                 .toList();
         String ownName = name + "_" + Folding.of(fold).reducer().name();
         Expr pattern = pattern(fold, axes);
         Buffer buffer = buffers.get(pattern);
         if (buffer == null) {
-            buffer = Buffer.holding(ownName, fits ? Buffer.Role.TEMPORARY : Buffer.Role.BANDED, fold.type(), fold.range(), Axis.shape(axes));
+            buffer = Buffer.holding(
+                    ownName,
+                    fits ? Buffer.Role.TEMPORARY : Buffer.Role.BANDED,
+                    fold.type(),
+                    fold.range(),
+                    Axis.shape(axes));
             add(Assignment.to(buffer, axes, fold));
             buffers.put(pattern, buffer);
         }
@@ -161,11 +169,13 @@ final class SeparateFolds {
         Map<Expr, Expr> renamed = new HashMap<>();
         axes.forEach(axis -> renamed.put(axis.index(), standIn(renamed.size(), axis.index())));
         Expr index = standIn(axes.size(), folding.index());
-        return Walk.replace(folding.over(index, folding.count(), index).results().get(Folding.resultOf(fold)), renamed);
+        return Walk.replace(
+                folding.over(index, folding.count(), index).results().get(Folding.resultOf(fold)), renamed);
     }
 
     private Expr standIn(int position, Expr index) {
-        return standIns.computeIfAbsent(List.of(position, index.range()), _ -> index.graph().variable("index", Type.INT, index.range()));
+        return standIns.computeIfAbsent(
+                List.of(position, index.range()), _ -> index.graph().variable("index", Type.INT, index.range()));
     }
 
     private static boolean usesAll(Expr fold, List<Axis> axes) {
