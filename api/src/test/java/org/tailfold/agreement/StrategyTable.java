@@ -27,7 +27,7 @@ final class StrategyTable {
     /** Of one sine or cosine of an exact argument, and its share of a sum's. */
     private static final double WAVE = Precision.F32.relativeError("sin") + Precision.F32.sum;
 
-    static final List<Job> JOBS = Stream.of(points(), wholeArrays(), rows(), columns(), pairs())
+    static final List<Job> JOBS = Stream.of(points(), wholeArrays(), rows(), columns(), pairs(), slides())
             .flatMap(List::stream)
             .toList();
 
@@ -202,5 +202,35 @@ final class StrategyTable {
         return IntStream.rangeClosed(1, 45)
                 .mapToObj(step -> "abs(" + x + " * " + step + " - 7)")
                 .collect(Collectors.joining(" + "));
+    }
+
+    private static List<Job> slides() {
+        String window = "sliding window along t";
+        String total = "running total along t";
+        return List.of(
+                new Job("r[t in 0..1200] = sum(k in t..<t + 301: x[k])", f32("x", 1501))
+                        .cpu(window)
+                        .gpu(window, "turned_"),
+                new Job("r[t in 0..1000] = argmax(k in 0..<40: x[t + k])", f32("x", 1040))
+                        .cpu(window)
+                        .gpu(window),
+                new Job("r[t in 0..<900 by 7] = max(k in max(0, t - 200)..t: x[k])", f32("x", 900))
+                        .cpu("sliding window")
+                        .gpu("sliding window"),
+                new Job(
+                                "r[t in 0..<300, lag in -17..17] = cov(k in t - 20..t + 20 if has(x[k + lag]) and has(y[k]): x[k + lag], y[k])",
+                                f32("x", 300),
+                                f32("y", 300))
+                        .within(MOMENT)
+                        .cpu(window)
+                        .gpu(window),
+                new Job("r[t in 0..40, u in 0..50] = sum(a in 0..<17, b in 0..<20: M[t + a, u + b])", f32("M", 57, 70))
+                        .cpu(window, "sliding window along u")
+                        .gpu(window, "sliding window along u"),
+                new Job(
+                                "r[t in 0..<701] = sum(k in 0..t: x[k]); s[t in 0..<701] = min(k in t..<701: x[k])",
+                                f32("x", 701))
+                        .cpu(total)
+                        .gpu(total));
     }
 }

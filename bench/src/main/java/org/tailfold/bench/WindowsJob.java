@@ -10,7 +10,7 @@ import org.tailfold.Tensor;
 /** Other windows than xcov's, to show that their cost is as flat in the length. A CPU takes a quarter of the values. */
 final class WindowsJob implements Job {
     private static final List<Long> WINDOWS = List.of(64L, 1024L, 16_384L);
-    private static final List<Long> BOXES = List.of(32L, 128L, 512L);
+    private static final List<Long> BOXES = List.of(64L, 256L, 1024L);
     private static final long SIDE = 4096;
     private static final long TAPER = 1024;
     private static final int SAMPLES = 12;
@@ -98,18 +98,22 @@ final class WindowsJob implements Job {
         });
     }
 
+    /** Centred and clipped, so that every window has the same outputs. */
     private static Trial box(Inputs inputs, long window) {
         long side = inputs.scaled(SIDE);
-        long outputs = side - window + 1;
         Tensor image = inputs.uniform(side, side);
         String formula = """
-                m[r in 0..len(M) - W, c in 0..len(M, 1) - W] = mean(i in r..<r + W, j in c..<c + W: M[i, j])
+                m[r in 0..<len(M), c in 0..<len(M, 1)] =
+                  mean(i in r - W//2 ..< r - W//2 + W, j in c - W//2 ..< c - W//2 + W if has(M[i, j]): M[i, j])
                 """;
-        double terms = (double) outputs * outputs * window * window;
+        double terms = (double) side * side * window * window;
         return new Trial(formula, Map.of("M", image, "W", window), terms, (results, check) -> {
-            for (long r : Check.samples(outputs, 3)) {
-                for (long c : Check.samples(outputs, 3)) {
-                    Tensor inside = image.slice(0, r, r + window).slice(1, c, c + window);
+            for (long r : Check.samples(side, 3)) {
+                for (long c : Check.samples(side, 3)) {
+                    long top = r - window / 2;
+                    long left = c - window / 2;
+                    Tensor inside = image.slice(0, Math.max(top, 0), Math.min(top + window, side))
+                            .slice(1, Math.max(left, 0), Math.min(left + window, side));
                     expectMean(check, results.get("m").getDouble(r, c), inside.toDoubleArray());
                 }
             }

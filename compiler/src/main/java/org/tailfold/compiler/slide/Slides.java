@@ -36,8 +36,8 @@ public final class Slides {
         /** For any stage, sliding or not. */
         List<Launch> launches(Stage stage);
 
-        /** The most outputs that one thread should take of so many: a power of two, from 8 to 256. */
-        int longestStretch(long points);
+        /** The most outputs that one thread should take: a power of two, from 8 to 256. */
+        int longestStretch(Stage stage, boolean threadsFollowAxis);
 
         Launch launch(Stretches stretches);
     }
@@ -75,7 +75,7 @@ public final class Slides {
         }
         long growth = Sliding.knownSlope(folds.count(), axis.variable()).orElse(0L);
         boolean isEven = sliding.isWindow() ? sliding.hop() == 1 : Math.abs(growth) == 1;
-        int stretch = strategies.longestStretch(stage.points());
+        int stretch = strategies.longestStretch(stage, order(axis).getLast().equals(axis));
         double states = isEven
                 ? 3.0 * (double) stage.points() / stretch
                 : sliding.isWindow()

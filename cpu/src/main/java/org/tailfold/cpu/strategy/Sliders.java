@@ -34,7 +34,7 @@ record Sliders(CpuStrategies strategies) implements Slides.Strategies {
     }
 
     @Override
-    public int longestStretch(long points) {
+    public int longestStretch(Stage stage, boolean threadsFollowAxis) {
         return LONGEST_STRETCH;
     }
 

@@ -21,6 +21,7 @@ record Sliders(GpuStrategies strategies, Target target) implements Slides.Strate
     private static final int BATCH = 8;
 
     private static final int SHORTEST_STRETCH = 16;
+    private static final int LINE_BYTES = 128;
 
     @Override
     public List<Launch> launches(Stage stage) {
@@ -28,8 +29,14 @@ record Sliders(GpuStrategies strategies, Target target) implements Slides.Strate
     }
 
     @Override
-    public int longestStretch(long points) {
-        return Integer.highestOneBit(Math.clamp(points / target.residentThreads(), SHORTEST_STRETCH, LONGEST_STRETCH));
+    public int longestStretch(Stage stage, boolean threadsFollowAxis) {
+        int bytes = stage.writes().stream()
+                .mapToInt(write -> write.buffer().element().bytes())
+                .reduce(Float.BYTES, Math::max);
+        // Where neighbouring threads take neighbouring stretches, those of one cache line keep a warp's memory
+        // together.
+        int longest = threadsFollowAxis ? LINE_BYTES / bytes : LONGEST_STRETCH;
+        return Integer.highestOneBit(Math.clamp(stage.points() / target.residentThreads(), SHORTEST_STRETCH, longest));
     }
 
     @Override
