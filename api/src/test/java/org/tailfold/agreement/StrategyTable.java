@@ -27,7 +27,8 @@ final class StrategyTable {
     /** Of one sine or cosine of an exact argument, and its share of a sum's. */
     private static final double WAVE = Precision.F32.relativeError("sin") + Precision.F32.sum;
 
-    static final List<Job> JOBS = Stream.of(points(), wholeArrays(), rows(), columns(), pairs(), slides())
+    static final List<Job> JOBS = Stream.of(
+                    points(), wholeArrays(), rows(), columns(), pairs(), slides(), GroupTable.JOBS)
             .flatMap(List::stream)
             .toList();
 

@@ -22,6 +22,8 @@ import org.tailfold.compiler.stage.Write;
 
 /** Writes loop code. A fold inside an expression becomes a loop before its statement. */
 public final class Code {
+    private static final int SIFTED = 2048;
+
     private final Graph graph;
     private final UnaryOperator<Expr> expansion;
     private final Buffer faults;
@@ -174,6 +176,41 @@ public final class Code {
                 new Interval(low, Math.max(low + 1, below.range().high()) - 1));
         add(new Statement.For(
                 counter, bounds.get(0), bounds.get(1), bounds.get(2), unroll, nested(() -> body.accept(counter))));
+    }
+
+    /**
+     * A loop that acts on the few values for which a test gives 1 rather than 0. On the CPU it first lists them, in a
+     * loop with no branch and no call, out of which HotSpot can hoist its checks.
+     */
+    public void sift(Expr from, Expr below, int step, UnaryOperator<Expr> test, Consumer<Expr> action) {
+        if (!hasLanes) {
+            loop(
+                    "at",
+                    from,
+                    below,
+                    graph.integer(step),
+                    0,
+                    at -> when(test.apply(at).to(Type.BOOL), () -> action.accept(at)));
+            return;
+        }
+        Expr zero = graph.integer(0);
+        Expr span = graph.integer((long) SIFTED * step);
+        Columns kept = Columns.local("kept", List.of(graph.index("at", below)), SIFTED);
+        Columns keptCount = Columns.local("kept_count", List.of(graph.index("count", graph.integer(SIFTED + 1))), 1);
+        loop("start", from, below, span, 0, start -> {
+            apart(() -> {
+                Expr count = declare("count", new Interval(0, SIFTED), zero);
+                loop("at", start, start.plus(span).min(below), graph.integer(step), 0, at -> {
+                    store(kept.set(List.of(at), count));
+                    assign(count, count.plus(test.apply(at)));
+                });
+                store(keptCount.set(List.of(count), zero));
+            });
+            apart(() -> loop(
+                    "kept",
+                    keptCount.at(zero).getFirst(),
+                    number -> action.accept(let("at", kept.at(number).getFirst()))));
+        });
     }
 
     public void whileTrue(Expr test, Runnable body) {

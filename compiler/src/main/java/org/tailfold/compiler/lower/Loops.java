@@ -56,9 +56,7 @@ record Loops(Graph graph, List<Axis> axes) {
         if (isBox() && !areUsedBy(test)) {
             return axes.stream().map(axis -> axis.count().less(1).not()).reduce(test, Expr::and);
         }
-        return fold(Extreme.ANY, graph.bool(true), List.of(test.to(Type.INT)))
-                .getFirst()
-                .to(Type.BOOL);
+        return fold(Extreme.ANY, test, List.of(graph.integer(1))).getFirst().to(Type.BOOL);
     }
 
     /** No run lives to count past 2^62. */
@@ -67,7 +65,7 @@ record Loops(Graph graph, List<Axis> axes) {
             return axes.stream().map(Axis::count).reduce(test.to(Type.INT), Expr::times);
         }
         Interval total = new Interval(0, Math.min(mostPoints(), 1L << 62));
-        return fold(new IntegerSum(new Interval(0, 1), total), graph.bool(true), List.of(test.to(Type.INT)))
+        return fold(new IntegerSum(new Interval(0, 1), total), test, List.of(graph.integer(1)))
                 .getFirst();
     }
 

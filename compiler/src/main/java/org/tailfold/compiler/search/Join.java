@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -211,24 +211,21 @@ final class Join implements Sweep {
     public void write(Code code, Expr row, Expr lane, Hits hits) {
         code.defineIndices(outer.axes, row);
         List<Expr> ofRow = code.let("residue", outerKeys);
-        code.loop(
-                "inner",
+        BiFunction<Integer, Expr, Expr> key = (at, point) -> {
+            Expr sum = ofRow.get(at).minus(moduli[at]).plus(graph.load(innerKeys.get(at), List.of(point)));
+            // A branch here would be mispredicted half the time.
+            return sum.plus(sum.shiftRight(31).and(moduli[at]));
+        };
+        code.sift(
                 firstInner().plus(lane),
                 graph.argument("inner_count", inner.points()),
-                graph.integer(lanes),
-                0,
-                point -> {
-                    IntFunction<Expr> key = at -> {
-                        Expr sum = ofRow.get(at).minus(moduli[at]).plus(graph.load(innerKeys.get(at), List.of(point)));
-                        // A branch here would be mispredicted half the time.
-                        return sum.plus(sum.shiftRight(31).and(moduli[at]));
-                    };
-                    table.probe(code, code.let("key", key.apply(0)), key.apply(1), match -> {
-                        code.defineIndices(inner.axes, point);
-                        code.defineIndices(tabled.axes, match);
-                        hits.test(code, search);
-                    });
-                });
+                lanes,
+                point -> table.mayHold(code.let("key", key.apply(0, point))),
+                point -> table.forEachMatch(code, key.apply(0, point), key.apply(1, point), match -> {
+                    code.defineIndices(inner.axes, point);
+                    code.defineIndices(tabled.axes, match);
+                    hits.test(code, search);
+                }));
     }
 
     /** A triangular range lets each row skip the inner points before its own start. */

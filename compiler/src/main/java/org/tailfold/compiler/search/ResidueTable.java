@@ -65,29 +65,35 @@ final class ResidueTable {
                 MemorySegment.ofArray(sorted));
     }
 
-    /** Runs the action for each point that has both residues. */
-    void probe(Code code, Expr first, Expr second, Consumer<Expr> action) {
-        Graph graph = code.graph();
-        Expr bucket = first.and(graph.argument("bucket_mask", buckets - 1L));
-        Expr word = graph.load(filter, List.of(bucket));
-        Expr passes = Arrays.stream(BIT_FIELDS)
+    /** 1 if some point has this first residue; otherwise nearly always 0. */
+    Expr mayHold(Expr first) {
+        Graph graph = first.graph();
+        Expr word = graph.load(filter, List.of(bucket(first)));
+        return Arrays.stream(BIT_FIELDS)
                 .mapToObj(field ->
                         word.apply(Op.SHIFT_RIGHT, first.shiftRight(field).and(31)))
                 .reduce(graph.integer(1), (all, bit) -> bit.and(all));
-        code.when(
-                passes.to(Type.BOOL),
-                () -> code.apart(() -> code.loop(
-                        "entry",
-                        graph.load(starts, List.of(bucket)),
-                        graph.load(starts, List.of(bucket.plus(1))),
-                        graph.integer(1),
-                        1,
-                        entry -> {
-                            IntFunction<Expr> field = at -> graph.load(entries, List.of(entry, graph.integer(at)));
-                            code.when(
-                                    field.apply(0).equalTo(first),
-                                    () -> code.when(
-                                            field.apply(1).equalTo(second), () -> action.accept(field.apply(2))));
-                        })));
+    }
+
+    /** Runs the action for each point that has both residues. */
+    void forEachMatch(Code code, Expr first, Expr second, Consumer<Expr> action) {
+        Graph graph = code.graph();
+        Expr bucket = bucket(first);
+        code.loop(
+                "entry",
+                graph.load(starts, List.of(bucket)),
+                graph.load(starts, List.of(bucket.plus(1))),
+                graph.integer(1),
+                1,
+                entry -> {
+                    IntFunction<Expr> field = at -> graph.load(entries, List.of(entry, graph.integer(at)));
+                    code.when(
+                            field.apply(0).equalTo(first),
+                            () -> code.when(field.apply(1).equalTo(second), () -> action.accept(field.apply(2))));
+                });
+    }
+
+    private Expr bucket(Expr first) {
+        return first.and(first.graph().argument("bucket_mask", buckets - 1L));
     }
 }

@@ -25,7 +25,7 @@ final class FuseAssignments {
     private static final int MOST_BUFFERS = 40;
 
     /** What folds must have in common to share a pass. */
-    private record Pass(Object count, int contiguousAxis, Optional<Sliding> sliding) {
+    private record Pass(Object count, int contiguousAxis, Optional<Sliding> sliding, Optional<Expr> key) {
         static Pass of(Folding folding, List<Axis> axes) {
             List<Loading> loads =
                     Walk.loads(folding.inputs()).stream().map(Loading::of).toList();
@@ -33,7 +33,10 @@ final class FuseAssignments {
             return new Pass(
                     count.isKnown() ? count.value() : count,
                     Traffic.contiguousAxis(loads, folding.index(), axes),
-                    Sliding.of(folding, axes.stream().map(Axis::variable).toList()));
+                    Sliding.of(folding, axes.stream().map(Axis::variable).toList()),
+                    Grouping.of(folding, axes)
+                            .map(grouping ->
+                                    Walk.replace(grouping.equality(), Map.of(folding.index(), count.constant(1)))));
         }
     }
 

@@ -127,8 +127,10 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
     }
 
     private double termsEach(Accumulation folds) {
+        long groups =
+                Grouping.of(this).map(grouping -> grouping.axis().length()).orElse(1L);
         return Sliding.of(this)
                 .map(sliding -> (double) (SLIDING_TERMS + sliding.hop()))
-                .orElseGet(() -> folds.expectedCount(points()));
+                .orElseGet(() -> folds.expectedCount(points()) / (double) groups);
     }
 }

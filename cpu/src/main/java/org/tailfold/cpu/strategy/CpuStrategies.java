@@ -7,6 +7,7 @@ import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.group.Groups;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.plan.Launch;
@@ -33,6 +34,7 @@ public final class CpuStrategies {
     /** Operations; a longer group would delay a cancel. */
     private static final double LONGEST_GROUP = 1 << 28;
 
+    private static final long ENOUGH_TABLES = 64;
     private static final double OPERATIONS_PER_GROUP = 1 << 16;
     private static final long FEWEST_TERMS_ALONG = 1 << 14;
     private static final long FEWEST_TERMS_ACROSS = 512;
@@ -49,6 +51,8 @@ public final class CpuStrategies {
             return List.of(EachPoint.launch(stage, code(stage)));
         }
         return Slides.launches(stage, new Sliders(this), workbench.storageBytes())
+                .or(() -> new Groups(ENOUGH_TABLES, false, this::launches, this::kernel)
+                        .launches(stage, workbench.storageBytes()))
                 .orElseGet(() -> folded(stage, folds));
     }
 

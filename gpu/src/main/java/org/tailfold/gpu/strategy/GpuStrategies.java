@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.group.Groups;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.plan.Launch;
@@ -36,6 +37,8 @@ public final class GpuStrategies {
         }
         return Slides.launches(
                         stage, new Sliders(this, target), target.workbench().storageBytes())
+                .or(() -> new Groups(target.residentThreads(), true, this::launches, this::kernel)
+                        .launches(stage, target.workbench().storageBytes()))
                 .orElseGet(() -> folded(stage, folds));
     }
 

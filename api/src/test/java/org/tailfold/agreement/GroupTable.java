@@ -1,0 +1,35 @@
+package org.tailfold.agreement;
+
+import static org.tailfold.agreement.Operand.f32;
+import static org.tailfold.agreement.Operand.i8;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Formulas whose terms are grouped by a key. */
+final class GroupTable {
+    private static final String GROUPED = "group by b";
+
+    static final List<Job> JOBS = Stream.of(
+                    new Job("r[b in -20..20] = count(i: k[i] == b)", i8("k", 4099)),
+                    new Job(
+                            "r[b in -9..30 by 3] = sum(i if k[i] + 1 == b and x[i] > 0: x[i] * x[i] + b)",
+                            i8("k", 1031),
+                            f32("x", 1031)),
+                    new Job(
+                            "r[b in 0..<5003] = any(i in 0..<20000: (i * i) % 5003 == b); s[b in 0..<5003] = max(i in 0..<20000 if (i * i) % 5003 == b: f32(i))"),
+                    new Job(
+                            "r[b in -8..8] = count(i: floor(4 * x[i]) == b)",
+                            f32("x", 2051).with(Float.NaN, 7).with(1e30f, 9)),
+                    new Job(
+                            "r[j, b in 0..9] = sum(i if b == (i + k[i]) % 10: M[i, j])",
+                            i8("k", 257), f32("M", 257, 5)),
+                    new Job("r[b in 0..9] = argmax(i if i % 10 == b: x[i])", f32("x", 1031)),
+                    new Job("r[b in 0..11] = var(i if i % 10 == b: x[i])", f32("x", 1031))
+                            .within(2 * Precision.F32.moment),
+                    new Job("r[b in 0..15] = count(i, j in 0..<200: abs(k[i] - k[j]) == b)", i8("k", 200)))
+            .map(job -> job.cpu(GROUPED).gpu(GROUPED))
+            .toList();
+
+    private GroupTable() {}
+}

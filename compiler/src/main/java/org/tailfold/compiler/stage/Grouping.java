@@ -1,0 +1,80 @@
+package org.tailfold.compiler.stage;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.expr.Conditions;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.expr.Op;
+import org.tailfold.compiler.expr.Variable;
+import org.tailfold.compiler.expr.Walk;
+
+/**
+ * Folds whose filter asks that a key of the term equal an output index. Each term then belongs to one output at most.
+ *
+ * @param equality the part of the filter that says so
+ * @param bin the only position on the axis that the term can belong to
+ */
+public record Grouping(Axis axis, Expr equality, Expr bin) {
+    /** With fewer, testing each term against each group costs less than a table does. */
+    private static final int FEWEST_GROUPS = 8;
+
+    private static final int FEWEST_TERMS = 64;
+
+    /** An f32 holds the integers up to here, so that a real key equals one index at most. */
+    private static final Interval EXACT_AS_REALS = new Interval(-1 << 24, 1 << 24);
+
+    public static Optional<Grouping> of(Stage stage) {
+        return stage.accumulation()
+                .flatMap(folds -> of(folds.foldings().getFirst(), stage.axes())
+                        .filter(grouping -> folds.foldings().stream()
+                                .allMatch(fold ->
+                                        Conditions.conjuncts(fold.filter()).contains(grouping.equality))));
+    }
+
+    static Optional<Grouping> of(Folding fold, List<Axis> axes) {
+        if (!fold.count().isKnown() || fold.count().value().bits() < FEWEST_TERMS) {
+            return Optional.empty();
+        }
+        return Conditions.conjuncts(fold.filter()).stream()
+                .filter(test -> test.is(Op.EQUAL))
+                .flatMap(test -> axes.stream()
+                        .filter(axis -> axis.length() >= FEWEST_GROUPS)
+                        .flatMap(axis -> of(test, axis, fold.index().asVariable()).stream()))
+                .max(Comparator.comparingLong(grouping -> grouping.axis.length()));
+    }
+
+    private static Optional<Grouping> of(Expr equality, Axis axis, Variable term) {
+        int keySide = equality.operand(0).uses(axis.variable()) ? 1 : 0;
+        Expr key = equality.operand(keySide);
+        Expr label = equality.operand(1 - keySide);
+        if (key.uses(axis.variable()) || !key.uses(term) || label.uses(term)) {
+            return Optional.empty();
+        }
+        if (label.is(Op.CONVERT)
+                && label.operand(0).type() == Type.INT
+                && label.operand(0).range().isWithin(EXACT_AS_REALS)) {
+            label = label.operand(0);
+            key = key.abs()
+                    .atMost(key.constant(EXACT_AS_REALS.high()))
+                    .select(key, key.constant(0))
+                    .to(Type.INT);
+        }
+        long step = label.type() == Type.INT && !label.range().isAny()
+                ? Sliding.knownSlope(label, axis.variable()).orElse(0L)
+                : 0;
+        if (step < 1) {
+            return Optional.empty();
+        }
+        Graph graph = key.graph();
+        Expr distance = key.minus(Walk.replace(label, Map.of(axis.index(), graph.integer(0))));
+        Expr position = step == 1 ? distance : distance.over(graph.argument("step", step));
+        return Optional.of(
+                new Grouping(axis, equality, position.max(0).min(axis.count().minus(1))));
+    }
+}
