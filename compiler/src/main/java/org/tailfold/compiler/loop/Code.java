@@ -179,18 +179,12 @@ public final class Code {
     }
 
     /**
-     * A loop that acts on the few values for which a test gives 1 rather than 0. On the CPU it first lists them, in a
-     * loop with no branch and no call, out of which HotSpot can hoist its checks.
+     * A loop that acts on the few values that pass a test. On the CPU it first lists them, in a
+     * loop with no call, out of which HotSpot can hoist its checks.
      */
     public void sift(Expr from, Expr below, int step, UnaryOperator<Expr> test, Consumer<Expr> action) {
         if (!hasLanes) {
-            loop(
-                    "at",
-                    from,
-                    below,
-                    graph.integer(step),
-                    0,
-                    at -> when(test.apply(at).to(Type.BOOL), () -> action.accept(at)));
+            loop("at", from, below, graph.integer(step), 0, at -> when(test.apply(at), () -> action.accept(at)));
             return;
         }
         Expr zero = graph.integer(0);
@@ -200,10 +194,16 @@ public final class Code {
         loop("start", from, below, span, 0, start -> {
             apart(() -> {
                 Expr count = declare("count", new Interval(0, SIFTED), zero);
-                loop("at", start, start.plus(span).min(below), graph.integer(step), 0, at -> {
-                    store(kept.set(List.of(at), count));
-                    assign(count, count.plus(test.apply(at)));
-                });
+                loop(
+                        "at",
+                        start,
+                        start.plus(span).min(below),
+                        graph.integer(step),
+                        0,
+                        at -> when(test.apply(at), () -> {
+                            store(kept.set(List.of(at), count));
+                            assign(count, count.plus(1));
+                        }));
                 store(keptCount.set(List.of(count), zero));
             });
             apart(() -> loop(

@@ -65,14 +65,15 @@ final class ResidueTable {
                 MemorySegment.ofArray(sorted));
     }
 
-    /** 1 if some point has this first residue; otherwise nearly always 0. */
+    /** Seldom true unless some point has this first residue. */
     Expr mayHold(Expr first) {
         Graph graph = first.graph();
         Expr word = graph.load(filter, List.of(bucket(first)));
         return Arrays.stream(BIT_FIELDS)
                 .mapToObj(field ->
                         word.apply(Op.SHIFT_RIGHT, first.shiftRight(field).and(31)))
-                .reduce(graph.integer(1), (all, bit) -> bit.and(all));
+                .reduce(graph.integer(1), (all, bit) -> bit.and(all))
+                .to(Type.BOOL);
     }
 
     /** Runs the action for each point that has both residues. */
