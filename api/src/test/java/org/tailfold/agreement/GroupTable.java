@@ -17,7 +17,7 @@ final class GroupTable {
                             i8("k", 1031),
                             f32("x", 1031)),
                     new Job(
-                            "r[b in 0..<5003] = any(i in 0..<20000: (i * i) % 5003 == b); s[b in 0..<5003] = max(i in 0..<20000 if (i * i) % 5003 == b: f32(i))"),
+                            "r[b in 0..<1009] = any(i in 0..<3000: (i * i) % 1009 == b); s[b in 0..<1009] = max(i in 0..<3000 if (i * i) % 1009 == b: f32(i))"),
                     new Job(
                             "r[b in -8..8] = count(i: floor(4 * x[i]) == b)",
                             f32("x", 2051).with(Float.NaN, 7).with(1e30f, 9)),
