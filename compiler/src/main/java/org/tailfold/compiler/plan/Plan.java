@@ -3,9 +3,7 @@ package org.tailfold.compiler.plan;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.tailfold.compiler.backend.Executable;
@@ -36,7 +34,7 @@ public final class Plan implements Executable {
     private final List<Stage> stages;
     private final List<Buffer> arrays;
     private final Work work;
-    private final Map<List<Integer>, Schedule> schedules = new ConcurrentHashMap<>();
+    private final Recent<List<Integer>, Schedule> schedules = new Recent<>(MOST_PLACEMENTS);
 
     public static Plan of(Machine machine, Formula formula, Settings settings) {
         Graph graph = new Graph();
@@ -120,16 +118,7 @@ public final class Plan implements Executable {
     }
 
     private Schedule schedule(List<Storage> storages) {
-        List<Integer> placement = placement(storages);
-        Schedule schedule = schedules.get(placement);
-        if (schedule == null) {
-            schedule = graph.exclusively(() -> newSchedule(storages));
-            if (schedules.size() >= MOST_PLACEMENTS) {
-                schedules.clear();
-            }
-            schedules.put(placement, schedule);
-        }
-        return schedule;
+        return schedules.get(placement(storages), () -> graph.exclusively(() -> newSchedule(storages)));
     }
 
     private Schedule newSchedule(List<Storage> storages) {
