@@ -1,6 +1,7 @@
 package org.tailfold.agreement;
 
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -24,17 +25,7 @@ public final class RandomFormulas {
 
     /** Takes a device, the first seed and a count. Exits with 1 if a formula fails. */
     public static void main(String[] arguments) {
-        if (arguments.length != 3) {
-            System.err.println("usage: RandomFormulas DEVICE FIRST_SEED COUNT");
-            System.exit(2);
-        }
-        int count = Integer.parseInt(arguments[2]);
-        int failed;
-        try (Engine engine = Engine.open(Device.parse(arguments[0]))) {
-            failed = compare(engine, Long.parseLong(arguments[1]), count, System.out::println);
-        }
-        System.out.println((count - failed) + " passed, " + failed + " failed");
-        System.exit(failed == 0 ? 0 : 1);
+        SeededComparison.runAndExit("RandomFormulas", RandomFormulas::compare, arguments);
     }
 
     /** Reports each failure with its seed, formula and shapes, and returns their number. */
@@ -59,11 +50,13 @@ public final class RandomFormulas {
         Engine current = reference;
         try {
             if (example.mustFail()) {
-                if (!fails(reference, program, example)) {
+                if (!fails(reference, program, example.bindings())) {
                     return Optional.of("the reference raises no error");
                 }
                 current = tested;
-                return fails(tested, program, example) ? Optional.empty() : Optional.of("the device raises no error");
+                return fails(tested, program, example.bindings())
+                        ? Optional.empty()
+                        : Optional.of("the device raises no error");
             }
             try (Results expected = reference.run(program, example.bindings())) {
                 current = tested;
@@ -80,9 +73,9 @@ public final class RandomFormulas {
         }
     }
 
-    private static boolean fails(Engine engine, Program program, Example example) {
+    static boolean fails(Engine engine, Program program, Map<String, ?> bindings) {
         try {
-            engine.run(program, example.bindings()).close();
+            engine.run(program, bindings).close();
             return false;
         } catch (DataException _) {
             return true;

@@ -26,17 +26,7 @@ public final class RandomWindows {
 
     /** Takes a device, the first seed and a count. Exits with 1 if a formula fails. */
     public static void main(String[] arguments) {
-        if (arguments.length != 3) {
-            System.err.println("usage: RandomWindows DEVICE FIRST_SEED COUNT");
-            System.exit(2);
-        }
-        int count = Integer.parseInt(arguments[2]);
-        int failed;
-        try (Engine engine = Engine.open(Device.parse(arguments[0]))) {
-            failed = compare(engine, Long.parseLong(arguments[1]), count, System.out::println);
-        }
-        System.out.println((count - failed) + " passed, " + failed + " failed");
-        System.exit(failed == 0 ? 0 : 1);
+        SeededComparison.runAndExit("RandomWindows", RandomWindows::compare, arguments);
     }
 
     /** Reports each failure with its seed, formula and shapes, and returns their number. */
@@ -75,21 +65,12 @@ public final class RandomWindows {
                 return Optional.of("only the reference raises: " + missed.reason());
             }
         } catch (DataException raised) {
-            return fails(reference, whole, example)
+            return RandomFormulas.fails(reference, whole, example.bindings())
                     ? Optional.empty()
                     : Optional.of("only the device raises: " + raised.reason());
         } catch (RuntimeException | LinkageError | AssertionError thrown) {
             return Optional.of(thrown + " at "
                     + Arrays.stream(thrown.getStackTrace()).limit(4).toList());
-        }
-    }
-
-    private static boolean fails(Engine engine, Program program, WindowExample example) {
-        try {
-            engine.run(program, example.bindings()).close();
-            return false;
-        } catch (DataException _) {
-            return true;
         }
     }
 
