@@ -34,6 +34,7 @@ final class BatchRun {
                 Engine engine = options.openEngine()) {
             Map<String, Object> bindings = common.bind(sources);
             List<Dataset> datasets = batch.datasets(settings(common, engine), sources.files(), job.formulaFiles());
+            batch.removeLeftovers(datasets);
             // JSON holds every dataset's values, so none can be left out.
             List<Dataset> toDo = datasets.stream()
                     .filter(dataset -> delivery.json() || !batch.isDone(dataset))

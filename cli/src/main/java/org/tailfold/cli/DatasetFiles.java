@@ -3,32 +3,17 @@ package org.tailfold.cli;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.Output;
 import org.tailfold.Program;
-import org.tailfold.Results;
-import org.tailfold.Tensor;
-import org.tailfold.cli.batch.StagedFile;
 import org.tailfold.cli.batch.Template;
 import org.tailfold.files.FileException;
-import org.tailfold.files.format.PartialFile;
 
-/** One dataset's result files, which are finished in hidden folders so that the batch can record them first. */
-final class DatasetFiles implements AutoCloseable {
-    private final @Nullable Path out;
-    private final @Nullable Path plot;
-    private final Map<Path, StagedFile> staged = new LinkedHashMap<>();
-    private @Nullable ResultFiles files;
-
+/** The paths of one dataset's result files. */
+record DatasetFiles(@Nullable Path out, @Nullable Path plot) {
     DatasetFiles(Delivery templates, String name) {
-        this.out = fill(templates.out(), name);
-        this.plot = fill(templates.plot(), name);
+        this(fill(templates.out(), name), fill(templates.plot(), name));
     }
 
     /** Tries the file names in a temporary folder, so that a wrong format is one error and not one for each dataset. */
@@ -48,62 +33,20 @@ final class DatasetFiles implements AutoCloseable {
         }
     }
 
-    void create(Program program, @Nullable List<Output> outputs) {
-        files = inUsersTerms(() -> ResultFiles.create(stage(out), stage(plot), program, outputs, List.of()));
+    /** Makes their folders too. */
+    ResultFiles create(Program program, @Nullable List<Output> outputs) {
+        makeFolder(out);
+        makeFolder(plot);
+        return ResultFiles.create(out, plot, program, outputs, List.of());
     }
 
-    Map<String, Tensor> targets() {
-        return inUsersTerms(Objects.requireNonNull(files)::targets);
-    }
-
-    /** @param putInPlace is given each output's path and its finished file */
-    void commit(Results results, BiConsumer<Path, StagedFile> putInPlace) {
-        inUsersTerms(() -> {
-            Objects.requireNonNull(files).commit(results);
-            return results;
-        });
-        staged.forEach(putInPlace);
-    }
-
-    @Override
-    public void close() {
-        if (files != null) {
-            files.close();
-        }
-        staged.forEach((output, file) -> {
+    private static void makeFolder(@Nullable Path file) {
+        if (file != null && !Files.exists(file.resolveSibling(""))) {
             try {
-                file.close();
+                Files.createDirectories(file.resolveSibling(""));
             } catch (IOException failure) {
-                throw FileException.writing(output, failure);
+                throw FileException.writing(file, failure);
             }
-        });
-    }
-
-    private @Nullable Path stage(@Nullable Path output) {
-        if (output == null) {
-            return null;
-        }
-        try {
-            PartialFile.requireReplaceable(output, List.of());
-            StagedFile file = StagedFile.open(output);
-            staged.put(output, file);
-            return file.path();
-        } catch (IOException failure) {
-            throw FileException.writing(output, failure);
-        }
-    }
-
-    /** A message names the output, and not its hidden stand-in. */
-    private <T> T inUsersTerms(Supplier<T> action) {
-        try {
-            return action.get();
-        } catch (FileException fault) {
-            String message = String.valueOf(fault.getMessage());
-            for (Map.Entry<Path, StagedFile> each : staged.entrySet()) {
-                message = message.replace(
-                        each.getValue().path().toString(), each.getKey().toString());
-            }
-            throw new BadArgument(message, fault);
         }
     }
 

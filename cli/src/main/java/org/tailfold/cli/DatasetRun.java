@@ -18,13 +18,13 @@ final class DatasetRun implements Pipeline.Steps {
     private final Dataset dataset;
     private final BatchRun.Shared shared;
     private final Sources sources;
-    private final DatasetFiles files;
     private final Map<String, Object> bindings;
 
     /** The bytes that its inputs may hold in memory, and as many for its results. */
     private final long room;
 
     private Map<String, Tensor> targets = Map.of();
+    private @Nullable ResultFiles files;
     private @Nullable Results results;
 
     DatasetRun(Dataset dataset, BatchRun.Shared shared) {
@@ -34,7 +34,6 @@ final class DatasetRun implements Pipeline.Steps {
         this.room = limit.orElse(Runtime.getRuntime().maxMemory()) / (2 * Pipeline.MOST_IN_FLIGHT);
         // Under a limit, decoded inputs go to temporary files, as in a single run.
         this.sources = new Sources(limit.isPresent() ? 0 : room);
-        this.files = new DatasetFiles(shared.delivery(), dataset.name());
         this.bindings = new HashMap<>(shared.bindings());
     }
 
@@ -46,7 +45,7 @@ final class DatasetRun implements Pipeline.Steps {
         Map<String, Tensor> inputs = Job.bindEach(dataset.sources(), sources::array);
         bindings.putAll(inputs);
         List<Output> outputs = ResultFiles.describe(shared.engine(), shared.program(), bindings);
-        files.create(shared.program(), outputs);
+        files = new DatasetFiles(shared.delivery(), dataset.name()).create(shared.program(), outputs);
         // Results that fit are computed in memory, which leaves the cost of the file's pages to the writer.
         if (outputs != null
                 && !shared.delivery().json()
@@ -67,7 +66,8 @@ final class DatasetRun implements Pipeline.Steps {
     @Override
     public void write() {
         Results computed = Objects.requireNonNull(results);
-        files.commit(computed, (output, staged) -> shared.batch().commit(dataset, output, staged));
+        Objects.requireNonNull(files)
+                .commit(computed, (output, whole) -> shared.batch().record(dataset, output, whole));
     }
 
     @Override
@@ -77,8 +77,9 @@ final class DatasetRun implements Pipeline.Steps {
 
     @Override
     public void close() {
+        ResultFiles created = files;
         try (sources;
-                files) {
+                created) {
             if (results != null) {
                 results.close();
             }

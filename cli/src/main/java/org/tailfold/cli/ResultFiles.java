@@ -1,5 +1,6 @@
 package org.tailfold.cli;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -9,14 +10,16 @@ import org.tailfold.Output;
 import org.tailfold.Program;
 import org.tailfold.Results;
 import org.tailfold.Tensor;
+import org.tailfold.cli.plot.Picture;
+import org.tailfold.files.FileException;
 import org.tailfold.files.OutputFile;
 
 /** The files of {@code --out} and {@code --plot} for one run. Either may be absent. */
 final class ResultFiles implements AutoCloseable {
     private final @Nullable OutputFile data;
-    private final @Nullable PlotFile plot;
+    private final @Nullable OutputFile plot;
 
-    private ResultFiles(@Nullable OutputFile data, @Nullable PlotFile plot) {
+    private ResultFiles(@Nullable OutputFile data, @Nullable OutputFile plot) {
         this.data = data;
         this.plot = plot;
     }
@@ -33,7 +36,7 @@ final class ResultFiles implements AutoCloseable {
             Program program,
             @Nullable List<Output> outputs,
             List<Path> inputs) {
-        PlotFile plot = picture == null ? null : PlotFile.create(picture, program, outputs, inputs);
+        OutputFile plot = picture == null ? null : createPlot(picture, program, outputs, inputs);
         try {
             if (out == null) {
                 return new ResultFiles(null, plot);
@@ -50,20 +53,37 @@ final class ResultFiles implements AutoCloseable {
         }
     }
 
+    private static OutputFile createPlot(
+            Path path, Program program, @Nullable List<Output> outputs, List<Path> inputs) {
+        try {
+            Picture.check(path, program);
+            if (outputs != null) {
+                Picture.check(outputs);
+            }
+        } catch (IOException failure) {
+            throw FileException.writing(path, failure);
+        }
+        return OutputFile.createWith(path, Picture::write, inputs);
+    }
+
     /** Tensors in the file itself, which {@link #commit} unmaps. */
     Map<String, Tensor> targets() {
         return data == null ? Map.of() : data.targets();
     }
 
     void commit(Results results) {
+        commit(results, (_, _) -> {});
+    }
+
+    void commit(Results results, OutputFile.Witness witness) {
         try {
             if (plot != null) {
-                plot.commit(results);
+                plot.commit(results, witness);
             }
         } finally {
             // A picture that fails does not cost the results.
             if (data != null && !Thread.currentThread().isInterrupted()) {
-                data.commit(results);
+                data.commit(results, witness);
             }
         }
         Interruption.check();

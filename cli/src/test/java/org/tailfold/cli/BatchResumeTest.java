@@ -33,13 +33,13 @@ class BatchResumeTest {
     @Test
     void afterKill9OnlyTheRestIsDoneAndNothingIsLeftOver() throws Exception {
         String[] command = stopHalfWay(true);
-        assertThat(folder.list("out")).anyMatch(name -> name.endsWith(".stage"));
+        assertThat(folder.list("out")).anyMatch(name -> name.endsWith(".part"));
         FileTime written = Files.getLastModifiedTime(folder.resolve("out/199.npy"));
 
         folder.save("many/200.npy", 200);
         assertThat(Outcome.of(command).err()).endsWith(" 100 computed, 100 already done, 0 failed.\n");
         assertThat(Files.getLastModifiedTime(folder.resolve("out/199.npy"))).isEqualTo(written);
-        assertThat(folder.list("out")).hasSize(201).noneMatch(name -> name.endsWith(".stage"));
+        assertThat(folder.list("out")).hasSize(201).noneMatch(name -> name.endsWith(".part"));
         for (long n = 100; n < 300; n++) {
             assertThat(folder.load("out/" + n + ".npy")).containsExactly((n + 1) / 2);
         }
@@ -49,7 +49,7 @@ class BatchResumeTest {
     void aSignalStopsTheBatchAndLeavesOnlyWholeOutputs() throws Exception {
         stopHalfWay(false);
         assertThat(folder.resolve("err")).content().endsWith("0 failed.\ntailfold: cancelled\n");
-        assertThat(folder.list("out")).hasSize(101).noneMatch(name -> name.endsWith(".stage"));
+        assertThat(folder.list("out")).hasSize(101).noneMatch(name -> name.endsWith(".part"));
     }
 
     /** The 101st of 200 datasets would take hours. */

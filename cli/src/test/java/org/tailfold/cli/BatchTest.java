@@ -179,7 +179,7 @@ class BatchTest {
         folder.save("a.npy", 1);
         folder.save("b.npy", 2);
         Outcome outcome = folder.run(DOUBLE + arguments);
-        assertThat(outcome.err()).contains(words).doesNotContain(".stage");
+        assertThat(outcome.err()).contains(words).doesNotContain(".part");
         assertThat(outcome.status()).isEqualTo(2);
         assertThat(folder.list("")).containsExactly("a.npy", "b.npy");
         assertThat(folder.load("a.npy")).containsExactly(1);

@@ -17,6 +17,18 @@ import org.tailfold.files.format.PartialFile;
  * {@link FileException}.
  */
 public final class OutputFile implements AutoCloseable {
+    /** Writes results in a format of the caller's own. */
+    public interface Encoder {
+        /** The file exists, and is empty. */
+        void write(Results results, Path file) throws IOException;
+    }
+
+    /** Is shown a file that is whole, and not yet in place. If it fails, the file is not put there. */
+    public interface Witness {
+        /** {@code whole} is the temporary file, with the size and the time that the output will have. */
+        void see(Path output, Path whole) throws IOException;
+    }
+
     private final Path path;
     private final PartialFile partial;
     private final OutputFormat.Writer writer;
@@ -58,6 +70,16 @@ public final class OutputFile implements AutoCloseable {
         }
     }
 
+    /** As {@link #createUnshaped}, with the caller's format in place of the one that the extension names. */
+    public static OutputFile createWith(Path path, Encoder encoder, Collection<Path> inputs) {
+        try {
+            PartialFile partial = PartialFile.replacing(path, inputs);
+            return new OutputFile(path, partial, results -> encoder.write(results, partial.path()));
+        } catch (IOException failure) {
+            throw FileException.writing(path, failure);
+        }
+    }
+
     /** Tensors that lie in the file. A run that takes them as its outputs needs no memory for those. */
     public Map<String, Tensor> targets() {
         try {
@@ -69,9 +91,16 @@ public final class OutputFile implements AutoCloseable {
 
     /** Writes what is not in the file yet and puts it in place. The {@link #targets} are no longer valid. */
     public void commit(Results results) {
+        commit(results, (_, _) -> {});
+    }
+
+    /** As {@link #commit(Results)}, for a caller that records the file before it appears. */
+    public void commit(Results results, Witness witness) {
         try {
             writer.write(results);
-            partial.commit();
+            partial.finish();
+            witness.see(path, partial.path());
+            partial.putInPlace();
         } catch (IOException failure) {
             throw FileException.writing(path, failure);
         }

@@ -23,6 +23,7 @@ import org.tailfold.Engine;
 import org.tailfold.Options;
 import org.tailfold.Program;
 import org.tailfold.Results;
+import org.tailfold.files.format.PartialFile;
 
 class OutputFileTest {
     private static final String GRID = "c[lag in -1..1, t in 0..10 by 10] = lag + t";
@@ -108,6 +109,39 @@ class OutputFileTest {
         assertThat(sources.array(old.toString()).getLong()).isEqualTo(7);
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(old)))
                 .isEqualTo("rw-r-----");
+    }
+
+    @Test
+    void aWitnessSeesTheWholeFileBeforeItIsInPlaceAndMayStopIt() throws IOException {
+        Path old = Files.writeString(folder.resolve("old.txt"), "old");
+        try (Results results = engine.run(Program.compile("x = 7"), Map.of());
+                OutputFile file = OutputFile.createWith(
+                        old,
+                        (all, to) ->
+                                Files.writeString(to, "x is " + all.get("x").getLong()),
+                        List.of())) {
+            assertThatThrownBy(() -> file.commit(results, (output, whole) -> {
+                        throw new IOException(Files.readString(output) + ", then " + Files.readString(whole));
+                    }))
+                    .hasMessage("cannot write " + old + ": old, then x is 7");
+        }
+        assertThat(old).hasContent("old");
+        assertThat(folder.toFile().list()).containsExactly("old.txt");
+    }
+
+    @Test
+    void onlyTheLeftoversOfTheGivenPathsAreRemoved() throws IOException {
+        Path real =
+                Files.createFile(Files.createDirectory(folder.resolve("far")).resolve("real.npy"));
+        Path link = Files.createSymbolicLink(folder.resolve("link.npy"), real);
+        try (PartialFile left = PartialFile.replacing(folder.resolve("a.npy"), List.of());
+                PartialFile linked = PartialFile.replacing(link, List.of());
+                PartialFile other = PartialFile.replacing(folder.resolve("b.npy"), List.of())) {
+            PartialFile.removeLeftovers(List.of(folder.resolve("a.npy"), link, folder.resolve("absent/b.npy")));
+            assertThat(left.path()).doesNotExist();
+            assertThat(linked.path()).doesNotExist();
+            assertThat(other.path()).exists();
+        }
     }
 
     @Test

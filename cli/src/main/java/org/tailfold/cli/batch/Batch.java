@@ -14,7 +14,9 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.tailfold.files.FileException;
+import org.tailfold.files.format.PartialFile;
 
 /** The datasets that some sources with {@code {name}} match, and their outputs. */
 public final class Batch {
@@ -75,14 +77,18 @@ public final class Batch {
                                 .isPresent());
     }
 
-    /** Records a whole output, and puts it in place. One thread at a time may call it. */
-    public void commit(Dataset dataset, Path output, StagedFile staged) {
-        try {
-            ledger.add(output, staged.path(), dataset);
-            staged.commit();
-        } catch (IOException failure) {
-            throw FileException.writing(output, failure);
-        }
+    /** Call it before the whole file is renamed to the output. */
+    public void record(Dataset dataset, Path output, Path whole) throws IOException {
+        ledger.add(output, whole, dataset);
+    }
+
+    /** Removes the partial files that a killed run of these datasets left. */
+    public void removeLeftovers(List<Dataset> datasets) {
+        PartialFile.removeLeftovers(datasets.stream()
+                .filter(dataset -> dataset.refusal() == null)
+                .flatMap(dataset -> outputs.stream().map(output -> output.path(dataset.name())))
+                .flatMap(output -> Stream.of(output, Ledger.beside(output)))
+                .collect(Collectors.toSet()));
     }
 
     private Dataset dataset(String name, String sharedDigest, Set<Object> taken) {
@@ -95,23 +101,17 @@ public final class Batch {
                     binding,
                     stamp(pattern.file().path(name)),
                     pattern.selector().fill(name))));
-            outputs.forEach(output -> makeWay(output.path(name), taken));
+            outputs.forEach(output -> requireNoInput(output.path(name), taken));
             return new Dataset(name, sourcesOf(name), Digest.of(recipe), null);
         } catch (FileException | BatchException refusal) {
             return new Dataset(name, Map.of(), "", refusal);
         }
     }
 
-    private static void makeWay(Path output, Set<Object> taken) {
+    private static void requireNoInput(Path output, Set<Object> taken) {
         if (Files.exists(output) && taken.contains(identity(output))) {
             throw new BatchException("cannot write " + output
                     + ": it is an input of the batch, and an output never overwrites an input");
-        }
-        try {
-            StagedFile.removeLeftovers(output);
-            StagedFile.removeLeftovers(Ledger.beside(output));
-        } catch (IOException failure) {
-            throw FileException.writing(output, failure);
         }
     }
 

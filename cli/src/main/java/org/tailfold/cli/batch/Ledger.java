@@ -14,6 +14,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -21,6 +22,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.tailfold.files.FileException;
+import org.tailfold.files.format.PartialFile;
 
 /**
  * The record of which dataset and recipe each output came from: a file in the outputs' folder, with a line for each.
@@ -77,9 +79,10 @@ final class Ledger {
         String kept =
                 entriesThatHold(ledger, text).values().stream().map(Entry::line).collect(Collectors.joining());
         if (!kept.equals(text)) {
-            try (StagedFile staged = StagedFile.open(ledger)) {
-                Files.writeString(staged.path(), kept);
-                staged.commit();
+            try (PartialFile partial = PartialFile.replacing(ledger, List.of())) {
+                Files.writeString(partial.path(), kept);
+                partial.finish();
+                partial.putInPlace();
             }
         }
     }

@@ -1,9 +1,14 @@
 package org.tailfold.files.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toSet;
 
 import java.io.Closeable;
+import java.io.File;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -13,11 +18,20 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFileAttributeView;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.zip.CRC32;
 
-/** A hidden file that takes its destination's place once it is whole, and is removed otherwise. */
+/**
+ * A hidden file that takes its destination's place once it is whole, and is removed otherwise. Its name starts with a
+ * checksum of the destination's, so a later run can remove what a kill left, and spare the work on other outputs.
+ */
 public final class PartialFile implements Closeable {
+    private static final String SUFFIX = ".part";
+
     private final Path path;
     private final Path destination;
     private final Arena mappings = Arena.ofShared();
@@ -27,18 +41,30 @@ public final class PartialFile implements Closeable {
         this.destination = destination;
     }
 
-    /** In the destination's folder, since only a rename within one file system is atomic. */
-    public static PartialFile beside(Path destination) throws IOException {
-        // Not createTempFile, whose files only their owner may read.
-        String name =
-                ".tailfold-" + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".part";
-        return new PartialFile(Files.createFile(destination.toAbsolutePath().resolveSibling(name)), destination);
-    }
-
-    /** As {@link #beside}, for the file behind any links, so that they stay links. */
+    /** In the destination's folder, since only a rename within one file system is atomic. A link stays a link. */
     public static PartialFile replacing(Path path, Collection<Path> inputs) throws IOException {
         requireReplaceable(path, inputs);
-        return beside(Files.exists(path) ? path.toRealPath() : path);
+        Path destination = behindLinks(path);
+        // Not createTempFile, whose files only their owner may read.
+        String name = prefix(destination)
+                + Long.toHexString(ThreadLocalRandom.current().nextLong())
+                + SUFFIX;
+        return new PartialFile(Files.createFile(destination.resolveSibling(name)), destination);
+    }
+
+    /** Removes the partial files of these paths, as far as it may. It lists each folder once. */
+    public static void removeLeftovers(Collection<Path> paths) {
+        Map<Path, Set<String>> prefixesByFolder = paths.stream()
+                .map(PartialFile::behindLinks)
+                .collect(groupingBy(file -> file.resolveSibling(""), mapping(PartialFile::prefix, toSet())));
+        prefixesByFolder.forEach((folder, prefixes) -> {
+            File[] leftovers = folder.toFile()
+                    .listFiles((_, name) ->
+                            name.endsWith(SUFFIX) && prefixes.contains(name.substring(0, name.lastIndexOf('-') + 1)));
+            if (leftovers != null) {
+                Arrays.stream(leftovers).forEach(File::delete);
+            }
+        });
     }
 
     /** Refuses an input, and anything else that is there and is no writable file. */
@@ -63,36 +89,58 @@ public final class PartialFile implements Closeable {
         return path;
     }
 
-    /** Gives the file this size, with its space on the disk taken, and maps it until the commit. */
+    /** Gives the file this size, with its space on the disk taken, and maps it until it is finished. */
     public MemorySegment map(long bytes) throws IOException {
         try (FileChannel channel = FileChannel.open(path, READ, WRITE)) {
             return DiskSpace.reserveAndMap(channel, path.resolveSibling(""), bytes, mappings);
         }
     }
 
-    /** Room on the same disk, until the commit, for results that the file holds in another form. */
+    /** Room on the same disk, until it is finished, for results that the file holds in another form. */
     public MemorySegment scratch(long bytes) throws IOException {
         return DiskSpace.scratch(path.resolveSibling(""), bytes, mappings);
     }
 
-    /** A file that is replaced keeps its permissions. */
-    public void commit() throws IOException {
-        mappings.close();
+    /** Ends the writing, after which the file's size and time stay. A file that is replaced keeps its permissions. */
+    public void finish() throws IOException {
+        unmap();
         PosixFileAttributeView permissions = Files.getFileAttributeView(path, PosixFileAttributeView.class);
         if (permissions != null && Files.exists(destination)) {
             permissions.setPermissions(Files.getPosixFilePermissions(destination));
         }
+    }
+
+    /** It follows {@link #finish}. */
+    public void putInPlace() throws IOException {
         Files.move(path, destination, StandardCopyOption.ATOMIC_MOVE);
     }
 
     @Override
     public void close() throws IOException {
         try {
-            if (mappings.scope().isAlive()) {
-                mappings.close();
-            }
+            unmap();
         } finally {
             Files.deleteIfExists(path);
         }
+    }
+
+    private void unmap() {
+        if (mappings.scope().isAlive()) {
+            mappings.close();
+        }
+    }
+
+    private static Path behindLinks(Path path) {
+        try {
+            return Files.isSymbolicLink(path) ? path.toRealPath() : path.toAbsolutePath();
+        } catch (IOException broken) {
+            return path.toAbsolutePath();
+        }
+    }
+
+    private static String prefix(Path destination) {
+        CRC32 checksum = new CRC32();
+        checksum.update(destination.getFileName().toString().getBytes(UTF_8));
+        return ".tailfold-" + Long.toHexString(checksum.getValue()) + "-";
     }
 }
