@@ -23,6 +23,8 @@
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <!-- A module's own options for the JVM that runs its tests. -->
+    <test.options/>
   </properties>
 
   <dependencyManagement>
@@ -101,7 +103,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
-            <argLine>--add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED -Dslf4j.internal.verbosity=ERROR</argLine>
+            <argLine>--add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED -Dslf4j.internal.verbosity=ERROR ${test.options}</argLine>
             <useModulePath>false</useModulePath>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <environmentVariables>
@@ -186,10 +188,19 @@
       </properties>
     </profile>
 
-    <!-- -Prelease: the jars of sources and Javadoc, and the archive. -->
+    <!-- -Pspark: the one module that makes Maven fetch Spark. -->
+    <profile>
+      <id>spark</id>
+      <modules>
+        <module>spark</module>
+      </modules>
+    </profile>
+
+    <!-- -Prelease: the jars of sources and Javadoc, and the archive, which holds the Spark module. -->
     <profile>
       <id>release</id>
       <modules>
+        <module>spark</module>
         <module>archive</module>
       </modules>
       <build>
@@ -210,7 +221,7 @@
             <version>3.12.0</version>
             <configuration>
               <doclint>none</doclint>
-              <!-- Only the two exported packages are API. -->
+              <!-- These packages are no API. -->
               <excludePackageNames>*.compiler.*,*.cpu,*.cpu.*,*.gpu,*.gpu.*,*.files.*</excludePackageNames>
               <additionalJOptions>
                 <option>-J-XX:TieredStopAtLevel=1</option>

@@ -10,6 +10,16 @@
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <useProjectArtifact>false</useProjectArtifact>
+      <excludes>
+        <exclude>org.tailfold:tailfold-spark</exclude>
+      </excludes>
+    </dependencySet>
+    <dependencySet>
+      <outputDirectory>lib/spark</outputDirectory>
+      <outputFileNameMapping>tailfold-spark.jar</outputFileNameMapping>
+      <includes>
+        <include>org.tailfold:tailfold-spark</include>
+      </includes>
     </dependencySet>
   </dependencySets>
 
@@ -53,6 +63,7 @@
         <include>scripts/find-java.sh</include>
         <include>scripts/jvm.options</include>
         <include>scripts/launch.sh</include>
+        <include>scripts/spark.options</include>
         <include>clients/matlab/tailfold.m</include>
         <include>clients/python/pyproject.toml</include>
         <include>clients/python/src/tailfold/*.py</include>

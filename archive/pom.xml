@@ -24,6 +24,11 @@
       <artifactId>tailfold-cli</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.tailfold</groupId>
+      <artifactId>tailfold-spark</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -10,6 +10,15 @@ build_is_fresh() {
       "$JAVA_HOME/release" -newer "$builds/current/java-home" -print -quit) ]]
 }
 
+# package FOLDER ARGUMENT...: builds the jars with Maven. After a failure it removes the folder, which has the log.
+package() {
+  if ! (cd "$root" && ./mvnw --batch-mode --quiet -Dquick "${@:2}" package) >"$1/build.log" 2>&1; then
+    cat "$1/build.log" >&2
+    rm -r "$1"
+    return 1
+  fi
+}
+
 build() {
   local folder previous old jars
   if [[ -t 2 ]]; then echo "Building Tailfold..." >&2; fi
@@ -17,10 +26,8 @@ build() {
   chmod a+rx "$folder"
   # Written first, so that a source saved during the build is newer.
   echo "$JAVA_HOME" >"$folder/java-home"
-  if ! (cd "$root" && ./mvnw --batch-mode --quiet -Dquick package) >"$folder/build.log" 2>&1; then
-    cat "$folder/build.log" >&2
+  if ! package "$folder"; then
     echo "tailfold: the build failed" >&2
-    rm -r "$folder"
     exit 1
   fi
   IFS=: read -ra jars <<<"$(<"$root/cli/target/classpath")"
@@ -34,14 +41,47 @@ build() {
   done
 }
 
-build_if_stale() {
-  if ! build_is_fresh; then
+# Spark's jars are links into Maven's repository, which may have been emptied.
+spark_is_built() {
+  local jar
+  for jar in "$lib"/spark/{tailfold-spark.jar,jars/*}; do
+    [[ -f $jar ]] || return 1
+  done
+}
+
+# The module goes into the build's folder, and so is replaced with it.
+build_spark() {
+  local folder=$lib/spark.part jars
+  echo "Building Tailfold's Spark module; the first time, Maven fetches Spark's jars..." >&2
+  rm -rf "$folder" "$lib/spark"
+  mkdir -p "$folder/jars"
+  if ! package "$folder" -Pspark --projects=spark --also-make; then
+    echo "tailfold: the Spark module's build failed. It needs Spark's jars from Maven Central; see docs/installing.md" >&2
+    exit 1
+  fi
+  IFS=: read -ra jars <<<"$(<"$root/spark/target/classpath")"
+  ln -s "${jars[@]}" "$folder/jars"
+  cp "$root/spark/target/tailfold-spark.jar" "$folder"
+  mv "$folder" "$lib/spark"
+}
+
+# unless TEST BUILD: one command at a time builds, and those that waited test again.
+unless() {
+  if ! "$1"; then
     mkdir -p "$builds"
     (
       # macOS has lockf in place of flock.
       if command -v flock >/dev/null; then flock 9; else lockf 9; fi
-      if ! build_is_fresh; then build; fi
+      if ! "$1"; then "$2"; fi
     ) 9>"$builds/lock" </dev/null
   fi
+}
+
+build_if_stale() {
+  unless build_is_fresh build
   lib=$builds/$(readlink "$builds/current")
+}
+
+build_spark_if_missing() {
+  unless spark_is_built build_spark
 }

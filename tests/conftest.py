@@ -10,7 +10,7 @@ from support import ODD_NAME, Sweep, built
 @pytest.fixture(scope="session", autouse=True)
 def own_environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("TAILFOLD", "TAILFOLD_LIB", "TAILFOLD_JAVA_OPTS"):
+        for name in ("TAILFOLD", "TAILFOLD_LIB", "TAILFOLD_JAVA_OPTS", "SPARK_HOME"):
             patch.delenv(name, raising=False)
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("LC_ALL", "C.UTF-8")

@@ -62,7 +62,7 @@ def test_the_zip_holds_what_the_tar_does():
 
 def test_the_notices_name_every_library(archive):
     notices = (archive / "THIRD-PARTY.md").read_text()
-    jars = {re.sub(r"-\d.*", "", jar.name) for jar in (archive / "lib").iterdir()}
+    jars = {re.sub(r"-\d.*", "", jar.name) for jar in archive.glob("lib/**/*.jar")}
     assert set(re.findall(r"^\| `(.*?)`", notices, re.MULTILINE)) == {jar for jar in jars if "tailfold" not in jar}
     assert list(archive.glob("licenses/jfreechart-*-sources.jar"))
 

@@ -1,8 +1,33 @@
 @echo off
 rem Runs the tailfold command with the Java in JAVA_HOME, else on the PATH. It must be version 25 or later.
-rem TAILFOLD_JAVA_OPTS holds more options for the JVM.
+rem TAILFOLD_JAVA_OPTS holds more options for the JVM. SPARK_HOME names the Spark for --spark.
 setlocal DisableDelayedExpansion
 set "TAILFOLD_JAVA=java"
 if defined JAVA_HOME set "TAILFOLD_JAVA=%JAVA_HOME%\bin\java"
-"%TAILFOLD_JAVA%" "@%~dp0..\scripts\jvm.options" -cp "%~dp0..\lib\*" %TAILFOLD_JAVA_OPTS% org.tailfold.cli.Main %*
+set "TAILFOLD_CLASSES=%~dp0..\lib\*"
+set "TAILFOLD_SPARK="
+rem Without Spark, the command itself says how to get it.
+if not defined SPARK_HOME goto run
+
+:next_argument
+set "TAILFOLD_ARGUMENT=%~1"
+if not defined TAILFOLD_ARGUMENT goto run
+shift /1
+rem A formula may hold quotes, which would end those below.
+set "TAILFOLD_ARGUMENT=%TAILFOLD_ARGUMENT:"=_%"
+if "%TAILFOLD_ARGUMENT%"=="--" goto run
+if not "%TAILFOLD_ARGUMENT%"=="--spark" if not "%TAILFOLD_ARGUMENT:~0,8%"=="--spark=" goto next_argument
+
+if not exist "%SPARK_HOME%\jars\spark-core_*.jar" goto no_spark
+set "TAILFOLD_JARS=%~dp0..\lib\spark\tailfold-spark.jar"
+for %%J in ("%~dp0..\lib\*.jar") do call set "TAILFOLD_JARS=%%~fJ;%%TAILFOLD_JARS%%"
+set "TAILFOLD_CLASSES=%SPARK_HOME%\jars\*;%TAILFOLD_JARS%"
+set TAILFOLD_SPARK="@%~dp0..\scripts\spark.options" "-Dtailfold.spark.jars=%TAILFOLD_JARS%"
+
+:run
+"%TAILFOLD_JAVA%" "@%~dp0..\scripts\jvm.options" %TAILFOLD_SPARK% -cp "%TAILFOLD_CLASSES%" %TAILFOLD_JAVA_OPTS% org.tailfold.cli.Main %*
 exit /b %ERRORLEVEL%
+
+:no_spark
+>&2 echo tailfold: SPARK_HOME is "%SPARK_HOME%", which has no jars\spark-core_*.jar; set it to the folder of an unpacked Spark 4
+exit /b 2

@@ -3,9 +3,9 @@ function results = tailfold(formula, inputs, varargin)
 %   R = TAILFOLD(FORMULA, INPUTS) binds each field of the struct INPUTS to its name in the text FORMULA. R has a field
 %   for each output, and for each axis's index values: c[lag, t] gives R.c, R.c_lag and R.c_t. Indices count from 0.
 %
-%   R = TAILFOLD(FORMULA, INPUTS, NAME, VALUE, ...) takes the options 'device', 'math', 'threads', 'memory' and
-%   'checkpoint' of "tailfold run". 'command' is the launcher's path; by default it is the environment variable
-%   TAILFOLD, else tailfold on the PATH.
+%   R = TAILFOLD(FORMULA, INPUTS, NAME, VALUE, ...) takes the options 'device', 'math', 'threads', 'memory',
+%   'checkpoint' and 'spark' of "tailfold run". 'command' is the launcher's path; by default it is the environment
+%   variable TAILFOLD, else tailfold on the PATH.
 %
 %   An error's identifier is tailfold:input if the formula, an option or an input is at fault, else tailfold:failed.
 %
@@ -46,7 +46,7 @@ function [command, options] = readOptions(pairs)
         error('tailfold:input', 'options come in pairs of a name and a value');
     end
     for k = 1:2:numel(pairs)
-        known = {'device', 'math', 'threads', 'memory', 'checkpoint', 'command'};
+        known = {'device', 'math', 'threads', 'memory', 'checkpoint', 'spark', 'command'};
         if ~isText(pairs{k}) || ~any(strcmpi(pairs{k}, known))
             error('tailfold:input', 'argument %d is none of the options %s', k + 2, strjoin(known, ', '));
         end

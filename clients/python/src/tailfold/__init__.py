@@ -35,6 +35,7 @@ def run(
     threads: int | None = None,
     memory: str | int | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
+    spark: str | None = None,
     command: str | os.PathLike[str] | None = None,
 ) -> dict[str, NDArray[Any]]:
     """Computes a formula, given as text or as the Path of a file.
@@ -48,6 +49,7 @@ def run(
         "threads": threads,
         "memory": memory,
         "checkpoint": None if checkpoint is None else os.path.abspath(checkpoint),
+        "spark": spark,
     }
     arguments = [_find(command), "run", "--out=results.npz"]
     arguments += [f"--{name}={value}" for name, value in options.items() if value is not None]
