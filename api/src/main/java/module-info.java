@@ -10,4 +10,6 @@ module org.tailfold {
     requires static transitive org.jspecify;
 
     exports org.tailfold;
+    exports org.tailfold.tiles to
+            org.tailfold.spark;
 }

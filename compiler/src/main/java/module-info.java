@@ -5,19 +5,25 @@ module org.tailfold.compiler {
     exports org.tailfold.compiler.backend to
             org.tailfold,
             org.tailfold.cpu,
-            org.tailfold.gpu;
+            org.tailfold.gpu,
+            org.tailfold.spark;
     exports org.tailfold.compiler.check to
             org.tailfold,
             org.tailfold.cpu,
             org.tailfold.gpu;
+    exports org.tailfold.compiler.crew to
+            org.tailfold,
+            org.tailfold.spark;
     exports org.tailfold.compiler.data to
             org.tailfold,
             org.tailfold.cpu,
-            org.tailfold.gpu;
+            org.tailfold.gpu,
+            org.tailfold.spark;
     exports org.tailfold.compiler.error to
             org.tailfold,
             org.tailfold.cpu,
-            org.tailfold.gpu;
+            org.tailfold.gpu,
+            org.tailfold.spark;
     exports org.tailfold.compiler.expr to
             org.tailfold,
             org.tailfold.cpu,
@@ -25,7 +31,8 @@ module org.tailfold.compiler {
     exports org.tailfold.compiler.formula to
             org.tailfold,
             org.tailfold.cpu,
-            org.tailfold.gpu;
+            org.tailfold.gpu,
+            org.tailfold.spark;
     exports org.tailfold.compiler.group to
             org.tailfold,
             org.tailfold.cpu,

@@ -1,7 +1,10 @@
 package org.tailfold;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The name of a place to compute. It may name one that is missing: {@link Engine#open} then fails. */
@@ -11,7 +14,8 @@ public final class Device {
         CPU,
         CUDA,
         OPENCL,
-        REFERENCE
+        REFERENCE,
+        SEVERAL
     }
 
     private static final Device AUTO = new Device(Kind.AUTO, 0);
@@ -20,13 +24,19 @@ public final class Device {
 
     private final Kind kind;
     private final int number;
+    private final List<Device> members;
 
     Device(Kind kind, int number) {
+        this(kind, number, List.of());
+    }
+
+    private Device(Kind kind, int number, List<Device> members) {
         if (number < 0) {
             throw new IllegalArgumentException("a device's number cannot be " + number);
         }
         this.kind = kind;
         this.number = number;
+        this.members = members;
     }
 
     /** For each run, the device that is expected to finish first, start-up and transfers included. */
@@ -52,7 +62,25 @@ public final class Device {
     }
 
     /**
-     * Reads {@code auto}, {@code cpu}, {@code cuda[:N]}, {@code opencl[:N]} or {@code reference}.
+     * Devices that share each run's tiles, in proportion to their peak speeds. The first also does work that is too small
+     * to share. Tensors stay in the host's memory.
+     *
+     * @throws IllegalArgumentException unless they are the CPU or GPUs, each named once
+     */
+    public static Device together(Device... devices) {
+        List<Device> members = List.of(devices);
+        if (members.isEmpty() || !members.stream().allMatch(member -> member.isGpu() || member.kind == Kind.CPU)) {
+            throw new IllegalArgumentException("only cpu, cuda[:N] and opencl[:N] can work together, not " + members);
+        }
+        if (Set.copyOf(members).size() < members.size()) {
+            throw new IllegalArgumentException("a device is named twice in " + members);
+        }
+        return members.size() == 1 ? members.getFirst() : new Device(Kind.SEVERAL, 0, members);
+    }
+
+    /**
+     * Reads {@code auto}, {@code cpu}, {@code cuda[:N]}, {@code opencl[:N]} or {@code reference}, or with commas between
+     * them, devices that work {@linkplain #together together}.
      *
      * @throws IllegalArgumentException for any other text
      */
@@ -63,7 +91,13 @@ public final class Device {
             case "reference" -> REFERENCE;
             case "cuda" -> cuda(0);
             case "opencl" -> opencl(0);
-            default -> parseNumbered(name);
+            default ->
+                name.contains(",")
+                        ? together(Arrays.stream(name.split(",", -1))
+                                .map(String::strip)
+                                .map(Device::parse)
+                                .toArray(Device[]::new))
+                        : parseNumbered(name);
         };
     }
 
@@ -88,17 +122,23 @@ public final class Device {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Device device && kind == device.kind && number == device.number;
+        return other instanceof Device device
+                && kind == device.kind
+                && number == device.number
+                && members.equals(device.members);
     }
 
     @Override
     public int hashCode() {
-        return 31 * kind.hashCode() + number;
+        return 31 * kind.hashCode() + number + members.hashCode();
     }
 
     /** As {@link #parse} takes it. */
     @Override
     public String toString() {
+        if (kind == Kind.SEVERAL) {
+            return members.stream().map(Device::toString).collect(Collectors.joining(","));
+        }
         return isGpu() ? backendName() + ":" + number : backendName();
     }
 
@@ -112,5 +152,9 @@ public final class Device {
 
     int number() {
         return number;
+    }
+
+    List<Device> members() {
+        return members;
     }
 }

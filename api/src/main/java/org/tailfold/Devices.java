@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.backend.Backend;
+import org.tailfold.compiler.backend.Closing;
 import org.tailfold.compiler.backend.DeviceFacts;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.error.Problem;
@@ -159,21 +160,11 @@ final class Devices {
     }
 
     private long gpuLimit(DeviceFacts facts) {
-        return Math.min(options.memoryLimit().orElse(Long.MAX_VALUE), facts.memoryBytes() / 10 * 9);
+        return Math.min(options.memoryLimit().orElse(Long.MAX_VALUE), facts.usableBytes());
     }
 
     /** Closes every device, even if one fails. */
     void close() {
-        RuntimeException failure = null;
-        for (OpenDevice device : open.values()) {
-            try {
-                device.close();
-            } catch (RuntimeException e) {
-                failure = e;
-            }
-        }
-        if (failure != null) {
-            throw failure;
-        }
+        Closing.all(open.values(), OpenDevice::close);
     }
 }

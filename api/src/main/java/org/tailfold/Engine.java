@@ -218,6 +218,10 @@ public final class Engine implements AutoCloseable {
         return whileOpen(() -> allocate(Layouts.rowMajor(type, shape)));
     }
 
+    OpenDevice home() {
+        return whileOpen(devices::home);
+    }
+
     private Tensor allocate(Layout layout) {
         return devices.allocate(devices.home(), "the tensor " + Layouts.describe(layout), layout);
     }

@@ -1,6 +1,11 @@
 package org.tailfold;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.tailfold.compiler.backend.Backend;
+import org.tailfold.compiler.backend.Closing;
+import org.tailfold.compiler.crew.Leader;
+import org.tailfold.compiler.crew.LocalCrew;
 import org.tailfold.compiler.interpret.ReferenceBackend;
 import org.tailfold.cpu.CpuBackend;
 import org.tailfold.gpu.GpuBackend;
@@ -10,7 +15,7 @@ import org.tailfold.gpu.driver.GpuListing;
 import org.tailfold.gpu.opencl.OpenCl;
 
 /** The only class that names a back end. */
-final class InstalledBackends implements Backends {
+class InstalledBackends implements Backends {
     @Override
     public GpuListing list(Device.Kind kind) {
         return kind == Device.Kind.CUDA ? Cuda.list() : OpenCl.list();
@@ -27,8 +32,24 @@ final class InstalledBackends implements Backends {
                         options.memoryLimit().orElse(Long.MAX_VALUE));
             case CUDA -> backend(Cuda.open(device.number()), options);
             case OPENCL -> backend(OpenCl.open(device.number()), options);
+            case SEVERAL -> together(device.members(), options);
             case AUTO -> throw new IllegalArgumentException("auto is not one device");
         };
+    }
+
+    private Backend together(List<Device> devices, Options options) {
+        List<Backend> opened = new ArrayList<>();
+        try {
+            devices.forEach(device -> opened.add(open(device, options)));
+            return new Leader(
+                    opened,
+                    new LocalCrew(opened.stream()
+                            .map(each -> each.asMember().orElseThrow())
+                            .toList()));
+        } catch (RuntimeException | Error failure) {
+            Closing.all(opened, Backend::close);
+            throw failure;
+        }
     }
 
     private static Backend backend(Gpu gpu, Options options) {

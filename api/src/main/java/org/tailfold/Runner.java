@@ -17,6 +17,7 @@ import org.tailfold.compiler.check.Bindings;
 import org.tailfold.compiler.check.CheckedScript;
 import org.tailfold.compiler.check.Checker;
 import org.tailfold.compiler.check.Resolver;
+import org.tailfold.compiler.crew.Leader;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.formula.Formula;
@@ -46,10 +47,12 @@ final class Runner {
         CheckedProgram program = check(call, new Shares(monitor), plans::add);
         OpenDevice device = deviceFor(program, call);
         plans.add(program.plan(device));
-        return new Plan(
-                device.id(),
-                program.outputs(),
-                plans.stream().flatMap(plan -> plan.parts().stream()).toList());
+        List<Plan.Part> parts = new ArrayList<>();
+        plans.forEach(plan -> parts.addAll(plan.parts()));
+        if (device.backend() instanceof Leader leader) {
+            parts.add(new Plan.Part(leader.explain(), "", new Executable.Work(0, 0)));
+        }
+        return new Plan(device.id(), program.outputs(), parts);
     }
 
     Results run(Call call, Monitor monitor) {
@@ -201,6 +204,11 @@ final class Runner {
             throw new Problem(
                     Problem.Kind.INPUT,
                     "all bindings of a rotation must have the same scalars, types, shapes, strides, offsets and device");
+        }
+        if (device.backend() instanceof Leader leader) {
+            throw new Problem(
+                    Problem.Kind.INPUT,
+                    "only one device can be timed, not " + leader.crew().name());
         }
         if (device.id().isGpu() && !(areResident(arguments.inputs()) && areResident(arguments.outputs()))) {
             throw new Problem(Problem.Kind.INPUT, "to be timed on " + device.id() + ", all tensors must be resident");

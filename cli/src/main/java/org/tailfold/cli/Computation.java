@@ -48,6 +48,12 @@ final class Computation {
             description = "Record finished tiles in this file, and resume from it. It stays after the run.")
     private @Nullable Path checkpoint;
 
+    @Option(
+            names = "--spark",
+            paramLabel = "MASTER",
+            description = "Run on Apache Spark, such as spark://host:7077. The device is then each executor's.")
+    private @Nullable String master;
+
     @Mixin
     private EngineOptions options = new EngineOptions();
 
@@ -56,6 +62,9 @@ final class Computation {
         if (!job.patterns().isEmpty()) {
             if (checkpoint != null) {
                 throw new BadArgument("a batch takes no --checkpoint: run it again, and it skips what is done");
+            }
+            if (master != null) {
+                throw new BadArgument("a batch takes no --spark");
             }
             BatchRun.perform(
                     job,
@@ -70,26 +79,37 @@ final class Computation {
                 throw new BadArgument(file + " holds {name}, but no source does, so there is no batch");
             }
         }
-        performOnce(job, delivery);
+        try (Sources sources = options.openSources()) {
+            if (master == null) {
+                try (Engine engine = options.openEngine()) {
+                    performOnce(job, delivery, engine, job.bind(sources), sources);
+                }
+            } else {
+                try (Cluster cluster = options.connect(master)) {
+                    performOnce(
+                            job,
+                            delivery,
+                            cluster.engine(),
+                            Job.bindEach(job.values(), text -> cluster.value(sources, text)),
+                            sources);
+                }
+            }
+        }
     }
 
-    private void performOnce(Job job, Delivery delivery) {
-        try (Sources sources = options.openSources();
-                Engine engine = options.openEngine()) {
-            Map<String, Object> bindings = job.bind(sources);
-            List<Path> inputs = Stream.concat(job.formulaFiles().stream(), sources.files().stream())
-                    .toList();
-            if (checkpoint != null) {
-                delivery.requireFitForCheckpoint(checkpoint, inputs);
-            }
-            List<Output> outputs =
-                    delivery.files().isEmpty() ? null : ResultFiles.describe(engine, job.program(), bindings);
-            // The commit unmaps the file's own tensors, so results that are printed too must be in memory.
-            try (ResultFiles files = ResultFiles.create(path, plot, job.program(), outputs, inputs);
-                    Results results = compute(engine, job.program(), bindings, json ? Map.of() : files.targets())) {
-                files.commit(results);
-                delivery.print(results, command.commandLine().getOut());
-            }
+    private void performOnce(Job job, Delivery delivery, Engine engine, Map<String, Object> bindings, Sources sources) {
+        List<Path> inputs = Stream.concat(job.formulaFiles().stream(), sources.files().stream())
+                .toList();
+        if (checkpoint != null) {
+            delivery.requireFitForCheckpoint(checkpoint, inputs);
+        }
+        List<Output> outputs =
+                delivery.files().isEmpty() ? null : ResultFiles.describe(engine, job.program(), bindings);
+        // The commit unmaps the file's own tensors, so results that are printed too must be in memory.
+        try (ResultFiles files = ResultFiles.create(path, plot, job.program(), outputs, inputs);
+                Results results = compute(engine, job.program(), bindings, json ? Map.of() : files.targets())) {
+            files.commit(results);
+            delivery.print(results, command.commandLine().getOut());
         }
     }
 

@@ -1,7 +1,11 @@
 package org.tailfold.cli;
 
+import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
+import java.util.ServiceLoader;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.Device;
 import org.tailfold.Engine;
@@ -17,7 +21,7 @@ final class EngineOptions {
             paramLabel = "DEVICE",
             completionCandidates = DeviceNames.class,
             description = "auto (the default: the one expected to finish first), cpu, cuda[:N], opencl[:N]"
-                    + " or reference.")
+                    + " or reference. Devices with commas between them, such as cuda:0,cuda:1, share the work.")
     private String device = "auto";
 
     @Option(
@@ -52,15 +56,37 @@ final class EngineOptions {
     }
 
     Engine openEngine() {
-        Device chosen;
-        Options options = Options.defaults().withMath(mathMode());
+        return Engine.open(refusingFaults(() -> Device.parse(device)), options());
+    }
+
+    Cluster connect(String master) {
+        Cluster.Provider spark = ServiceLoader.load(Cluster.Provider.class)
+                .findFirst()
+                .orElseThrow(
+                        () -> new BadArgument(
+                                "--spark needs Apache Spark 4: download it from spark.apache.org, and set SPARK_HOME to its folder"));
         try {
-            chosen = Device.parse(device);
-            options = threads == null ? options : options.withThreads(threads);
+            return spark.connect(master, Device.parse(device), options());
+        } catch (IllegalArgumentException fault) {
+            throw new BadArgument(String.valueOf(fault.getMessage()), fault);
+        } catch (IOException failure) {
+            throw new BadArgument("cannot start Spark on " + master + ": " + failure.getMessage(), failure);
+        }
+    }
+
+    private Options options() {
+        Options base = Options.defaults().withMath(mathMode());
+        Options options =
+                threads == null ? base : refusingFaults(() -> base.withThreads(Objects.requireNonNull(threads)));
+        return memory == null ? options : options.withMemoryLimit(ByteSize.parse(memory));
+    }
+
+    private static <T> T refusingFaults(Supplier<T> reading) {
+        try {
+            return reading.get();
         } catch (IllegalArgumentException fault) {
             throw new BadArgument(String.valueOf(fault.getMessage()), fault);
         }
-        return Engine.open(chosen, memory == null ? options : options.withMemoryLimit(ByteSize.parse(memory)));
     }
 
     /** Under a limit, decoded inputs go to temporary files, and leave all of it to the engine. */

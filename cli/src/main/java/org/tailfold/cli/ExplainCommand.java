@@ -42,6 +42,10 @@ final class ExplainCommand implements Runnable {
     @Option(names = "--checkpoint", paramLabel = "FILE", description = "Accepted as in run; the file is not touched.")
     private @Nullable Path checkpoint;
 
+    @SuppressWarnings("UnusedVariable")
+    @Option(names = "--spark", paramLabel = "MASTER", description = "Accepted as in run; the plan is this machine's.")
+    private @Nullable String master;
+
     @Override
     public void run() {
         Job job = formula.job().first();

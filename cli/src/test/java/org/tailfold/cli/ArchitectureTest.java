@@ -28,7 +28,7 @@ class ArchitectureTest {
                 .layer("gpu")
                 .definedBy("org.tailfold.gpu..")
                 .layer("api")
-                .definedBy("org.tailfold")
+                .definedBy("org.tailfold", "org.tailfold.tiles")
                 .layer("files")
                 .definedBy("org.tailfold.files..")
                 .layer("bench")

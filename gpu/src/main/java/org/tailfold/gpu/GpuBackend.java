@@ -2,6 +2,7 @@ package org.tailfold.gpu;
 
 import java.util.Optional;
 import org.tailfold.compiler.backend.Backend;
+import org.tailfold.compiler.backend.Crew;
 import org.tailfold.compiler.backend.DeviceFacts;
 import org.tailfold.compiler.backend.DeviceHeap;
 import org.tailfold.compiler.backend.Executable;
@@ -9,6 +10,7 @@ import org.tailfold.compiler.backend.Searcher;
 import org.tailfold.compiler.backend.Settings;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Search;
+import org.tailfold.compiler.planner.MachineMember;
 import org.tailfold.compiler.planner.Planner;
 import org.tailfold.gpu.driver.Gpu;
 
@@ -35,6 +37,11 @@ public final class GpuBackend implements Backend {
     @Override
     public Searcher prepare(Search search, Settings settings) {
         return Planner.plan(machine, search, settings);
+    }
+
+    @Override
+    public Optional<Crew.Member> asMember() {
+        return Optional.of(new MachineMember(machine));
     }
 
     @Override

@@ -14,6 +14,11 @@ public interface Backend extends AutoCloseable {
     /** Plans a {@code find}, as cheaply. The settings have no outputs. */
     Searcher prepare(Search search, Settings settings);
 
+    /** The device's part in running tiles; empty if it does not work in tiles. */
+    default Optional<Crew.Member> asMember() {
+        return Optional.empty();
+    }
+
     /** The device's own memory; empty if it works in the host's. */
     Optional<DeviceHeap> heap();
 

@@ -15,4 +15,9 @@ public record DeviceFacts(
         long memoryBytes,
         double bytesPerSecond,
         double operationsPerSecond,
-        boolean peakIsKnown) {}
+        boolean peakIsKnown) {
+    /** The rest is left to the driver, and to other programs. */
+    public long usableBytes() {
+        return memoryBytes / 10 * 9;
+    }
+}

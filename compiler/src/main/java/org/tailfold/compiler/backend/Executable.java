@@ -37,6 +37,12 @@ public interface Executable {
                     works.stream().mapToDouble(Work::operations).sum());
         }
 
+        /** How many such tiles it fills. Tests make tiles smaller through the property. */
+        public double inUnitsOf(Work tile) {
+            return Math.max(
+                    bytes / tile.bytes, operations / Long.getLong("tailfold.tile.operations", (long) tile.operations));
+        }
+
         /** The least time that the device's peaks allow. */
         public double seconds(DeviceFacts facts) {
             return Math.max(bytes / facts.bytesPerSecond(), operations / facts.operationsPerSecond());

@@ -1,18 +1,24 @@
 package org.tailfold.compiler.backend;
 
 import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
 
 /** A run's link to whoever waits for it. Any thread may call it. */
 public interface Monitor {
-    Monitor NONE = new Monitor() {
-        @Override
-        public boolean isCancelled() {
-            return false;
-        }
+    Monitor NONE = cancelledIf(() -> false);
 
-        @Override
-        public void report(double fractionDone) {}
-    };
+    /** Ignores progress. */
+    static Monitor cancelledIf(BooleanSupplier isCancelled) {
+        return new Monitor() {
+            @Override
+            public boolean isCancelled() {
+                return isCancelled.getAsBoolean();
+            }
+
+            @Override
+            public void report(double fractionDone) {}
+        };
+    }
 
     boolean isCancelled();
 

@@ -1,12 +1,13 @@
 package org.tailfold.compiler.data;
 
+import java.io.Serializable;
 import java.util.List;
 
 /**
  * Where an array's elements lie: element {@code [i, j]} is number {@code offset + i * strides[0] + j * strides[1]}
  * of its memory. Strides count elements, and may be zero or negative.
  */
-public record Layout(Element element, List<Long> shape, List<Long> strides, long offset) {
+public record Layout(Element element, List<Long> shape, List<Long> strides, long offset) implements Serializable {
     public Layout {
         shape = List.copyOf(shape);
         strides = List.copyOf(strides);

@@ -1,7 +1,9 @@
 package org.tailfold.compiler.data;
 
+import java.io.Serializable;
+
 /** One scalar. The bits are an integer itself, 0 or 1 for a bool, and those of the equal double for a real. */
-public record Value(Type type, long bits) {
+public record Value(Type type, long bits) implements Serializable {
     public static Value of(boolean value) {
         return new Value(Type.BOOL, value ? 1 : 0);
     }

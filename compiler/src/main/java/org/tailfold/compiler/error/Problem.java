@@ -24,7 +24,7 @@ public final class Problem extends RuntimeException {
     }
 
     private final Kind kind;
-    private final transient @Nullable Span span;
+    private final @Nullable Span span;
     private final @Nullable String hint;
 
     public Problem(Kind kind, String message) {

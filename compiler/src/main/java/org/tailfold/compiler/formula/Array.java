@@ -1,6 +1,8 @@
 package org.tailfold.compiler.formula;
 
+import java.io.Serializable;
+
 /** Something that a formula subscripts. */
-public sealed interface Array permits Input, Definition {
+public sealed interface Array extends Serializable permits Input, Definition {
     String name();
 }

@@ -1,12 +1,18 @@
 package org.tailfold.compiler.formula;
 
+import java.io.Serializable;
 import java.util.List;
 import org.tailfold.compiler.error.Span;
 
 /** One statement: an output or a {@code let}. Equal only to itself, so that hashing never walks a chain of them. */
 public final class Definition implements Array {
+    private static final long serialVersionUID = 1;
+
     private final String name;
+
+    @SuppressWarnings("serial") // An immutable copy can be serialised.
     private final List<Axis> axes;
+
     private final Term body;
     private final boolean isOutput;
     private final Span span;
@@ -20,7 +26,7 @@ public final class Definition implements Array {
     }
 
     /** An index with its range worked out: position p holds the index value {@code start + p * step}. */
-    public record Axis(Index index, long start, long step, long count) {}
+    public record Axis(Index index, long start, long step, long count) implements Serializable {}
 
     @Override
     public String name() {

@@ -1,5 +1,6 @@
 package org.tailfold.compiler.formula;
 
+import java.io.Serializable;
 import java.util.List;
 
 /**
@@ -8,7 +9,12 @@ import java.util.List;
  * @param inputs the arrays that it reads; an input's {@link Input#number} is its place here
  * @param definitions its statements in order, each reading only earlier ones
  */
-public record Formula(List<Input> inputs, List<Definition> definitions) {
+public record Formula(List<Input> inputs, List<Definition> definitions) implements Serializable {
+    public Formula {
+        inputs = List.copyOf(inputs);
+        definitions = List.copyOf(definitions);
+    }
+
     public List<Definition> outputs() {
         return definitions.stream().filter(Definition::isOutput).toList();
     }

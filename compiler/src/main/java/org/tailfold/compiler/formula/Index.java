@@ -1,12 +1,15 @@
 package org.tailfold.compiler.formula;
 
+import java.io.Serializable;
 import org.tailfold.compiler.error.Span;
 
 /**
  * An index and its range, written or inferred. Equal only to itself. The bounds and the step are integer terms; those
  * of a definition's axis hold only literals, scalars and functions of them.
  */
-public final class Index {
+public final class Index implements Serializable {
+    private static final long serialVersionUID = 1;
+
     private final String name;
     private final Term first;
     private final Term bound;

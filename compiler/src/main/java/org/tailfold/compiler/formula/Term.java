@@ -1,12 +1,13 @@
 package org.tailfold.compiler.formula;
 
+import java.io.Serializable;
 import java.util.List;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.error.Span;
 
 /** A typed expression. Promotion is over: every change of type is a {@link Convert}. */
-public sealed interface Term {
+public sealed interface Term extends Serializable {
     Type type();
 
     Span span();
@@ -42,7 +43,11 @@ public sealed interface Term {
      * array's own, except that a uint64 input directly inside {@code f64()} is read as F64; as INT, a value past i64
      * is an error.
      */
-    record Read(Array array, List<Term> subscripts, Type type, Span span) implements Term {}
+    record Read(Array array, List<Term> subscripts, Type type, Span span) implements Term {
+        public Read {
+            subscripts = List.copyOf(subscripts);
+        }
+    }
 
     /** Whether the read lies inside its array. */
     record Has(Read read, Span span) implements Term {
@@ -64,7 +69,11 @@ public sealed interface Term {
     record Convert(Term operand, Type type, Span span) implements Term {}
 
     /** An operator or function; see {@link Builtin} for the operands' types. */
-    record Apply(Builtin builtin, List<Term> operands, Type type, Span span) implements Term {}
+    record Apply(Builtin builtin, List<Term> operands, Type type, Span span) implements Term {
+        public Apply {
+            operands = List.copyOf(operands);
+        }
+    }
 
     /** {@code where}, {@code and} and {@code or}: no error comes from the side that is not chosen. */
     record Where(Term test, Term ifTrue, Term ifFalse, Span span) implements Term {
@@ -76,5 +85,10 @@ public sealed interface Term {
 
     /** A reducer; see {@link Reduction} for the bodies' types. Without an {@code if}, the filter is a true literal. */
     record Reduce(Reduction reduction, List<Index> indices, Term filter, List<Term> bodies, Type type, Span span)
-            implements Term {}
+            implements Term {
+        public Reduce {
+            indices = List.copyOf(indices);
+            bodies = List.copyOf(bodies);
+        }
+    }
 }

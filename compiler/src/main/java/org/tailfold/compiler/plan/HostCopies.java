@@ -13,14 +13,14 @@ import org.tailfold.compiler.data.HostArray;
 import org.tailfold.compiler.data.Layout;
 
 /** Moves boxes between the host's strided arrays and a machine's dense windows. */
-final class HostCopies {
+public final class HostCopies {
     /** A strided box passes through a packed copy of about this size at a time. */
     private static final long PACKED_BYTES = 16 << 20;
 
     private HostCopies() {}
 
     /** A layout with no gaps, whose axes lie in the same order in memory. */
-    static Layout dense(Layout layout) {
+    public static Layout dense(Layout layout) {
         Long[] strides = new Long[layout.rank()];
         long stride = 1;
         for (int axis : slowestFirst(layout).reversed()) {
@@ -31,7 +31,7 @@ final class HostCopies {
     }
 
     /** The byte at which an array starts, or null if it has gaps. */
-    static @Nullable Long contiguousStart(Layout layout) {
+    public static @Nullable Long contiguousStart(Layout layout) {
         Layout dense = dense(layout);
         boolean isDense = IntStream.range(0, layout.rank())
                 .allMatch(axis -> layout.shape().get(axis) == 1
@@ -73,7 +73,7 @@ final class HostCopies {
     }
 
     /** Between arrays of one shape and element. */
-    static void copy(HostArray from, HostArray to) {
+    public static void copy(HostArray from, HostArray to) {
         List<Integer> order = slowestFirst(to.layout()).stream()
                 .filter(axis -> to.layout().shape().get(axis) > 1)
                 .toList();

@@ -1,10 +1,16 @@
 package org.tailfold.compiler.plan;
 
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.tailfold.compiler.backend.Executable;
+import org.tailfold.compiler.backend.Operand;
+import org.tailfold.compiler.backend.Round;
 import org.tailfold.compiler.backend.Settings;
 import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.data.Box;
@@ -22,7 +28,7 @@ import org.tailfold.compiler.stage.Write;
 final class Phases {
     /** How many tiles the stage with this number should have. */
     interface Sizing {
-        long tiles(int stage, Executable.Work work);
+        long tiles(int stage, Executable.Work work, double writtenBytes);
     }
 
     /** A box of the array with this number. */
@@ -30,7 +36,12 @@ final class Phases {
 
     private static final int LARGEST_PIECE = 1 << 21;
 
+    private static final int MOST_NODES = 200_000;
+
     private final Graph graph = new Graph();
+    private final Formula formula;
+    private final Settings settings;
+    private final Map<Integer, Long> tilesOfStages = new HashMap<>();
     private final long storageBytes;
     private final Lowered lowered;
     private final List<Stage> banded = new ArrayList<>();
@@ -39,6 +50,8 @@ final class Phases {
     private final List<Buffer> arrays = new ArrayList<>();
 
     Phases(Formula formula, Settings settings, long storageBytes, Sizing sizing) {
+        this.formula = formula;
+        this.settings = settings;
         this.storageBytes = storageBytes;
         this.lowered = graph.exclusively(() -> Lowering.of(graph, formula, settings, storageBytes));
         arrays.addAll(lowered.inputs());
@@ -52,12 +65,32 @@ final class Phases {
         });
     }
 
+    static Phases of(Round.OfPhase round) {
+        return new Phases(
+                round.formula(),
+                round.settings(),
+                round.storageBytes(),
+                (stage, _, _) -> Objects.requireNonNull(round.tilesOfStages().get(stage)));
+    }
+
+    /** All that another device needs to cut alike. */
+    Round.OfPhase round(int phase) {
+        return new Round.OfPhase(formula, settings.withCrew(null), storageBytes, Map.copyOf(tilesOfStages), phase);
+    }
+
+    /** Planning a tile adds nodes that are never freed, so after many it starts again. */
+    Phases renewed() {
+        return graph.size() > MOST_NODES ? of(round(0)) : this;
+    }
+
     private void add(Stage stage, int number, Sizing sizing) {
         if (Bands.isBanded(stage)) {
             banded.add(stage);
             return;
         }
-        for (Phase phase : Phase.of(stage, sizing.tiles(number, withBands(stage)), storageBytes)) {
+        long tiles = sizing.tiles(number, withBands(stage), writtenBytes(stage));
+        tilesOfStages.put(number, tiles);
+        for (Phase phase : Phase.of(stage, tiles, storageBytes)) {
             phases.add(phase);
             works.add(withBands(phase.stage()));
             phase.stage().writes().stream()
@@ -72,6 +105,12 @@ final class Phases {
         return Executable.Work.total(Stream.concat(Stream.of(stage), readsBands ? banded.stream() : Stream.empty())
                 .map(Stage::work)
                 .toList());
+    }
+
+    private static double writtenBytes(Stage stage) {
+        return stage.writes().stream()
+                .mapToDouble(write -> (double) write.buffer().layout().denseBytes())
+                .sum();
     }
 
     int count() {
@@ -98,9 +137,23 @@ final class Phases {
                         .anyMatch(stage -> stage.reads().contains(arrays.get(array))));
     }
 
-    /** Planning a tile adds nodes that are never freed. */
-    int nodes() {
-        return graph.size();
+    /** What a phase does with each of the arrays. */
+    List<Operand.Use> uses(int phase) {
+        Stage stage = phases.get(phase).stage();
+        return graph.exclusively(() -> {
+            Set<Buffer> read = new HashSet<>(stage.reads());
+            for (Stage band : banded.reversed()) {
+                if (band.writes().stream().map(Write::buffer).anyMatch(read::contains)) {
+                    read.addAll(band.reads());
+                }
+            }
+            Map<Buffer, Operand.Use> uses = new HashMap<>();
+            read.forEach(array -> uses.put(array, Operand.Use.READ));
+            stage.writes().forEach(write -> uses.put(write.buffer(), Operand.Use.WRITTEN));
+            return arrays.stream()
+                    .map(array -> uses.getOrDefault(array, Operand.Use.NONE))
+                    .toList();
+        });
     }
 
     /** What a tile writes, in pieces of a few megabytes. */

@@ -62,16 +62,16 @@ public final class Plan implements Executable {
 
     @Override
     public void run(Arguments arguments, Monitor monitor) {
-        List<Storage> storages = storages(arguments);
-        schedule(storages).run(storages, monitor);
+        run(arguments, Journal.NONE, monitor);
     }
 
     @Override
     public void run(Arguments arguments, Journal journal, Monitor monitor) {
-        if (journal.equals(Journal.NONE)) {
-            run(arguments, monitor);
+        List<Storage> storages = storages(arguments);
+        if (journal.equals(Journal.NONE) && settings.crew() == null) {
+            schedule(storages).run(storages, monitor);
         } else {
-            new Resumption(machine, formula, settings, storages(arguments), journal).run(monitor);
+            new TiledRun(machine, formula, settings, storages, journal).run(monitor);
         }
     }
 

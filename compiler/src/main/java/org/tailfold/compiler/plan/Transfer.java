@@ -19,14 +19,9 @@ public final class Transfer {
     public Transfer(Layout array, Box box) {
         this.box = box;
         this.inArray = array.slice(box);
-        this.window = packed(inArray);
+        this.window = HostCopies.dense(inArray);
         this.bytes = inArray.denseBytes();
         this.contiguousStart = HostCopies.contiguousStart(inArray);
-    }
-
-    /** The layout of a window. */
-    public static Layout packed(Layout array) {
-        return HostCopies.dense(array);
     }
 
     public void fetch(Storage array, Storage into, Machine.Workspace workspace) {

@@ -2,21 +2,22 @@ package org.tailfold.compiler.search;
 
 import java.util.List;
 import java.util.function.Consumer;
+import org.tailfold.compiler.backend.Crew;
 import org.tailfold.compiler.backend.Executable;
+import org.tailfold.compiler.backend.Hand;
 import org.tailfold.compiler.backend.Journal;
 import org.tailfold.compiler.backend.Monitor;
+import org.tailfold.compiler.backend.Operand;
+import org.tailfold.compiler.backend.Round;
 import org.tailfold.compiler.backend.Searcher;
 import org.tailfold.compiler.backend.Settings;
 import org.tailfold.compiler.backend.Storage;
-import org.tailfold.compiler.data.Box;
-import org.tailfold.compiler.data.Layout;
-import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Input;
 import org.tailfold.compiler.formula.Search;
+import org.tailfold.compiler.plan.HostCopies;
 import org.tailfold.compiler.plan.Machine;
 import org.tailfold.compiler.plan.Recent;
-import org.tailfold.compiler.plan.Transfer;
 
 /** A {@code find}. Its kernels depend on which inputs have to be copied to the device, and on a checkpoint's tables. */
 public final class SearchPlan implements Searcher {
@@ -79,40 +80,49 @@ public final class SearchPlan implements Searcher {
 
     void run(List<Storage> inputs, SearchRun.Taker taker, Journal journal, Monitor monitor) {
         long mostTabled = Math.clamp(journal.settle("table", usual.mostTabled), 2, MOST_TABLED);
-        List<Input> onDevice = usual.inputs.stream()
-                .map(input -> machine.canAddress(inputs.get(input.number()))
-                        ? input
-                        : new Input(input.number(), input.name(), Transfer.packed(input.layout())))
-                .toList();
-        SearchKernels kernels = kernels(new Form(onDevice, mostTabled));
+        SearchKernels kernels = kernels(inputs, mostTabled);
         if (kernels.sweep().rows() == 0) {
             return;
         }
-        try (Machine.Workspace workspace = machine.openWorkspace()) {
-            List<Storage> placed = usual.inputs.stream()
-                    .map(input -> place(input, inputs.get(input.number()), workspace))
-                    .toList();
-            new SearchRun(kernels, placed, workspace, settings.memoryBytes(), journal, monitor).run(taker);
+        SearchRun run = new SearchRun(kernels, taker, journal, monitor);
+        Crew crew = settings.crew();
+        if (crew == null || !crew.isWorthAsking(kernels.work(), machine.tileWork())) {
+            try (Prober prober = new Prober(machine, kernels, search, inputs, settings.memoryBytes())) {
+                run.alone(prober);
+            }
+            return;
+        }
+        List<Operand> operands = usual.inputs.stream()
+                .map(input -> new Operand(inputs.get(input.number()), input.layout(), Operand.Use.READ))
+                .toList();
+        Round round = new Round.OfSearch(
+                search,
+                columns,
+                settings.withCrew(null),
+                mostTabled,
+                kernels.sweep().order());
+        try (Crew.Shift shift = crew.open(round, operands)) {
+            run.shared(crew, shift);
         }
     }
 
-    private Storage place(Input input, Storage storage, Machine.Workspace workspace) {
-        if (machine.canAddress(storage)) {
-            return storage;
+    public static Hand join(Machine machine, Round.OfSearch round, Settings settings, List<Storage> inputs) {
+        SearchKernels kernels =
+                new SearchPlan(machine, round.search(), round.columns(), settings).kernels(inputs, round.mostTabled());
+        if (!kernels.sweep().order().equals(round.order())) {
+            throw new IllegalStateException(
+                    machine.facts().name() + " planned a " + kernels.sweep().order() + ", not a " + round.order());
         }
-        Layout layout = input.layout();
-        if (layout.denseBytes() > Math.min(settings.memoryBytes(), machine.largestWindow())) {
-            throw new Problem(
-                    Problem.Kind.MEMORY,
-                    input.name() + " is too large for the memory limit on "
-                            + machine.facts().name() + ", where a search needs it whole",
-                    search.span());
-        }
-        Storage copy = workspace.allocate(Math.max(1, layout.denseBytes()), false);
-        if (layout.count() > 0) {
-            new Transfer(layout, Box.whole(layout.shape())).fetch(storage, copy, workspace);
-        }
-        return copy;
+        return new Prober(machine, kernels, round.search(), inputs, settings.memoryBytes());
+    }
+
+    private SearchKernels kernels(List<Storage> inputs, long mostTabled) {
+        List<Input> onDevice = usual.inputs.stream()
+                .map(input -> machine.canAddress(inputs.get(input.number()))
+                        ? input
+                        : new Input(input.number(), input.name(), HostCopies.dense(input.layout())))
+                .toList();
+        return kernels(new Form(onDevice, mostTabled));
     }
 
     @Override

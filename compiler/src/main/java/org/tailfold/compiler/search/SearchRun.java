@@ -1,193 +1,127 @@
 package org.tailfold.compiler.search;
 
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
-import java.util.Arrays;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Objects;
-import java.util.SequencedMap;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.backend.Crew;
+import org.tailfold.compiler.backend.Found;
 import org.tailfold.compiler.backend.Journal;
 import org.tailfold.compiler.backend.Monitor;
-import org.tailfold.compiler.backend.Storage;
-import org.tailfold.compiler.error.Problem;
-import org.tailfold.compiler.expr.Buffer;
-import org.tailfold.compiler.plan.Launch;
-import org.tailfold.compiler.plan.Machine;
+import org.tailfold.compiler.backend.Tile;
 
-/**
- * Runs a search's tiles in turn, or recalls them, and passes their hits on. A tile that fills the buffer is done again
- * with a larger one, or in smaller tiles.
- */
+/** Takes a search through its tiles: recalls those that a journal has, records the others, and passes the hits on. */
 final class SearchRun {
-    /** Values that one tile may report, unless it is one row. */
-    private static final int MOST_VALUES = 1 << 22;
+    /** The tiles that a crew is given at a time. */
+    private static final int WAVE = 4096;
+
+    /** A search of more than one wave gets tiles of up to this many times the usual work, which a kill may lose. */
+    private static final int COARSEST_CUT = 256;
 
     /** Takes the hits of one tile, row after row, and says whether to go on. */
     interface Taker {
         boolean take(long[] rows, long count);
     }
 
-    /** A finished tile. In a journal it is these three, as i64. */
-    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-    private record Tile(long end, long count, long[] rows) {
-        static Tile of(MemorySegment payload) {
-            long[] values = payload.toArray(ValueLayout.JAVA_LONG_UNALIGNED);
-            return new Tile(values[0], values[1], Arrays.copyOfRange(values, 2, values.length));
-        }
-
-        MemorySegment payload() {
-            return MemorySegment.ofArray(LongStream.concat(LongStream.of(end, count), Arrays.stream(rows))
-                    .toArray());
-        }
-    }
-
     private final SearchKernels kernels;
-    private final Sweep sweep;
-    private final Hits hits;
-    private final Machine.Workspace workspace;
-    private final long memoryBytes;
+    private final long passes;
+    private final long rows;
+    private final Taker taker;
     private final Journal journal;
     private final Monitor monitor;
-    private final SequencedMap<Buffer, Storage> placed = new LinkedHashMap<>();
-    private final List<Storage> ofStages;
-    private final SearchKernels.Compiled compiled;
-    private long capacity = Integer.getInteger("tailfold.search.hits", 1 << 14);
-    private long tileRows;
-    private long tabledPass = -1;
+    private double testsDone;
 
-    SearchRun(
-            SearchKernels kernels,
-            List<Storage> inputs,
-            Machine.Workspace workspace,
-            long memoryBytes,
-            Journal journal,
-            Monitor monitor) {
+    SearchRun(SearchKernels kernels, Taker taker, Journal journal, Monitor monitor) {
         this.kernels = kernels;
-        this.sweep = kernels.sweep();
-        this.hits = kernels.hits();
-        this.workspace = workspace;
-        this.memoryBytes = memoryBytes;
-        this.journal = journal.within(sweep.order());
+        this.passes = kernels.sweep().passes();
+        this.rows = kernels.sweep().rows();
+        this.taker = taker;
+        this.journal = journal.within(kernels.sweep().order());
         this.monitor = monitor;
-        this.tileRows = kernels.tileRows();
-        kernels.around().inputs().forEach(input -> placed.put(input, inputs.get(placed.size())));
-        Stream.concat(kernels.stored().stream(), Stream.of(hits.control(), hits.found(), kernels.faults()))
-                .forEach(buffer -> place(buffer, buffer.layout().denseBytes()));
-        this.ofStages = List.copyOf(placed.values());
-        this.compiled = kernels.compile(placed);
-        place(hits.rows(), bytes(capacity));
-        workspace.clear(at(kernels.faults()));
     }
 
-    void run(Taker taker) {
-        Workload workload = kernels.workload();
-        for (long pass = 0; pass < sweep.passes(); pass++) {
-            for (long first = 0; first < sweep.rows(); ) {
-                String key = "pass " + pass + " from " + first;
-                Tile tile = journal.recall(key).map(Tile::of).orElse(null);
-                if (tile == null) {
-                    tile = compute(pass, first);
-                    if (!journal.equals(Journal.NONE)) {
-                        journal.record(key, tile.payload());
-                    }
+    void alone(Prober prober) {
+        for (long pass = 0; pass < passes; pass++) {
+            for (long first = 0; first < rows; ) {
+                Found found = recall(pass, first);
+                if (found == null) {
+                    found = prober.search(pass, first, rows, monitor);
+                    record(pass, first, found);
                 }
-                double tests = workload.testsBefore(pass, tile.end);
-                monitor.searched(tests - workload.testsBefore(pass, first), tile.count);
-                monitor.report(tests / workload.tests());
-                if (!taker.take(tile.rows, tile.count)) {
+                if (!passOn(first, found)) {
                     return;
                 }
-                first = tile.end;
+                first = found.end();
             }
         }
     }
 
-    private Tile compute(long pass, long first) {
-        if (tabledPass != pass) {
-            fillTables(pass);
-        }
-        long usualLimit = Math.clamp(memoryBytes / 4 / Long.BYTES, 1, MOST_VALUES) / Math.max(1L, hits.columns()) + 1L;
-        while (true) {
-            long end = Math.min(sweep.rows(), first + tileRows);
-            long limit = end - first > 1 ? usualLimit : Hits.MOST_COUNTED;
-            int count = launch(pass, first, end, limit);
-            if (count >= limit && end - first > 1) {
-                tileRows = Math.ceilDiv(end - first, 4);
-            } else if (count >= limit || (count > capacity && hits.columns() > 0)) {
-                grow(count);
-            } else {
-                tileRows = count < usualLimit / 4 ? Math.min(2 * tileRows, kernels.tileRows()) : tileRows;
-                long[] rows = new long[count * hits.columns()];
-                if (rows.length > 0) {
-                    workspace.download(at(hits.rows()), 0, MemorySegment.ofArray(rows));
+    /** Tiles end at multiples of one length, so a later run finds those that were recorded out of turn. */
+    void shared(Crew crew, Crew.Shift shift) {
+        long length = Math.clamp(journal.settle("rows of a shared tile", tileLength(crew)), 1, rows);
+        List<Tile> wave = new ArrayList<>();
+        for (long pass = 0; pass < passes; pass++) {
+            for (long first = 0; first < rows; ) {
+                Found found = recall(pass, first);
+                long end = found != null ? found.end() : Math.min(rows, (first / length + 1) * length);
+                if (found == null) {
+                    wave.add(new Tile(pass * Math.ceilDiv(rows, length) + first / length, pass, first, end));
+                } else if (!passOn(first, found)) {
+                    return;
                 }
-                return new Tile(end, count, rows);
+                if (wave.size() == WAVE && !finish(wave, shift)) {
+                    return;
+                }
+                first = end;
             }
         }
+        finish(wave, shift);
     }
 
-    private void fillTables(long pass) {
-        workspace.upload(Hits.controlValues(pass, 0, 0, 0, 0), at(hits.control()), 0);
-        compiled.stages().run(ofStages, monitor.share(0, 0));
-        sweep.hostTables(pass, buffer -> {
-                    int[] values = new int[(int) buffer.layout().count()];
-                    workspace.download(at(buffer), 0, MemorySegment.ofArray(values));
-                    return values;
-                })
-                .forEach((buffer, values) -> {
-                    place(buffer, values.byteSize());
-                    workspace.upload(values, at(buffer), 0);
-                });
-        tabledPass = pass;
+    private long tileLength(Crew crew) {
+        double wanted = crew.tilesFor(kernels.work());
+        double tiles = Math.max(Math.min(wanted, WAVE), wanted / COARSEST_CUT);
+        return (long) Math.ceil((double) rows * (double) passes / tiles);
     }
 
-    /** Returns the number of hits, whether or not they had room. At the limit, there may be more. */
-    private int launch(long pass, long first, long end, long limit) {
-        monitor.stopIfCancelled();
-        workspace.upload(Hits.controlValues(pass, first, end, capacity, limit), at(hits.control()), 0);
-        workspace.clear(at(hits.found()));
-        Launch launch = kernels.launch();
-        long all = launch.kernel().groups();
-        long groups = Math.min(all, (long) ((double) all * (double) (end - first) / (double) kernels.tileRows()) + 2);
-        compiled.kernel()
-                .launch(launch.buffers().stream().map(this::at).toArray(Storage[]::new), groups, monitor.share(0, 0));
-        kernels.around().sites().throwIfSet(fault -> workspace.download(at(kernels.faults()), 0, fault));
-        int[] count = new int[1];
-        workspace.download(at(hits.found()), 0, MemorySegment.ofArray(count));
-        return count[0];
-    }
-
-    private void grow(int count) {
-        if (count >= Hits.MOST_COUNTED || bytes(count) > Math.min(memoryBytes, Integer.MAX_VALUE)) {
-            throw new Problem(
-                    Problem.Kind.MEMORY,
-                    String.format(
-                            Locale.ROOT,
-                            "%s has at least %,d hits, which is too large a result for the memory limit",
-                            kernels.launch().subject(),
-                            count));
+    /** Empties the wave, and says whether to go on. */
+    private boolean finish(List<Tile> wave, Crew.Shift shift) {
+        while (!wave.isEmpty()) {
+            List<Tile> tiles = List.copyOf(wave);
+            wave.clear();
+            Crew.Taker each = (tile, found) -> {
+                record(tile.pass(), tile.first(), found);
+                if (found.end() < tile.end()) {
+                    wave.add(tile.from(found.end()));
+                }
+                return passOn(tile.first(), found);
+            };
+            if (!shift.run(tiles, each, monitor)) {
+                return false;
+            }
         }
-        capacity = count + count / 8L;
-        place(hits.rows(), bytes(capacity));
+        return true;
     }
 
-    private void place(Buffer buffer, long bytes) {
-        Storage old = placed.get(buffer);
-        if (old != null) {
-            workspace.free(old);
+    private @Nullable Found recall(long pass, long first) {
+        return journal.recall(key(pass, first)).map(Found::of).orElse(null);
+    }
+
+    private void record(long pass, long first, Found found) {
+        if (!journal.equals(Journal.NONE)) {
+            journal.record(key(pass, first), found.payload());
         }
-        placed.put(buffer, workspace.allocate(Math.max(1, bytes), false));
     }
 
-    private long bytes(long rows) {
-        return rows * hits.columns() * Long.BYTES;
+    private static String key(long pass, long first) {
+        return "pass " + pass + " from " + first;
     }
 
-    private Storage at(Buffer buffer) {
-        return Objects.requireNonNull(placed.get(buffer));
+    private boolean passOn(long first, Found found) {
+        Workload workload = kernels.workload();
+        double tests = workload.testsBefore(found.end()) - workload.testsBefore(first);
+        testsDone += tests;
+        monitor.searched(tests, found.count());
+        monitor.report(testsDone / workload.tests());
+        return taker.take(found.rows(), found.count());
     }
 }

@@ -40,12 +40,11 @@ final class Workload {
         return longestRow;
     }
 
-    double testsBefore(long pass, long row) {
+    /** In one pass. */
+    double testsBefore(long row) {
         int samples = before.length - 1;
         double place = (double) row / (double) rows * samples;
         int sample = Math.min((int) place, samples - 1);
-        return (double) pass * before[samples]
-                + before[sample]
-                + (place - sample) * (before[sample + 1] - before[sample]);
+        return before[sample] + (place - sample) * (before[sample + 1] - before[sample]);
     }
 }
