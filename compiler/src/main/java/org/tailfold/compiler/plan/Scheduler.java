@@ -79,10 +79,12 @@ public final class Scheduler {
 
     /** While a tile's kernels run, the last tile's results leave and the next one's inputs arrive, if two tiles fit. */
     private void stream(Stage stage) {
+        Map<Buffer, Window> gathered = smallResults(stage);
         Map<Buffer, Window> running = Map.of();
         List<Step> undelivered = List.of();
         for (Stage tile : tiles.of(stage, Math.min(memoryBytes, Layout.saturatedProduct(2, machine.largestWindow())))) {
             Map<Buffer, Box> boxes = tiles.boxes(tile);
+            boxes.keySet().removeAll(gathered.keySet());
             Map<Buffer, Window> windows = new HashMap<>(running);
             windows.entrySet().removeIf(window -> !window.getValue().box().equals(boxes.get(window.getKey())));
             boolean overlaps = Tiles.bytes(boxes) <= 0.375 * (double) memoryBytes;
@@ -95,12 +97,26 @@ public final class Scheduler {
                 steps.add(new Step.Await(
                         running.values().stream().map(Window::buffer).toList()));
             }
-            launch(tile, windows);
+            Map<Buffer, Window> all = new HashMap<>(windows);
+            all.putAll(gathered);
+            launch(tile, all);
             steps.addAll(undelivered);
             undelivered = deliveries(tile, windows);
             running = windows;
         }
         steps.addAll(undelivered);
+        steps.addAll(deliveries(stage, gathered));
+    }
+
+    /** They leave once, after the last tile: a delivery waits for the next tile's inputs, and the bus then stands idle. */
+    private Map<Buffer, Window> smallResults(Stage stage) {
+        Map<Buffer, Box> boxes = tiles.boxes(stage);
+        boxes.keySet().retainAll(stage.writes().stream().map(Write::buffer).toList());
+        Map<Buffer, Window> windows = new HashMap<>();
+        if (Tiles.bytes(boxes) <= (double) Math.min(memoryBytes / 64, machine.largestWindow())) {
+            boxes.forEach((array, box) -> windows.put(array, Window.of(array, box)));
+        }
+        return windows;
     }
 
     private Schedule schedule(FaultSites sites) {
