@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -19,10 +20,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.tailfold.DataException;
 import org.tailfold.Device;
+import org.tailfold.ElementType;
 import org.tailfold.Engine;
 import org.tailfold.Options;
 import org.tailfold.Program;
 import org.tailfold.Results;
+import org.tailfold.Tensor;
 import org.tailfold.files.format.PartialFile;
 
 class OutputFileTest {
@@ -68,6 +71,28 @@ class OutputFileTest {
                 assertThat(sources.array(source)).hasToString(results.get("c").toString());
                 assertThat(sources.array(source).toDoubleArray())
                         .isEqualTo(results.get("c").toDoubleArray());
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {".npz", ".mat", ".h5"})
+    void resultsInMemoryGiveTheSameFileInAnyLayout(String extension) {
+        String formula = GRID + "; none[i in 0..<0] = i; odd[i in 0..2] = i == 1; v[i in 1..5] = f32(i); s = 7";
+        Path inPlace = write(formula, "in-place" + extension);
+        try (Arena arena = Arena.ofShared()) {
+            Tensor wide = Tensor.of(arena.allocate(12 * Long.BYTES, Long.BYTES), ElementType.I64, 12);
+            for (Tensor c : List.of(
+                    wide.slice(0, 3, 9).reshape(3, 2),
+                    wide.slice(0, 3, 9).reshape(2, 3).transpose(),
+                    wide.reshape(3, 4).slice(1, 0, 4, 2),
+                    Tensor.of(new long[6], 3, 2))) {
+                Path copied = folder.resolve("copied" + extension);
+                try (Results results = engine.run(Program.compile(formula), Map.of(), Map.of("c", c));
+                        OutputFile file = OutputFile.create(copied, results.outputs(), List.of())) {
+                    file.commit(results);
+                }
+                assertThat(copied).hasSameBinaryContentAs(inPlace);
             }
         }
     }

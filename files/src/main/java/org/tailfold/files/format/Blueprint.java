@@ -5,6 +5,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.tailfold.Tensor;
 
 /** A file laid out before its arrays are computed: a place for each, and the bytes around them. Gaps are zeros. */
@@ -23,6 +24,18 @@ public final class Blueprint {
         Tensor in(MemorySegment file) {
             return new ArrayEncoding(array.type(), ByteOrder.nativeOrder(), array.shape(), columnMajor)
                     .view(file.asSlice(at, array.bytes()));
+        }
+
+        /** The result's own memory, if a channel can write it here as it is. */
+        Optional<MemorySegment> bytesOf(Tensor result) {
+            boolean isReady = result.size() > 0
+                    && !result.isResident()
+                    && result.segment().isNative()
+                    && (columnMajor ? result.transpose() : result).isRowMajor();
+            return isReady
+                    ? Optional.of(result.segment()
+                            .asSlice(result.offset() * array.type().bytes(), array.bytes()))
+                    : Optional.empty();
         }
     }
 

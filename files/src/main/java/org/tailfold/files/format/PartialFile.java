@@ -22,6 +22,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.zip.CRC32;
 
@@ -89,10 +90,10 @@ public final class PartialFile implements Closeable {
         return path;
     }
 
-    /** Gives the file this size, with its space on the disk taken, and maps it until it is finished. */
-    public MemorySegment map(long bytes) throws IOException {
+    /** Gives the file this size, with the contents at their positions and zeros between, and maps it until it is finished. */
+    MemorySegment map(long bytes, SortedMap<Long, MemorySegment> contents) throws IOException {
         try (FileChannel channel = FileChannel.open(path, READ, WRITE)) {
-            return DiskSpace.reserveAndMap(channel, path.resolveSibling(""), bytes, mappings);
+            return DiskSpace.reserveAndMap(channel, path.resolveSibling(""), bytes, contents, mappings);
         }
     }
 
