@@ -11,6 +11,7 @@ import org.tailfold.Program;
 import org.tailfold.cli.batch.Batch;
 import org.tailfold.cli.batch.Dataset;
 import org.tailfold.cli.batch.Pipeline;
+import org.tailfold.cli.batch.SpareResults;
 import org.tailfold.cli.batch.Template;
 import org.tailfold.files.Sources;
 
@@ -23,7 +24,8 @@ final class BatchRun {
             Program program,
             Map<String, Object> bindings,
             Delivery delivery,
-            BatchReport report) {}
+            BatchReport report,
+            SpareResults spare) {}
 
     private BatchRun() {}
 
@@ -40,8 +42,9 @@ final class BatchRun {
                     .filter(dataset -> delivery.json() || !batch.isDone(dataset))
                     .toList();
             new DatasetFiles(delivery, datasets.getFirst().name()).checkFormats(job.program());
-            try (BatchReport report = new BatchReport(datasets.size(), toDo.size(), delivery, out, err)) {
-                Shared shared = new Shared(batch, engine, job.program(), bindings, delivery, report);
+            try (BatchReport report = new BatchReport(datasets.size(), toDo.size(), delivery, out, err);
+                    SpareResults spare = new SpareResults()) {
+                Shared shared = new Shared(batch, engine, job.program(), bindings, delivery, report, spare);
                 Pipeline.run(toDo, dataset -> new DatasetRun(dataset, shared), report::ended);
                 report.requireNoFailures();
             }

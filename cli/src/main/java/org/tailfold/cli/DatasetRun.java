@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.Output;
 import org.tailfold.Results;
@@ -15,6 +16,9 @@ import org.tailfold.files.Sources;
 
 /** One dataset's way through a batch. */
 final class DatasetRun implements Pipeline.Steps {
+    /** Smaller results get pages that the allocator has used before, and would not repay the plan for given outputs. */
+    private static final long SMALLEST_REUSED = 16 << 20;
+
     private final Dataset dataset;
     private final BatchRun.Shared shared;
     private final Sources sources;
@@ -26,6 +30,12 @@ final class DatasetRun implements Pipeline.Steps {
     private Map<String, Tensor> targets = Map.of();
     private @Nullable ResultFiles files;
     private @Nullable Results results;
+
+    /** The outputs, if their memory is worth passing from one dataset to the next. */
+    private List<Output> reusable = List.of();
+
+    /** The earlier results whose tensors it computes into. */
+    private @Nullable Results reused;
 
     DatasetRun(Dataset dataset, BatchRun.Shared shared) {
         var limit = shared.engine().options().memoryLimit();
@@ -46,20 +56,27 @@ final class DatasetRun implements Pipeline.Steps {
         bindings.putAll(inputs);
         List<Output> outputs = ResultFiles.describe(shared.engine(), shared.program(), bindings);
         files = new DatasetFiles(shared.delivery(), dataset.name()).create(shared.program(), outputs);
-        // Results that fit are computed in memory, which leaves the cost of the file's pages to the writer.
-        if (outputs != null
-                && !shared.delivery().json()
-                && outputs.stream()
-                                .mapToDouble(output -> (double) output.bytes())
-                                .sum()
-                        > (double) room) {
-            targets = files.targets();
+        if (outputs != null) {
+            double bytes = outputs.stream()
+                    .mapToDouble(output -> (double) output.bytes())
+                    .sum();
+            // Results that fit are computed in memory, which leaves the cost of the file's pages to the writer.
+            if (bytes <= (double) room) {
+                reusable = bytes < SMALLEST_REUSED ? List.of() : outputs;
+            } else if (!shared.delivery().json()) {
+                targets = files.targets();
+            }
         }
         ReadAhead.load(inputs.values(), room);
     }
 
     @Override
     public void compute() {
+        Results spare = shared.spare().take(reused == null ? reusable : List.of());
+        if (spare != null) {
+            reused = spare;
+            targets = spare.names().stream().collect(Collectors.toMap(name -> name, spare::get));
+        }
         results = shared.engine().run(shared.program(), bindings, targets);
     }
 
@@ -80,8 +97,11 @@ final class DatasetRun implements Pipeline.Steps {
         ResultFiles created = files;
         try (sources;
                 created) {
-            if (results != null) {
-                results.close();
+            Results owner = reused != null ? reused : results;
+            if (owner != null && reusable.isEmpty()) {
+                owner.close();
+            } else if (owner != null) {
+                shared.spare().keep(owner);
             }
         }
     }

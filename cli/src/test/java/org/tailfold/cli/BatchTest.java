@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -150,6 +151,23 @@ class BatchTest {
         command[5] = "--out=" + folder.root() + "/out/{name}.npy";
         assertThat(Outcome.of(command).err()).endsWith("8 computed, 0 already done, 0 failed.\n");
         assertThat(folder.load("out/7.npy[-1]")).containsExactly(100_006);
+    }
+
+    @Test
+    void largeResultsKeepNothingOfTheDatasetsBefore() throws IOException {
+        for (int n = 10; n < 22; n++) {
+            folder.save(n + ".npy", n == 17 ? 0 : n, n == 19 ? 2_200_001 : 2_200_000);
+        }
+        Files.writeString(folder.resolve("f.fold"), "y[b in 0..<x[1]] = sum(i in 0..1 if i + x[0] == b: 600 // x[0])");
+        Outcome outcome = folder.run("run @f.fold x=@{name}.npy --out @out/{name}.npy --device cpu");
+        assertThat(outcome.err()).contains("11 computed, 0 already done, 1 failed:\n  17: ");
+        for (int n : new int[] {10, 11, 12, 13, 14, 15, 16, 18, 19, 20, 21}) {
+            long[] expected = new long[n == 19 ? 2_200_001 : 2_200_000];
+            expected[n] = expected[n + 1] = 600 / n;
+            assertThat(Arrays.mismatch(folder.load("out/" + n + ".npy"), expected))
+                    .as("dataset " + n)
+                    .isEqualTo(-1);
+        }
     }
 
     @Test
