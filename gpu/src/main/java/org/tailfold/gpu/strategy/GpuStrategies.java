@@ -41,7 +41,7 @@ public final class GpuStrategies {
             return List.of(EachPoint.launch(stage, target));
         }
         return Slides.launches(
-                        stage, new Sliders(this, target), target.workbench().storageBytes())
+                        stage, new Sliders(this, target), target.workbench().scratchBytes())
                 .or(() -> Groups.of(stage, target.workbench().scratchBytes())
                         .map(groups -> groups.launches(filling(groups), this::launches)))
                 .orElseGet(() -> folded(stage, folds));

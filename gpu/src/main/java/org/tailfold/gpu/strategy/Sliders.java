@@ -21,6 +21,8 @@ record Sliders(GpuStrategies strategies, Target target) implements Slides.Strate
     private static final int EDGE_BATCH = 4;
 
     private static final int SHORTEST_STRETCH = 16;
+    // For the 1.2 million cores of windows of 16384: 858 us in all; with 16, 882; with 32, 969.
+    private static final int SHORTEST_ON_A_FULL_CARD = 8;
     private static final int LINE_BYTES = 128;
     private static final int EARLY_SHARE = 16;
 
@@ -37,7 +39,8 @@ record Sliders(GpuStrategies strategies, Target target) implements Slides.Strate
         // Where neighbouring threads take neighbouring stretches, those of one cache line keep a warp's memory
         // together.
         int longest = threadsFollowAxis ? LINE_BYTES / bytes : LONGEST_STRETCH;
-        return Integer.highestOneBit(Math.clamp(stage.points() / target.residentThreads(), SHORTEST_STRETCH, longest));
+        long each = stage.points() / target.residentThreads();
+        return Integer.highestOneBit(Math.clamp(each, each < 4 ? SHORTEST_STRETCH : SHORTEST_ON_A_FULL_CARD, longest));
     }
 
     @Override
