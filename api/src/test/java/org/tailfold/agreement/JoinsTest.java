@@ -90,6 +90,20 @@ class JoinsTest {
         });
     }
 
+    @ParameterizedTest
+    @FieldSource("DEVICES")
+    void sidesOfManyThousandBitsAreJoined(String device) {
+        String text =
+                "h = find(a in 2..3, x in 30000..30003, b in 2..3, y in 30000..30003, c in 2..3, z in 30000..30003: a^x + b^y == c^z)";
+        Engines.with(device, engine -> {
+            assertThat(engine.plan(Program.compile(text), Map.of()).explain()).contains("Strategy: join");
+            assertThat(values(engine, text, Map.of()))
+                    .isEqualTo(LongStream.range(30_000, 30_003)
+                            .flatMap(n -> LongStream.of(2, n, 2, n, 2, n + 1))
+                            .toArray());
+        });
+    }
+
     /** Both sides are mostly zeros, so that testing every pair is quicker than listing the hits. */
     @Test
     void commonHitsAreCountedPlainly() {

@@ -86,7 +86,10 @@ final class Equalities {
                     .to(Type.INT)
                     .max(0)
                     .min(MOST_BITS + 2L);
-            faults = context.sites().when(fits.not(), () -> Faults.tooWide(MOST_BITS, span));
+            // Where the ranges rule the error out, a join may skip points.
+            if (difference.mostBits() > MOST_BITS) {
+                faults = context.sites().when(fits.not(), () -> Faults.tooWide(MOST_BITS, span));
+            }
         }
         Expr count = seemsEqual
                 .and(overflows)
