@@ -47,6 +47,8 @@ public final class Connector implements Cluster.Provider {
         settings.setMaster(master)
                 .setIfMissing("spark.app.name", "tailfold")
                 .setIfMissing("spark.ui.enabled", "false")
+                // Java encodes file names by the locale, and a worker that runs as a service has none.
+                .setIfMissing("spark.executorEnv.LC_ALL", "C.UTF-8")
                 .setIfMissing("spark.driver.maxResultSize", "0");
         if (!device.equals(Device.auto())) {
             settings.set(EngineRecipe.DEVICE_KEY, device.toString());
