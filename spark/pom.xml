@@ -16,8 +16,6 @@
     <test.options>"@${project.basedir}/../scripts/spark.options"</test.options>
     <!-- Javadoc, too, must read Spark from the class path. -->
     <legacyMode>true</legacyMode>
-    <!-- Javadoc fails on a module with no public class. -->
-    <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
 
   <dependencyManagement>
