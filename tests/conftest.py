@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import ODD_NAME, Sweep, built
+from support import ODD_NAME, ROOT, Sweep, built, call
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -25,6 +25,13 @@ def archive(tmp_path_factory) -> Path:
         packed.extractall(folder, filter="data")
     [home] = folder.iterdir()
     return home
+
+
+@pytest.fixture(scope="session")
+def spark_home() -> Path:
+    """The Spark that the checkout's launcher has Maven fetch."""
+    call(ROOT / "tailfold", "run", "--spark=local", "--help", cwd=ROOT, quiet=False)
+    return (ROOT / "target/launcher/current/spark").resolve()
 
 
 @pytest.fixture

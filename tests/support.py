@@ -39,6 +39,7 @@ class Sweep:
     def __init__(self, folder, B, C, D):
         self.inputs = {"B": B, "C": C, "D": D}
         self.folder = folder
+        self.bindings = [f"{name}={name}.npy" for name in self.inputs]
         for name, values in self.inputs.items():
             np.save(folder / f"{name}.npy", values)
 
@@ -50,8 +51,7 @@ class Sweep:
             np.testing.assert_allclose(np.ravel(results[name]), terms.sum(axis=1), rtol=1e-12, atol=1e-12)
 
     def check_command(self, launcher, examples):
-        bindings = [f"{name}={name}.npy" for name in self.inputs]
-        call(launcher, "run", examples / "sweep.fold", *bindings, "--out", "sums.npz", cwd=self.folder)
+        call(launcher, "run", examples / "sweep.fold", *self.bindings, "--out", "sums.npz", cwd=self.folder)
         self.check(np.load(self.folder / "sums.npz"))
 
 

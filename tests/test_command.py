@@ -2,8 +2,10 @@
 
 import os
 import re
+import subprocess
 import tarfile
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -17,13 +19,24 @@ def test_the_archive_runs_the_sweep_through_a_link(archive, sweep, tmp_path):
     assert call(link, "--version", cwd=tmp_path) == f"tailfold {VERSION}\n"
 
 
-def test_a_clone_runs_the_sweep(sweep, tmp_path):
+def test_a_clone_runs_the_sweep_and_gets_spark_on_first_use(sweep, tmp_path):
     if not (ROOT / ".git").exists():
         pytest.skip("this is no git checkout")
     call("git", "clone", "--quiet", ROOT.as_uri(), "clone", cwd=tmp_path, quiet=False)
     clone = tmp_path / "clone"
     assert "A3" in call("examples/run-sweep", cwd=clone)
     sweep.check_command(clone / "tailfold", clone / "examples")
+    assert not (clone / "spark/target").exists()
+
+    def first_use(_):
+        command = [clone / "tailfold", "run", "-e", "y = 1 + 2", "--spark", "local"]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
+
+    with ThreadPoolExecutor(2) as pool:
+        runs = list(pool.map(first_use, range(2)))
+    assert [(run.returncode, run.stdout) for run in runs] == [(0, "y = 3\n")] * 2
+    [note] = "".join(run.stderr for run in runs).splitlines()
+    assert "Maven fetches Spark" in note
 
 
 def test_the_start_up_cache_is_used_until_a_jar_changes(archive, tmp_path):

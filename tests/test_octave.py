@@ -69,6 +69,8 @@ def test_options_arrive_and_odd_text_stays_text(archive, tmp_path, monkeypatch):
         ("'größe = (% %s'", "input", "größe = (% %s\n"),
         ("'y = 1', struct('--help $(echo a)', 1)", "input", "--help $(echo a)"),
         ("'y = 1', struct(), 'device', getenv('ODD')", "input", ODD_NAME),
+        ("'y = 1', struct(), 'device', 'cuda:98,cuda:99'", "input", "cuda:98"),
+        ("'y = 1', struct(), 'spark', 'local'", "input", "SPARK_HOME"),
         ("'y = 1', struct(), 'devise', 'cpu'", "input", "argument 3 is none of the options device, math"),
         ("'y = 1', struct(), 'device'", "input", "options come in pairs"),
         ("'y = x', struct('x', 1i)", "input", "x holds complex data"),
