@@ -7,7 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.tailfold.Results;
+import java.util.function.Consumer;
 import org.tailfold.cli.ProgressLine.Sample;
 import org.tailfold.cli.batch.Dataset;
 
@@ -51,13 +51,14 @@ final class BatchReport implements AutoCloseable {
         err.println("Datasets: " + datasets + " found, " + toDo + " to do.");
     }
 
-    void print(Dataset dataset, Results results) {
+    /** @param results prints them as {@link Delivery#print} does */
+    void print(Dataset dataset, Consumer<PrintWriter> results) {
         if (delivery.json()) {
             out.print((hasPrinted ? "," : "{") + Json.quote(dataset.name()) + ":\n");
         } else if (delivery.printsTable()) {
             out.println((hasPrinted ? "\n" : "") + "==> " + dataset.name() + " <==");
         }
-        delivery.print(results, out);
+        results.accept(out);
         out.flush();
         hasPrinted = true;
     }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import org.tailfold.Engine;
 import org.tailfold.Program;
 import org.tailfold.cli.batch.Batch;
@@ -15,7 +16,7 @@ import org.tailfold.cli.batch.SpareResults;
 import org.tailfold.cli.batch.Template;
 import org.tailfold.files.Sources;
 
-/** Runs a job once for each dataset that its {@code {name}} matches, on one engine. */
+/** Runs a job once for each dataset that its {@code {name}} matches, on one engine or on a cluster. */
 final class BatchRun {
     /** What the datasets have in common. */
     record Shared(
@@ -29,11 +30,19 @@ final class BatchRun {
 
     private BatchRun() {}
 
-    static void perform(Job job, EngineOptions options, Delivery delivery, PrintWriter out, PrintWriter err) {
+    /** @param master Spark's, if its executors are to run the datasets */
+    static void perform(
+            Job job,
+            EngineOptions options,
+            @Nullable String master,
+            Delivery delivery,
+            PrintWriter out,
+            PrintWriter err) {
         Batch batch = new Batch(job.patterns(), templates(delivery));
         Job common = job.withoutPatterns();
         try (Sources sources = options.openSources();
-                Engine engine = options.openEngine()) {
+                Cluster cluster = master == null ? null : options.connect(master);
+                Engine engine = cluster == null ? options.openEngine() : cluster.engine()) {
             Map<String, Object> bindings = common.bind(sources);
             List<Dataset> datasets = batch.datasets(settings(common, engine), sources.files(), job.formulaFiles());
             batch.removeLeftovers(datasets);
@@ -45,7 +54,11 @@ final class BatchRun {
             try (BatchReport report = new BatchReport(datasets.size(), toDo.size(), delivery, out, err);
                     SpareResults spare = new SpareResults()) {
                 Shared shared = new Shared(batch, engine, job.program(), bindings, delivery, report, spare);
-                Pipeline.run(toDo, dataset -> new DatasetRun(dataset, shared), report::ended);
+                if (cluster == null) {
+                    Pipeline.run(toDo, dataset -> new DatasetRun(dataset, shared), report::ended);
+                } else {
+                    new ClusterBatch(common, shared).run(toDo, cluster);
+                }
                 report.requireNoFailures();
             }
         }

@@ -63,12 +63,11 @@ final class Computation {
             if (checkpoint != null) {
                 throw new BadArgument("a batch takes no --checkpoint: run it again, and it skips what is done");
             }
-            if (master != null) {
-                throw new BadArgument("a batch takes no --spark");
-            }
+
             BatchRun.perform(
                     job,
                     options,
+                    master,
                     delivery,
                     command.commandLine().getOut(),
                     command.commandLine().getErr());

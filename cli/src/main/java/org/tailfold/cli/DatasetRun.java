@@ -84,12 +84,12 @@ final class DatasetRun implements Pipeline.Steps {
     public void write() {
         Results computed = Objects.requireNonNull(results);
         Objects.requireNonNull(files)
-                .commit(computed, (output, whole) -> shared.batch().record(dataset, output, whole));
+                .finish(computed, (output, whole) -> shared.batch().commit(dataset, output, whole));
     }
 
     @Override
     public void report() {
-        shared.report().print(dataset, Objects.requireNonNull(results));
+        shared.report().print(dataset, out -> shared.delivery().print(Objects.requireNonNull(results), out));
     }
 
     @Override

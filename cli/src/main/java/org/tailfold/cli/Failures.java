@@ -20,6 +20,19 @@ final class Failures {
 
     private static final String DEBUG = "TAILFOLD_DEBUG";
 
+    /** A failure as another process tells of it. */
+    static final class Relayed extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        private final int status;
+
+        Relayed(Throwable failure) {
+            super(message(failure));
+            this.status = status(failure);
+            setStackTrace(failure.getStackTrace());
+        }
+    }
+
     private Failures() {}
 
     static int report(Throwable failure, PrintWriter err) {
@@ -48,7 +61,7 @@ final class Failures {
 
     static String message(Throwable failure) {
         return switch (failure) {
-            case TailfoldException _, FileException _, BadArgument _, BatchException _ ->
+            case TailfoldException _, FileException _, BadArgument _, BatchException _, Relayed _ ->
                 String.valueOf(failure.getMessage());
             case OutOfMemoryError _ -> "out of memory: " + failure.getMessage();
             default -> "internal error: " + failure + " (set " + DEBUG + "=1 to see where)";
@@ -57,6 +70,7 @@ final class Failures {
 
     static int status(Throwable failure) {
         return switch (failure) {
+            case Relayed relayed -> relayed.status;
             case DeviceFailureException _ -> OTHER;
             case TailfoldException _, FileException _, BadArgument _, BatchException _, OutOfMemoryError _ -> FAULT;
             default -> OTHER;

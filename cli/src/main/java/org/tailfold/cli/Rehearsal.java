@@ -43,6 +43,8 @@ public final class Rehearsal {
                 rehearse("run", "-e", "total = sum(i: x[i])", "x=" + file + ":x", "--device", "cpu");
                 rehearse("info", file);
             }
+            String sums = folder.resolve("{name}.sum.npz").toString();
+            rehearse("run", "-e", "total = sum(i: x[i])", "x=" + folder.resolve("{name}.npy"), "--out", sums);
             rehearse("run", "-e", "wrong = (");
             rehearse("--help");
             // Last, since the cache cannot hold classes that use a module which is added at run time.

@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.Engine;
 import org.tailfold.Output;
@@ -72,18 +74,23 @@ final class ResultFiles implements AutoCloseable {
     }
 
     void commit(Results results) {
-        commit(results, (_, _) -> {});
+        forEach(file -> file.commit(results));
     }
 
-    void commit(Results results, OutputFile.Witness witness) {
+    /** @param taker is given each output's path, and its whole file, which is not yet in place */
+    void finish(Results results, BiConsumer<Path, Path> taker) {
+        forEach(file -> taker.accept(file.path(), file.finish(results)));
+    }
+
+    private void forEach(Consumer<OutputFile> action) {
         try {
             if (plot != null) {
-                plot.commit(results, witness);
+                action.accept(plot);
             }
         } finally {
             // A picture that fails does not cost the results.
             if (data != null && !Thread.currentThread().isInterrupted()) {
-                data.commit(results, witness);
+                action.accept(data);
             }
         }
         Interruption.check();

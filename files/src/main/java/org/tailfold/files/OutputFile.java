@@ -23,12 +23,6 @@ public final class OutputFile implements AutoCloseable {
         void write(Results results, Path file) throws IOException;
     }
 
-    /** Is shown a file that is whole, and not yet in place. If it fails, the file is not put there. */
-    public interface Witness {
-        /** {@code whole} is the temporary file, with the size and the time that the output will have. */
-        void see(Path output, Path whole) throws IOException;
-    }
-
     private final Path path;
     private final PartialFile partial;
     private final OutputFormat.Writer writer;
@@ -91,19 +85,45 @@ public final class OutputFile implements AutoCloseable {
 
     /** Writes what is not in the file yet and puts it in place. The {@link #targets} are no longer valid. */
     public void commit(Results results) {
-        commit(results, (_, _) -> {});
-    }
-
-    /** As {@link #commit(Results)}, for a caller that records the file before it appears. */
-    public void commit(Results results, Witness witness) {
         try {
-            writer.write(results);
-            partial.finish();
-            witness.see(path, partial.path());
+            write(results);
             partial.putInPlace();
         } catch (IOException failure) {
             throw FileException.writing(path, failure);
         }
+    }
+
+    /**
+     * As {@link #commit}, but it stops short of the rename, for a caller that records the file first or runs in another
+     * process. The caller then passes the result to {@link #putInPlace}, or deletes it.
+     *
+     * @return a hidden file beside the path, with the size and the time that the output will have
+     */
+    public Path finish(Results results) {
+        try {
+            write(results);
+            return partial.handOver();
+        } catch (IOException failure) {
+            throw FileException.writing(path, failure);
+        }
+    }
+
+    /** Renames what {@link #finish} gave to the path of its output. */
+    public static void putInPlace(Path whole, Path output) {
+        try {
+            PartialFile.putInPlace(whole, output);
+        } catch (IOException failure) {
+            throw FileException.writing(output, failure);
+        }
+    }
+
+    public Path path() {
+        return path;
+    }
+
+    private void write(Results results) throws IOException {
+        writer.write(results);
+        partial.finish();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package org.tailfold.files;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -58,6 +59,16 @@ public final class Sources implements AutoCloseable {
      */
     public Tensor array(String source) {
         return array(SourceName.parse(source));
+    }
+
+    /** The same value for a process with another working folder: a source gets an absolute path. */
+    public static String absolute(String text) {
+        File file = Literals.isNumber(text.strip())
+                ? null
+                : SourceName.parse(text).path().toFile();
+        return file != null && file.isFile() && !file.isAbsolute()
+                ? Path.of("").toAbsolutePath() + File.separator + text
+                : text;
     }
 
     /** The files read so far, which no output may replace. */

@@ -137,20 +137,20 @@ class OutputFileTest {
     }
 
     @Test
-    void aWitnessSeesTheWholeFileBeforeItIsInPlaceAndMayStopIt() throws IOException {
+    void aFinishedFileOutlivesItsWriterUntilItIsPutInPlace() throws IOException {
         Path old = Files.writeString(folder.resolve("old.txt"), "old");
+        Path whole;
         try (Results results = engine.run(Program.compile("x = 7"), Map.of());
                 OutputFile file = OutputFile.createWith(
                         old,
                         (all, to) ->
                                 Files.writeString(to, "x is " + all.get("x").getLong()),
                         List.of())) {
-            assertThatThrownBy(() -> file.commit(results, (output, whole) -> {
-                        throw new IOException(Files.readString(output) + ", then " + Files.readString(whole));
-                    }))
-                    .hasMessage("cannot write " + old + ": old, then x is 7");
+            whole = file.finish(results);
         }
         assertThat(old).hasContent("old");
+        OutputFile.putInPlace(whole, old);
+        assertThat(old).hasContent("x is 7");
         assertThat(folder.toFile().list()).containsExactly("old.txt");
     }
 

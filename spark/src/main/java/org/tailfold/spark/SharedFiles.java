@@ -3,7 +3,6 @@ package org.tailfold.spark;
 import java.io.File;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -41,12 +40,10 @@ final class SharedFiles {
         if (!(value instanceof Tensor array) || sources.files().size() == filesBefore) {
             return value;
         }
-        String source =
-                sources.files().getLast().isAbsolute() ? text : Path.of("").toAbsolutePath() + File.separator + text;
         // Read-only, so that it cannot come to differ from its file.
         MemorySegment memory = array.segment().asReadOnly();
         originals.keySet().removeIf(known -> !known.scope().isAlive());
-        originals.put(memory, new Original(source, stampOf(array, sources)));
+        originals.put(memory, new Original(Sources.absolute(text), stampOf(array, sources)));
         return Tensor.strided(memory, array.type(), array.shape(), array.strides(), array.offset());
     }
 

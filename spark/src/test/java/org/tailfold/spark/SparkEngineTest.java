@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
@@ -15,7 +19,10 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.LongStream;
+import javax.tools.ToolProvider;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskStart;
 import org.apache.spark.sql.SparkSession;
@@ -151,6 +158,29 @@ class SparkEngineTest {
                     .isInstanceOf(DeviceFailureException.class)
                     .hasMessageContaining("by zero");
         }
+    }
+
+    @Test
+    void thePagesExamplePrintsWhatThePageShows() throws Exception {
+        Matcher example = Pattern.compile("```java\\R(.*?)```\\R```text\\R(.*?)\\R```", Pattern.DOTALL)
+                .matcher(Files.readString(Path.of("../docs/cluster.md")));
+        assertThat(example.find()).isTrue();
+        Path source = Files.writeString(
+                folder.resolve("Example.java"), """
+        import module java.base; import org.tailfold.*; import org.tailfold.spark.*;
+        public class Example {
+            public static void run(org.apache.spark.sql.SparkSession session, PrintWriter out) { %s }
+        }""".formatted(example.group(1).replace("System.out", "out")));
+        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-proc:none", source.toString()))
+                .isZero();
+        StringWriter printed = new StringWriter();
+        try (URLClassLoader loader = new URLClassLoader(
+                new URL[] {folder.toUri().toURL()}, getClass().getClassLoader())) {
+            loader.loadClass("Example")
+                    .getMethod("run", SparkSession.class, PrintWriter.class)
+                    .invoke(null, SESSION, new PrintWriter(printed));
+        }
+        assertThat(printed.toString().strip()).isEqualTo(example.group(2));
     }
 
     private static int jobs() {

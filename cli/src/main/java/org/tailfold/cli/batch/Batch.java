@@ -1,5 +1,6 @@
 package org.tailfold.cli.batch;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +17,7 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.tailfold.files.FileException;
+import org.tailfold.files.OutputFile;
 import org.tailfold.files.format.PartialFile;
 
 /** The datasets that some sources with {@code {name}} match, and their outputs. */
@@ -77,9 +79,14 @@ public final class Batch {
                                 .isPresent());
     }
 
-    /** Call it before the whole file is renamed to the output. */
-    public void record(Dataset dataset, Path output, Path whole) throws IOException {
-        ledger.add(output, whole, dataset);
+    /** Records an output's whole file, and puts it in place. If either fails, the file is deleted. */
+    public void commit(Dataset dataset, Path output, Path whole) {
+        try (Closeable _ = () -> Files.deleteIfExists(whole)) {
+            ledger.add(output, whole, dataset);
+            OutputFile.putInPlace(whole, output);
+        } catch (IOException failure) {
+            throw FileException.writing(output, failure);
+        }
     }
 
     /** Removes the partial files that a killed run of these datasets left. */

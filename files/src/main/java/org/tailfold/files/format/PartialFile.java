@@ -36,6 +36,7 @@ public final class PartialFile implements Closeable {
     private final Path path;
     private final Path destination;
     private final Arena mappings = Arena.ofShared();
+    private boolean isHandedOver;
 
     private PartialFile(Path path, Path destination) {
         this.path = path;
@@ -113,7 +114,18 @@ public final class PartialFile implements Closeable {
 
     /** It follows {@link #finish}. */
     public void putInPlace() throws IOException {
-        Files.move(path, destination, StandardCopyOption.ATOMIC_MOVE);
+        putInPlace(path, destination);
+    }
+
+    /** For a file that was {@linkplain #handOver handed over}. */
+    public static void putInPlace(Path whole, Path output) throws IOException {
+        Files.move(whole, behindLinks(output), StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    /** It follows {@link #finish}, and leaves the file to another process. */
+    public Path handOver() {
+        isHandedOver = true;
+        return path;
     }
 
     @Override
@@ -121,7 +133,9 @@ public final class PartialFile implements Closeable {
         try {
             unmap();
         } finally {
-            Files.deleteIfExists(path);
+            if (!isHandedOver) {
+                Files.deleteIfExists(path);
+            }
         }
     }
 
