@@ -103,6 +103,25 @@ def test_an_exact_sweep_gives_the_same_bits(on_cluster, tmp_path):
     assert bits(tmp_path / "there.npz") == bits(tmp_path / "here.npz")
 
 
+def test_a_batch_gives_the_same_bits_and_goes_past_a_corrupt_dataset(on_cluster, tmp_path):
+    names = [f"größe {number}" for number in range(12)]
+    (tmp_path / "data").mkdir()
+    for number, name in enumerate(names):
+        np.save(tmp_path / f"data/{name}.npy", np.random.default_rng(number).standard_normal(10_000))
+    os.truncate(tmp_path / f"data/{names.pop(5)}.npy", 1000)
+    formula = "y[s in 1..2000] = sum(i: x[i] / (s + x[i]^2))"
+    batch = ["run", "-e", formula, "x=data/{name}.npy", "--math", "exact"]
+    with started([LAUNCHER, *batch, "--out", "here/{name}.npz"], tmp_path) as alone:
+        failure = messages_of(alone, tmp_path, 2).splitlines()[-1]
+    assert "größe 5" in failure
+    messages = on_cluster(*batch, "--out", "there/{name}.npz", status=2)
+    # Executors get absolute paths.
+    assert messages.splitlines()[-1] == failure.replace("data/", f"{tmp_path}/data/")
+    assert {file.stem: bits(file) for file in tmp_path.glob("there/*.npz")} == {
+        name: bits(tmp_path / f"here/{name}.npz") for name in names
+    }
+
+
 def test_each_task_runs_on_the_gpu_that_spark_gives_it(cluster, sweep, tmp_path):
     if not re.search(r"^opencl:0 .*(pthread|cpu)", call(LAUNCHER, "devices", cwd=tmp_path), re.MULTILINE):
         pytest.skip("the first OpenCL device is not PoCL")

@@ -80,3 +80,12 @@ def test_a_jar_has_a_descriptor_sources_and_javadoc(module, exports):
     assert re.findall(r"^exports (.*)", descriptor, re.MULTILINE) == exports
     assert "module-info.java" in zipfile.ZipFile(built(module, "-sources.jar", artifact)).namelist()
     assert "index.html" in zipfile.ZipFile(built(module, "-javadoc.jar", artifact)).namelist()
+
+
+def test_the_spark_jar_has_a_module_name_sources_and_javadoc():
+    def jar(ending):
+        return zipfile.ZipFile(ROOT / f"spark/target/tailfold-spark{ending}.jar")
+
+    assert b"Automatic-Module-Name: org.tailfold.spark" in jar("").read("META-INF/MANIFEST.MF")
+    assert "org/tailfold/spark/SparkEngine.java" in jar("-sources").namelist()
+    assert "org/tailfold/spark/SparkEngine.html" in jar("-javadoc").namelist()

@@ -43,6 +43,8 @@ engine.close();
 
 
 def language_of(block):
+    if block.language == "java" and "SparkEngine" in block.text:
+        return "spark"
     if block.language:
         return block.language
     if NO_EXAMPLE.match(block.text):
@@ -95,8 +97,8 @@ def shell(text, folder):
 
 
 def test_every_block_is_of_a_known_language():
-    # test_library.py uses the XML.
-    known = {"sh", "session", "fold", "java", "python", "matlab", "json", "xml", "text"}
+    # test_library.py uses the XML, and SparkEngineTest the Java for Spark.
+    known = {"sh", "session", "fold", "java", "spark", "python", "matlab", "json", "xml", "text"}
     assert [block.place for block in BLOCKS if language_of(block) not in known] == []
 
 
