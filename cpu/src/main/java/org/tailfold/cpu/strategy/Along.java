@@ -2,6 +2,7 @@ package org.tailfold.cpu.strategy;
 
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
@@ -26,10 +27,11 @@ final class Along {
     private static final int ROWS = 32;
     static final int BLOCK = LANES * ROWS;
 
-    // A core's prefetcher fetches too little ahead in one stream, so a long fold reads several pages side by side.
-    // On 2 Xeon cores, 2^28 floats take 76 ms in one stream, 68 in 8, and 63 in 16.
+    // A core's prefetcher fetches too little ahead in one stream, and starts slowly, so a long fold reads several long
+    // ones.
+    // On 2 EPYC cores, 2^28 floats take 47 ms in neighbouring pages, and 40, 39 and 41 in 4, 8 and 16 distant streams.
     private static final int STREAMED_LANES = 1024;
-    private static final int STREAMED_ROWS = 16;
+    private static final int STREAMS = 8;
     private static final long FEWEST_STREAMED = 1 << 17;
 
     /** On 2 Xeon cores, 160000 rows of 5000 floats take 327 ms one at a time, and 243 four at a time. */
@@ -65,29 +67,14 @@ final class Along {
                 && !Walk.loads(inputs).isEmpty()
                 && !Steps.areNeeded(inputs, folds.index());
         int width = isStreamed ? STREAMED_LANES : LANES;
-        int height = isStreamed ? STREAMED_ROWS : ROWS;
+        int height = isStreamed ? STREAMS : ROWS;
         LaneStates states = new LaneStates(code, folds, graph.integer(width));
 
-        Expr done = code.declare("done", new Interval(0, count.range().high()), graph.integer(0));
-        code.whileTrue(done.less(count), () -> {
-            Expr left = count.minus(done);
-            Expr lanes = code.declare("lanes", new Interval(1, width), left.min(width));
-            Expr rows = code.declare(
-                    "rows",
-                    new Interval(1, height),
-                    left.max(0).over(width).max(1).min(height));
-            Expr size = code.let("size", lanes.times(rows));
-            Expr term = graph.index("term", size);
-            List<Expr> ready =
-                    Steps.before(code, Walk.replace(inputs, Map.of(folds.index(), done.plus(term))), term, size, true);
-            states.add(
-                    lanes,
-                    rows,
-                    (row, lane) ->
-                            Walk.replace(ready, Map.of(term, row.times(width).plus(lane))));
-            code.assign(done, done.plus(size));
-        });
-
+        if (isStreamed) {
+            addStreams(code, states, count, position -> Walk.replace(inputs, Map.of(folds.index(), position)));
+        } else {
+            addBlocks(code, states, count, position -> Walk.replace(inputs, Map.of(folds.index(), position)));
+        }
         List<Expr> state = code.declare(folds.stateSlots(), states.at(graph.integer(0)));
         code.loop(
                 "lane",
@@ -108,6 +95,48 @@ final class Along {
                                 + " that then join wider totals.",
                         "The tail is one shorter row; what no whole vector covers is scalar code.",
                         Traffic.verdict(whole, folds.index())));
+    }
+
+    private static void addBlocks(Code code, LaneStates states, Expr count, Function<Expr, List<Expr>> inputsAt) {
+        Graph graph = code.graph();
+        Expr done = code.declare("done", new Interval(0, count.range().high()), graph.integer(0));
+        code.whileTrue(done.less(count), () -> {
+            Expr left = count.minus(done);
+            Expr lanes = code.declare("lanes", new Interval(1, LANES), left.min(LANES));
+            Expr rows = code.declare(
+                    "rows",
+                    new Interval(1, ROWS),
+                    left.max(0).over(LANES).max(1).min(ROWS));
+            Expr size = code.let("size", lanes.times(rows));
+            Expr term = graph.index("term", size);
+            List<Expr> ready = Steps.before(code, inputsAt.apply(done.plus(term)), term, size, true);
+            states.add(
+                    lanes,
+                    rows,
+                    (row, lane) ->
+                            Walk.replace(ready, Map.of(term, row.times(LANES).plus(lane))));
+            code.assign(done, done.plus(size));
+        });
+    }
+
+    /** Each row of lanes goes through its own part of the terms. An odd number of cache lines keeps their sets apart. */
+    private static void addStreams(Code code, LaneStates states, Expr count, Function<Expr, List<Expr>> inputsAt) {
+        Graph graph = code.graph();
+        Expr pairs = count.max(0).over(STREAMS * LANES).plus(1).over(2);
+        Expr part = code.let("part", pairs.times(2).minus(1).max(0).times(LANES));
+        code.loop("start", graph.integer(0), part, graph.integer(STREAMED_LANES), 0, start -> {
+            Expr lanes = code.declare(
+                    "lanes", new Interval(1, STREAMED_LANES), part.minus(start).min(STREAMED_LANES));
+            states.add(
+                    lanes,
+                    graph.integer(STREAMS),
+                    (row, lane) -> inputsAt.apply(row.times(part).plus(start).plus(lane)));
+        });
+        Expr done = part.times(STREAMS);
+        code.when(done.less(count), () -> {
+            Expr rest = code.declare("rest", new Interval(1, 2 * STREAMS * LANES), count.minus(done));
+            states.add(rest, graph.integer(1), (_, lane) -> inputsAt.apply(done.plus(lane)));
+        });
     }
 
     /** Short rows that come from memory are read several at a time, each as a stream of its own. */

@@ -1,13 +1,16 @@
 package org.tailfold.cpu.strategy;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.loop.Columns;
 import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.Write;
 
 /** A state for each lane, in scratch arrays. Runs and states have loops of their own, since their widths differ. */
 final class LaneStates {
@@ -52,6 +55,30 @@ final class LaneStates {
             code.store(runs.set(run, lane));
         });
         code.lanes(lanes, lane -> code.store(states.set(folds.flush(states.at(lane), runs.at(lane)), lane)));
+    }
+
+    /** Call it once, before {@link #addInPasses}. */
+    void emptyRuns(Expr lanes) {
+        code.lanes(lanes, lane -> code.store(runs.set(folds.emptyRun(), lane)));
+    }
+
+    /** As {@link #add}, but a pass over the lanes reads only so many rows. */
+    void addInPasses(Expr lanes, Expr rows, int rowsInPass, BiFunction<Expr, Expr, List<Expr>> inputs) {
+        Graph graph = code.graph();
+        code.loop("pass", graph.integer(0), rows, graph.integer(rowsInPass), 0, first -> {
+            Expr count = code.declare(
+                    "rows", new Interval(1, rowsInPass), rows.minus(first).min(rowsInPass));
+            code.lanes(lanes, lane -> {
+                List<Expr> run = code.declare(folds.runSlots(), runs.at(lane));
+                code.loop("row", count, row -> code.assign(run, folds.step(run, inputs.apply(first.plus(row), lane))));
+                code.store(runs.set(run, lane));
+            });
+        });
+        code.lanes(lanes, lane -> {
+            List<Write> writes = new ArrayList<>(states.set(folds.flush(states.at(lane), runs.at(lane)), lane));
+            writes.addAll(runs.set(folds.emptyRun(), lane));
+            code.store(writes);
+        });
     }
 
     List<Expr> at(Expr lane) {
