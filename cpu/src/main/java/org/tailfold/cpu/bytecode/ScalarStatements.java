@@ -2,6 +2,7 @@ package org.tailfold.cpu.bytecode;
 
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.Label;
+import java.lang.classfile.Opcode;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDescs;
 import java.lang.constant.MethodTypeDesc;
@@ -91,7 +92,10 @@ final class ScalarStatements {
                 .forEach(variable -> code.storeLocal(Kind.of(variable).type(), frame.slot(variable)));
     }
 
-    /** A counted loop, for scalar and vector bodies alike. */
+    /**
+     * A counted loop, for scalar and vector bodies alike. It tests at its end: HotSpot often fails to move a test there,
+     * and then leaves every bounds check in the loop.
+     */
     static void loop(Frame frame, Statement.For loop, Runnable body) {
         CodeBuilder code = frame.code();
         Kind kind = Addressing.countsWide(loop) ? Kind.LONG : Kind.INT;
@@ -102,23 +106,27 @@ final class ScalarStatements {
             bounds.push(loop.reads().get(at), kind);
             code.storeLocal(kind.type(), slots[at]);
         }
-        Label top = code.newBoundLabel();
         Label end = code.newLabel();
-        code.loadLocal(kind.type(), slots[0]).loadLocal(kind.type(), slots[1]);
-        if (kind == Kind.LONG) {
-            code.lcmp().ifge(end);
-        } else {
-            code.if_icmpge(end);
-        }
+        compare(code, kind, slots, false, end);
+        Label top = code.newBoundLabel();
         Kind own = Kind.of(loop.counter());
         code.loadLocal(kind.type(), slots[0])
                 .conversion(kind.type(), own.type())
                 .storeLocal(own.type(), frame.declare(loop.counter()));
         body.run();
         code.loadLocal(kind.type(), slots[0]).loadLocal(kind.type(), slots[2]);
-        (kind == Kind.LONG ? code.ladd() : code.iadd())
-                .storeLocal(kind.type(), slots[0])
-                .goto_(top)
-                .labelBinding(end);
+        (kind == Kind.LONG ? code.ladd() : code.iadd()).storeLocal(kind.type(), slots[0]);
+        compare(code, kind, slots, true, top);
+        code.labelBinding(end);
+    }
+
+    /** Jumps if the counter is below its bound, or if it is not. */
+    private static void compare(CodeBuilder code, Kind kind, int[] slots, boolean isBelow, Label target) {
+        code.loadLocal(kind.type(), slots[0]).loadLocal(kind.type(), slots[1]);
+        if (kind == Kind.LONG) {
+            code.lcmp().branch(isBelow ? Opcode.IFLT : Opcode.IFGE, target);
+        } else {
+            code.branch(isBelow ? Opcode.IF_ICMPLT : Opcode.IF_ICMPGE, target);
+        }
     }
 }

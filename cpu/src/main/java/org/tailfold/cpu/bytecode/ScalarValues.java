@@ -123,6 +123,11 @@ final class ScalarValues {
             push(node, Kind.LONG);
             code.loadConstant(multiple.longValue()).lmul().ladd();
         });
+        if (!place.guard().isTrue()) {
+            // Any other form, then: hoisted past its guard, the check fails at every edge, and the loop is recompiled.
+            code.lconst_0();
+            call(MATH, "max", Kind.LONG, Kind.LONG, 2);
+        }
     }
 
     private static int newestVariable(Expr node) {
