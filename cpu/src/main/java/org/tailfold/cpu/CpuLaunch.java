@@ -20,6 +20,11 @@ final class CpuLaunch implements Machine.Compiled {
     /** Operations: about what scalar code does while the JVM loads the Vector API. */
     private static final double WORTH_VECTORS = 3e8;
 
+    /** Once that is done: about what it does while vector code is written. */
+    private static final double WORTH_WRITING = 1e7;
+
+    private static volatile boolean hasLoadedVectors;
+
     /** A loaded class, and the operations that all launches have given it. */
     record Loaded(KernelCode code, DoubleAdder operations) {}
 
@@ -35,7 +40,7 @@ final class CpuLaunch implements Machine.Compiled {
         this.launch = launch;
         this.workers = workers;
         this.loader = loader;
-        this.threshold = isForced() ? 0 : WORTH_VECTORS;
+        this.threshold = isForced() ? 0 : hasLoadedVectors ? WORTH_WRITING : WORTH_VECTORS;
         this.arguments = launch.kernel().argumentBits();
         this.scalar =
                 launch.work().operations() < threshold ? loader.apply(KernelClass.write(launch.kernel(), 0)) : null;
@@ -69,6 +74,7 @@ final class CpuLaunch implements Machine.Compiled {
             code = loader.apply(kernel.group().graph().exclusively(() -> KernelClass.write(kernel, VectorWidth.bits())))
                     .code;
             vector = code;
+            hasLoadedVectors = true;
         }
         return code;
     }

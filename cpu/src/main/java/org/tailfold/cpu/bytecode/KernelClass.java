@@ -4,7 +4,6 @@ import java.lang.classfile.ClassBuilder;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.Label;
-import java.lang.classfile.Opcode;
 import java.lang.classfile.TypeKind;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDescs;
@@ -45,7 +44,7 @@ public final class KernelClass {
                 .forEach(this::addField);
         for (Statement statement : Statement.flatten(kernel.body())) {
             if (statement instanceof Statement.Lanes lanes) {
-                loops.add(new LaneLoop(lanes));
+                loops.add(new LaneLoop(lanes, vectorBits));
                 loops.getLast().outerVariables().forEach(this::addField);
             }
         }
@@ -102,29 +101,21 @@ public final class KernelClass {
                 MethodTypeDesc.of(ConstantDescs.CD_void, ConstantDescs.CD_long),
                 ClassFile.ACC_PUBLIC,
                 this::writeRun);
-        type.withMethodBody(
-                "laneLoops",
-                MethodTypeDesc.of(ConstantDescs.CD_int),
-                ClassFile.ACC_PUBLIC,
-                code -> code.loadConstant(loops.size()).ireturn());
+        type.withMethodBody("listLoops", ConstantDescs.MTD_void, ClassFile.ACC_PUBLIC, this::writeListLoops);
         type.withMethodBody(
                 "runLanes",
-                MethodTypeDesc.of(
-                        ConstantDescs.CD_void, ConstantDescs.CD_int, ConstantDescs.CD_boolean, ConstantDescs.CD_int),
+                OVER_LANES.insertParameterTypes(0, ConstantDescs.CD_int, ConstantDescs.CD_boolean),
                 ClassFile.ACC_PUBLIC,
                 this::writeRunLanes);
+        type.withMethodBody("cold", OVER_LANES, ClassFile.ACC_PRIVATE, KernelClass::writeCold);
         for (LaneLoop loop : loops) {
             type.withMethodBody(
                     scalarName(loop), OVER_LANES, ClassFile.ACC_PRIVATE, code -> writeScalarLoop(code, loop));
-            if (lanes(loop) > 0) {
+            if (loop.vectorLanes() > 0) {
                 type.withMethodBody(
                         vectorName(loop), OVER_LANES, ClassFile.ACC_PRIVATE, code -> writeVectorLoop(code, loop));
             }
         }
-    }
-
-    private int lanes(LaneLoop loop) {
-        return vectorBits == 0 ? 0 : loop.lanesPerVector(vectorBits);
     }
 
     private String scalarName(LaneLoop loop) {
@@ -194,47 +185,74 @@ public final class KernelClass {
 
     private void writeCall(CodeBuilder code, LaneLoop loop, int count) {
         code.aload(0).invokevirtual(Frame.OWNER, "poll", ConstantDescs.MTD_void);
-        if (lanes(loop) == 0) {
-            call(code, scalarName(loop), count);
-            return;
-        }
         int number = loops.indexOf(loop);
         code.aload(0)
                 .loadConstant(number)
                 .invokevirtual(Frame.OWNER, "isWarm", MethodTypeDesc.of(ConstantDescs.CD_boolean, ConstantDescs.CD_int))
                 .ifThenElse(
-                        warm -> call(warm, vectorName(loop), count),
+                        warm -> warm.aload(0)
+                                .iconst_0()
+                                .iload(count)
+                                .invokevirtual(
+                                        Frame.OWNER,
+                                        loop.vectorLanes() > 0 ? vectorName(loop) : scalarName(loop),
+                                        OVER_LANES),
                         cold -> cold.aload(0)
                                 .loadConstant(number)
                                 .iload(count)
-                                .invokevirtual(Frame.OWNER, "runWhileCold", OVER_LANES));
+                                .invokevirtual(Frame.OWNER, "cold", OVER_LANES));
     }
 
-    private void writeRunLanes(CodeBuilder code) {
+    /** Keeps the warm-up out of the compiled kernel, which would hold a copy for each loop. */
+    private static void writeCold(CodeBuilder code) {
+        pad(code);
+        code.aload(0)
+                .iload(1)
+                .iload(2)
+                .invokevirtual(Frame.OWNER, "runWhileCold", OVER_LANES)
+                .return_();
+    }
+
+    private static void pad(CodeBuilder code) {
+        for (int at = 0; at < PADDING; at++) {
+            code.nop();
+        }
+    }
+
+    private void writeListLoops(CodeBuilder code) {
         for (LaneLoop loop : loops) {
-            if (lanes(loop) > 0) {
-                code.iload(1)
-                        .loadConstant(loops.indexOf(loop))
-                        .ifThen(
-                                Opcode.IF_ICMPEQ,
-                                chosen -> chosen.iload(2)
-                                        .ifThenElse(
-                                                yes -> call(yes, vectorName(loop), 3),
-                                                no -> call(no, scalarName(loop), 3)));
-            }
+            code.aload(0)
+                    .loadConstant(loop.vectorLanes())
+                    .loadConstant((int) Polling.turnsInside(loop.loop()))
+                    .invokevirtual(Frame.OWNER, "addLoop", OVER_LANES);
         }
         code.return_();
     }
 
-    private static void call(CodeBuilder code, String method, int count) {
-        code.aload(0).iconst_0().iload(count).invokevirtual(Frame.OWNER, method, OVER_LANES);
+    private void writeRunLanes(CodeBuilder code) {
+        for (LaneLoop loop : loops) {
+            Label other = code.newLabel();
+            code.iload(1).loadConstant(loops.indexOf(loop)).if_icmpne(other);
+            if (loop.vectorLanes() > 0) {
+                code.iload(2).ifThen(asVectors -> passOn(asVectors, vectorName(loop)));
+            }
+            passOn(code, scalarName(loop));
+            code.labelBinding(other);
+        }
+        code.return_();
+    }
+
+    private static void passOn(CodeBuilder code, String method) {
+        code.aload(0)
+                .iload(3)
+                .iload(4)
+                .invokevirtual(Frame.OWNER, method, OVER_LANES)
+                .return_();
     }
 
     /** The parameters are the first lane and the end. */
     private Frame begin(CodeBuilder code, LaneLoop loop) {
-        for (int at = 0; at < PADDING; at++) {
-            code.nop();
-        }
+        pad(code);
         Frame frame = new Frame(code, fields);
         frame.fetch(loop.footprint());
         loop.outerVariables().forEach(frame::fetch);
@@ -245,18 +263,18 @@ public final class KernelClass {
     private void writeScalarLoop(CodeBuilder code, LaneLoop loop) {
         Frame frame = begin(code, loop);
         int lane = frame.slot(loop.loop().lane());
-        Label top = code.newBoundLabel();
         Label end = code.newLabel();
         code.iload(lane).iload(2).if_icmpge(end);
+        Label top = code.newBoundLabel();
         new ScalarStatements(frame, _ -> {
                     throw new IllegalArgumentException("lane loops do not nest");
                 })
                 .write(loop.loop().inner());
-        code.iinc(lane, 1).goto_(top).labelBinding(end).return_();
+        code.iinc(lane, 1).iload(lane).iload(2).if_icmplt(top).labelBinding(end).return_();
     }
 
     private void writeVectorLoop(CodeBuilder code, LaneLoop loop) {
-        int lanes = lanes(loop);
+        int lanes = loop.vectorLanes();
         Frame frame = begin(code, loop);
         int lane = frame.slot(loop.loop().lane());
         int last = code.allocateLocal(TypeKind.INT);
@@ -266,10 +284,18 @@ public final class KernelClass {
         Label tail = code.newLabel();
         Label end = code.newLabel();
 
+        // In any other form, a call with no whole vector makes HotSpot discard the compiled method.
+        int stop = code.allocateLocal(TypeKind.INT);
+        code.iload(last).iconst_1().iadd().istore(stop);
+        code.iload(lane).iload(stop).if_icmpge(tail);
         Label top = code.newBoundLabel();
-        code.iload(lane).iload(last).if_icmpgt(tail);
         new VectorStatements(frame, loop, lanes, rare).write(loop.loop().inner());
-        code.labelBinding(next).iinc(lane, lanes).goto_(top);
+        code.labelBinding(next)
+                .iinc(lane, lanes)
+                .iload(lane)
+                .iload(stop)
+                .if_icmplt(top)
+                .goto_(tail);
 
         code.labelBinding(rare)
                 .aload(0)

@@ -3,6 +3,7 @@ package org.tailfold.cpu.bytecode;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
+import java.util.Arrays;
 import org.tailfold.compiler.backend.Monitor;
 
 /** What a generated class extends. Each thread of a launch has an instance, which holds its scratch arrays. */
@@ -30,16 +31,21 @@ public abstract class KernelCode {
 
     public abstract void run(long group);
 
-    protected abstract int laneLoops();
+    protected abstract void runLanes(int loop, boolean asVectors, int from, int to);
 
-    protected abstract void runLanes(int loop, boolean asVectors, int count);
+    /** Calls {@link #addLoop} for each lane loop. */
+    protected abstract void listLoops();
+
+    protected final void addLoop(int vectorLanes, int turns) {
+        warmUps = Arrays.copyOf(warmUps, warmUps.length + 1);
+        warmUps[warmUps.length - 1] = new WarmUp(warmUps.length - 1, vectorLanes, turns);
+    }
 
     /** For the instance that binds the others. */
     final void prepare(boolean startsWarm) {
-        warmUps = new WarmUp[laneLoops()];
-        for (int loop = 0; loop < warmUps.length; loop++) {
-            warmUps[loop] = new WarmUp();
-            warmUps[loop].isOver = startsWarm;
+        listLoops();
+        for (WarmUp warmUp : warmUps) {
+            warmUp.isOver = startsWarm;
         }
     }
 
@@ -60,11 +66,7 @@ public abstract class KernelCode {
     }
 
     protected final void runWhileCold(int loop, int count) {
-        if (triesVectors) {
-            warmUps[loop].run(this, loop, count);
-        } else {
-            runLanes(loop, false, count);
-        }
+        warmUps[loop].run(this, count, triesVectors);
     }
 
     protected static int fetchAdd(MemorySegment memory, long offset, int addend) {

@@ -27,8 +27,9 @@ final class LaneLoop {
     private final Set<Variable> varying = new HashSet<>();
     private final Set<Expr> declared = new HashSet<>();
     private final Footprint footprint;
+    private final int vectorLanes;
 
-    LaneLoop(Statement.Lanes loop) {
+    LaneLoop(Statement.Lanes loop, int vectorBits) {
         this.loop = loop;
         List<Statement> statements = Statement.flatten(loop.inner());
         this.footprint = Footprint.of(statements);
@@ -53,6 +54,7 @@ final class LaneLoop {
                 declared.add(add.variable());
             }
         }
+        this.vectorLanes = vectorBits == 0 ? 0 : lanesPerVector(vectorBits);
     }
 
     Statement.Lanes loop() {
@@ -86,7 +88,11 @@ final class LaneLoop {
     }
 
     /** The lanes of each of its vectors, or 0 if it must be scalar. */
-    int lanesPerVector(int vectorBits) {
+    int vectorLanes() {
+        return vectorLanes;
+    }
+
+    private int lanesPerVector(int vectorBits) {
         Set<Expr> vectors = new HashSet<>();
         Set<Kind> kinds = EnumSet.of(Kind.INT);
         if (!loop.inner().stream().allMatch(statement -> isVector(statement, vectors, kinds))) {

@@ -45,7 +45,7 @@ final class Polling {
         return own * turnsInside(statement);
     }
 
-    private static double turnsInside(Statement statement) {
+    static double turnsInside(Statement statement) {
         return statement.inner().stream().mapToDouble(Polling::turns).reduce(1, Math::max);
     }
 }
