@@ -14,6 +14,9 @@ from support import ROOT, call
 
 LAUNCHER = ROOT / "tailfold"
 SWEEP = ["run", ROOT / "examples/sweep.fold"]
+# Starting Spark takes most of these tests' time, and much of that is the optimising compiler's.
+QUICK_START = "-XX:TieredStopAtLevel=1"
+QUICK_EXECUTORS = f"spark.executor.extraJavaOptions={QUICK_START}"
 # No task starts until both executors are there.
 BOTH_WORKERS = [
     "spark.cores.max=2",
@@ -38,7 +41,7 @@ def cluster(daemons) -> Cluster:
 @contextmanager
 def started(command, folder, properties=()):
     """Its messages go to a file, since nothing reads them while it runs."""
-    options = {"TAILFOLD_JAVA_OPTS": " ".join(f"-D{setting}" for setting in properties)}
+    options = {"TAILFOLD_JAVA_OPTS": " ".join([QUICK_START, *(f"-D{setting}" for setting in properties)])}
     with (
         open(folder / "messages", "w") as messages,
         subprocess.Popen(command, cwd=folder, env=os.environ | options, stderr=messages) as process,
@@ -63,7 +66,9 @@ def on_cluster(request, cluster, tmp_path):
 
     def run(*arguments, status=0):
         command = [LAUNCHER, *arguments, "--spark", cluster.url]
-        with started(command, tmp_path, [*BOTH_WORKERS, SMALL_TILES]) as driver:
+        # Vector code needs the optimising compiler, so the whole cluster's executors keep it.
+        executors = [] if request.param == "whole" else [QUICK_EXECUTORS]
+        with started(command, tmp_path, [*BOTH_WORKERS, SMALL_TILES, *executors]) as driver:
             if request.param == "worker killed":
                 killed = until(lambda: next((w for w in cluster.workers if w.kill_if_in_mid_run()), None), driver)
             messages = messages_of(driver, tmp_path, status)
@@ -127,7 +132,7 @@ def test_each_task_runs_on_the_gpu_that_spark_gives_it(cluster, sweep, tmp_path)
         pytest.skip("the first OpenCL device is not PoCL")
     gpus = ["spark.executor.resource.gpu.amount=1", "spark.task.resource.gpu.amount=1"]
     command = [LAUNCHER, *SWEEP, *sweep.bindings, "--device", "opencl", "--spark", cluster.url, "--out", "sums.npz"]
-    with started(command, tmp_path, [*BOTH_WORKERS, *gpus, SMALL_TILES]) as driver:
+    with started(command, tmp_path, [*BOTH_WORKERS, *gpus, SMALL_TILES, QUICK_EXECUTORS]) as driver:
         messages_of(driver, tmp_path, 0)
     sweep.check(np.load(tmp_path / "sums.npz"))
     for worker in cluster.workers:
