@@ -1,6 +1,7 @@
 package org.tailfold.agreement;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -101,6 +102,19 @@ class JoinsTest {
                     .isEqualTo(LongStream.range(30_000, 30_003)
                             .flatMap(n -> LongStream.of(2, n, 2, n, 2, n + 1))
                             .toArray());
+        });
+    }
+
+    /** The solutions of a Pell equation. */
+    @ParameterizedTest
+    @FieldSource("DEVICES")
+    void aLargeTableIsProbedInOneGo(String device) {
+        assumeTrue(Runtime.getRuntime().maxMemory() > 3L << 29, "the table needs a heap of 1.5 GiB");
+        String text = "h = find(a in 1..20000000, c in 1..17000000: a^2 == 7 * c^2 + 1)";
+        Engines.with(device, engine -> {
+            assertThat(engine.plan(Program.compile(text), Map.of()).explain()).contains("a table of 17,000,000.");
+            assertThat(values(engine, text, Map.of()))
+                    .containsExactly(8, 3, 127, 48, 2024, 765, 32257, 12192, 514088, 194307, 8193151, 3096720);
         });
     }
 

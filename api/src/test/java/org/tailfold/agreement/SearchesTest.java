@@ -24,12 +24,15 @@ class SearchesTest {
             "cpu cpu.vectorize=always",
             "cpu search.hits=4",
             "cpu search.modulus=7",
+            "cpu search.buckets=0",
             "opencl",
             "opencl search.hits=4",
             "opencl search.modulus=7",
+            "opencl search.buckets=0",
             "cuda",
             "cuda search.hits=4",
-            "cuda search.modulus=7");
+            "cuda search.modulus=7",
+            "cuda search.buckets=0");
 
     private static final int EQUATIONS = Integer.getInteger("tailfold.test.equations", 24);
 

@@ -16,6 +16,11 @@ public interface Crew {
     /** What a tile should hold. Not by the number of devices, so that the bits are not. */
     Executable.Work tileWork();
 
+    /** The largest heap of a process that runs tiles. */
+    default long heapBytes() {
+        return Runtime.getRuntime().maxMemory();
+    }
+
     /** The operands are in the order in which the round numbers its arrays. */
     Shift open(Round round, List<Operand> operands);
 

@@ -10,6 +10,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
@@ -194,7 +195,7 @@ final class Join implements Sweep {
                 firstInner().minus(innerStart).max(0).min(length).plus(lane),
                 count,
                 lanes,
-                point -> table.mayHold(code.let("key", key.apply(0, point))),
+                point -> table.mayHold(code.let("key", key.apply(0, point)), key.apply(1, point)),
                 point -> table.forEachMatch(code, key.apply(0, point), key.apply(1, point), match -> {
                     code.defineIndices(inner.axes(), point(inner, innerStart, point));
                     code.defineIndices(sides.tabled().axes(), point(sides.tabled(), tabledStart, match));
@@ -219,11 +220,24 @@ final class Join implements Sweep {
     }
 
     @Override
-    public Map<Buffer, MemorySegment> hostTables(long pass, Function<Buffer, int[]> stored) {
+    public long hostTablesOf(long pass) {
+        return pass / sides.slices(sides.inner());
+    }
+
+    @Override
+    public long hostTableHeapBytes() {
+        return sides.sliceLength(sides.tabled()) * ResidueTable.HEAP_BYTES_EACH;
+    }
+
+    @Override
+    public Map<Buffer, MemorySegment> hostTables(long pass, Function<Buffer, int[]> stored, Monitor monitor) {
         long length = sides.sliceLength(sides.tabled());
-        long left = sides.tabled().points() - pass / sides.slices(sides.inner()) * length;
+        long left = sides.tabled().points() - hostTablesOf(pass) * length;
         return table.build(
-                stored.apply(tabledKeys.get(0)), stored.apply(tabledKeys.get(1)), Math.clamp(left, 0, (int) length));
+                stored.apply(tabledKeys.get(0)),
+                stored.apply(tabledKeys.get(1)),
+                Math.clamp(left, 0, (int) length),
+                monitor);
     }
 
     @Override

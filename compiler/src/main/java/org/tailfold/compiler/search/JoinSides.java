@@ -16,13 +16,16 @@ import org.tailfold.compiler.stage.Axis;
 
 /**
  * An equation's summands in three parts with no index in common: one is tabled, and the sums of the other two probe it.
- * The inner part and the table are taken in slices, if they are longer than the limit.
+ * The inner part and the table are taken in slices, if they are longer than their limits.
  */
 record JoinSides(Part outer, Part inner, Part tabled, long limit) {
     private static final double FEWEST_SAVED_POINTS = 64;
     private static final int MOST_GROUPS = 12;
     private static final long MOST_POINTS = 1L << 54;
     private static final double ENOUGH_ROWS = 4096;
+
+    /** A row probes a whole slice of the inner part, and cannot be cancelled meanwhile. */
+    private static final long LONGEST_ROW = 1 << 24;
 
     /** Indices, and the summands that use them alone. */
     record Part(List<Axis> axes, List<UnaryOperator<Expr>> summands) {
@@ -55,7 +58,8 @@ record JoinSides(Part outer, Part inner, Part tabled, long limit) {
             double probing = all / (double) tabled.points();
             Part inner = groups.reversed().stream()
                     .filter(group -> Collections.disjoint(group.axes, tabled.axes) && group.points() < MOST_POINTS)
-                    .filter(group -> group.points() <= limit || probing / (double) group.points() >= ENOUGH_ROWS)
+                    .filter(group -> group.points() <= Math.min(limit, LONGEST_ROW)
+                            || probing / (double) group.points() >= ENOUGH_ROWS)
                     .findFirst()
                     .filter(group -> (double) group.points() < probing)
                     .orElse(new Part(List.of(), List.of()));
@@ -124,7 +128,12 @@ record JoinSides(Part outer, Part inner, Part tabled, long limit) {
     }
 
     long slices(Part part) {
-        return Math.ceilDiv(part.points(), limit);
+        if (part.equals(tabled)) {
+            return Math.ceilDiv(part.points(), limit);
+        }
+        // Each probe of a larger table waits for memory.
+        return Math.ceilDiv(
+                part.points(), sliceLength(tabled) > LONGEST_ROW ? LONGEST_ROW / 8 : Math.min(limit, LONGEST_ROW));
     }
 
     /** The last slice may be shorter. */

@@ -131,17 +131,22 @@ final class Prober implements Hand {
     private void fillTables(long pass, Monitor monitor) {
         workspace.upload(Hits.controlValues(pass, 0, 0, 0, 0), at(hits.control()), 0);
         compiled.stages().run(ofStages, monitor.share(0, 0));
-        kernels.sweep()
-                .hostTables(pass, buffer -> {
-                    int[] values = new int[(int) buffer.layout().count()];
-                    workspace.download(at(buffer), 0, MemorySegment.ofArray(values));
-                    return values;
-                })
-                .forEach((buffer, values) -> {
+        Sweep sweep = kernels.sweep();
+        if (tabledPass < 0 || sweep.hostTablesOf(tabledPass) != sweep.hostTablesOf(pass)) {
+            try (HeapRoom _ = HeapRoom.take(sweep.hostTableHeapBytes(), monitor)) {
+                sweep.hostTables(pass, this::download, monitor).forEach((buffer, values) -> {
                     place(buffer, values.byteSize());
                     workspace.upload(values, at(buffer), 0);
                 });
+            }
+        }
         tabledPass = pass;
+    }
+
+    private int[] download(Buffer buffer) {
+        int[] values = new int[(int) buffer.layout().count()];
+        workspace.download(at(buffer), 0, MemorySegment.ofArray(values));
+        return values;
     }
 
     /** Returns the number of hits, whether or not they had room. At the limit, there may be more. */

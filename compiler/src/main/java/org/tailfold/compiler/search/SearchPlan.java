@@ -24,8 +24,8 @@ public final class SearchPlan implements Searcher {
     /** For each entry, counting the table, its filter and its residues. */
     private static final int BYTES_TABLED = 32;
 
-    /** In a larger table, the first residue alone would match too often. */
-    private static final long MOST_TABLED = 1 << 24;
+    /** The host builds a table in Java arrays, and takes some seconds for one of this size. */
+    private static final long MOST_TABLED = 1 << 28;
 
     private static final int MOST_FORMS = 8;
 
@@ -50,7 +50,11 @@ public final class SearchPlan implements Searcher {
         this.columns = columns;
         this.settings = settings;
         long fitting = Math.min(settings.memoryBytes() / 4, machine.largestWindow()) / BYTES_TABLED;
-        this.usual = new Form(search.formula().inputs(), Math.clamp(fitting, 2, MOST_TABLED));
+        long heapBytes = settings.crew() == null
+                ? Runtime.getRuntime().maxMemory()
+                : settings.crew().heapBytes();
+        long buildable = HeapRoom.within(heapBytes) / ResidueTable.HEAP_BYTES_EACH;
+        this.usual = new Form(search.formula().inputs(), Math.clamp(Math.min(fitting, buildable), 2, MOST_TABLED));
         this.work = kernels(usual).work();
     }
 

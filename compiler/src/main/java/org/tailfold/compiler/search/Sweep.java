@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.loop.Code;
@@ -45,8 +46,18 @@ interface Sweep {
 
     Strategy strategy(double tests);
 
+    /** Passes with the same number have the same {@link #hostTables}. */
+    default long hostTablesOf(long pass) {
+        return 0;
+    }
+
+    /** What making them takes. */
+    default long hostTableHeapBytes() {
+        return 0;
+    }
+
     /** Buffers that the host fills, once a pass's tables are stored. */
-    default Map<Buffer, MemorySegment> hostTables(long pass, Function<Buffer, int[]> stored) {
+    default Map<Buffer, MemorySegment> hostTables(long pass, Function<Buffer, int[]> stored, Monitor monitor) {
         return Map.of();
     }
 }
