@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -169,6 +170,28 @@ class CrewsTest {
             Engines.with("cpu", EXACT, resume.andThen(engine -> results.add(last(engine, text))));
             assertThat(results).hasSize(5).allSatisfy(each -> assertThat(each).isEqualTo(results.getLast()));
         }
+    }
+
+    /** Couriers take the tiles backwards, so the file's beginning holds the last ones. */
+    @Test
+    void oneDeviceDoesOnlyTheTilesThatASharedSearchLeft() throws IOException {
+        Path file = folder.resolve("gap");
+        withCouriers(EXACT, engine -> last(engine, TAXICABS, file));
+        byte[] whole = Files.readAllBytes(file);
+        Files.write(file, Arrays.copyOf(whole, whole.length - 1));
+        Engines.with("cpu", EXACT, engine -> last(engine, TAXICABS, file));
+        assertThat(Files.size(file)).isEqualTo(whole.length);
+    }
+
+    @Test
+    void aSliceIsReadInPlaceFromAfar() {
+        Map<String, Tensor> slice =
+                Map.of("x", Tensor.of(LongStream.range(0, 100_000).toArray()).slice(0, 99_999, 0, -2));
+        withCouriers(Options.defaults().withMemoryLimit(100_000), engine -> {
+            try (Results results = engine.run(Program.compile("h = find(i: x[i] == 99995)"), slice)) {
+                assertThat(results.get("h").toLongArray()).containsExactly(2);
+            }
+        });
     }
 
     @Test

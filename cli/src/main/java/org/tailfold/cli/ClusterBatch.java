@@ -45,7 +45,12 @@ final class ClusterBatch {
                     sent.values().stream().map(this::task).toList(),
                     (task, outcome) -> receive(Objects.requireNonNull(sent.get(task.name())), outcome));
         } finally {
-            // Those of executors that were lost.
+            unreported.stream()
+                    .map(dataset -> reports.get(dataset.name()))
+                    .filter(Objects::nonNull)
+                    .forEach(Runnable::run);
+            // Tasks that were lost or cancelled leave files, and the last may run until Spark has stopped.
+            cluster.close();
             shared.batch().removeLeftovers(datasets);
         }
     }

@@ -1,5 +1,6 @@
 package org.tailfold.cli;
 
+import java.io.File;
 import java.io.PrintWriter;
 import java.io.Serializable;
 import java.io.StringWriter;
@@ -7,9 +8,13 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.DeviceFailureException;
 import org.tailfold.Engine;
+import org.tailfold.MemoryException;
 import org.tailfold.Program;
 import org.tailfold.Results;
 import org.tailfold.files.Sources;
@@ -32,25 +37,43 @@ record DatasetTask(
     record Outcome(Map<String, String> finished, String printed, Failures.@Nullable Relayed failure)
             implements Serializable {}
 
+    /** An executor's tasks share its memory limit. One that lacks memory is tried again alone. */
+    private static final ReadWriteLock MEMORY = new ReentrantReadWriteLock(true);
+
     @Override
     public Outcome run(Engine engine) {
         Map<String, String> finished = new HashMap<>();
-        StringWriter printed = new StringWriter();
+        try {
+            try {
+                return new Outcome(finished, compute(engine, MEMORY.readLock(), finished), null);
+            } catch (MemoryException _) {
+                return new Outcome(finished, compute(engine, MEMORY.writeLock(), finished), null);
+            }
+        } catch (DeviceFailureException | CancellationException forSpark) {
+            finished.values().forEach(whole -> new File(whole).delete());
+            throw forSpark;
+        } catch (RuntimeException | OutOfMemoryError failure) {
+            return new Outcome(finished, "", new Failures.Relayed(failure));
+        }
+    }
+
+    /** Gives what the results print as. */
+    private String compute(Engine engine, Lock turn, Map<String, String> finished) {
         Delivery delivery = new Delivery(out == null ? null : Path.of(out), plot == null ? null : Path.of(plot), json);
+        turn.lock();
         try (Sources sources = engine.options().memoryLimit().isPresent() ? new Sources(0) : new Sources()) {
             Program program = Program.compile(formula, formulaName);
             Map<String, Object> bindings = Job.bindEach(values, sources::value);
             try (ResultFiles files = new DatasetFiles(delivery.out(), delivery.plot())
                             .create(program, ResultFiles.describe(engine, program, bindings));
                     Results results = engine.run(program, bindings, json ? Map.of() : files.targets())) {
+                StringWriter printed = new StringWriter();
                 delivery.print(results, new PrintWriter(printed));
                 files.finish(results, (output, whole) -> finished.put(output.toString(), whole.toString()));
+                return printed.toString();
             }
-            return new Outcome(finished, printed.toString(), null);
-        } catch (DeviceFailureException | CancellationException forSpark) {
-            throw forSpark;
-        } catch (RuntimeException | OutOfMemoryError failure) {
-            return new Outcome(finished, "", new Failures.Relayed(failure));
+        } finally {
+            turn.unlock();
         }
     }
 }

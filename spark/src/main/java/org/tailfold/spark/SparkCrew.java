@@ -32,6 +32,11 @@ record SparkCrew(SparkContext context, EngineRecipe recipe, SharedFiles files) i
     }
 
     @Override
+    public long heapBytes() {
+        return context.isLocal() ? Runtime.getRuntime().maxMemory() : (long) context.executorMemory() << 20;
+    }
+
+    @Override
     public Shift open(Round round, List<Operand> operands) {
         if (context.isStopped()) {
             throw Jobs.stopped();
@@ -70,8 +75,7 @@ record SparkCrew(SparkContext context, EngineRecipe recipe, SharedFiles files) i
                         .run(
                                 some,
                                 work,
-                                (tile, reply) ->
-                                        taker.take(tile, reply.receipt().deliver(operands)),
+                                (tile, reply) -> taker.take(tile, reply.get().deliver(operands)),
                                 monitor)) {
                     return false;
                 }

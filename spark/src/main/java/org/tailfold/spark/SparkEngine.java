@@ -68,6 +68,7 @@ public final class SparkEngine implements AutoCloseable {
     /**
      * Runs a task for each item, such as a batch's datasets, and passes the results on as they arrive, on this thread.
      *
+     * @throws NoDeviceException if an executor's device is missing
      * @throws DeviceFailureException if Spark gives up on a task
      * @throws CancellationException if this thread is interrupted
      */
@@ -77,8 +78,8 @@ public final class SparkEngine implements AutoCloseable {
             jobs.run(
                     items,
                     new OnEngine<>(recipe, task),
-                    (item, result) -> {
-                        onResult.accept(item, result);
+                    (item, reply) -> {
+                        onResult.accept(item, reply.get());
                         return true;
                     },
                     Monitor.cancelledIf(Thread.currentThread()::isInterrupted));
@@ -93,10 +94,10 @@ public final class SparkEngine implements AutoCloseable {
         engine.close();
     }
 
-    private record OnEngine<T, R>(EngineRecipe recipe, Task<T, R> task) implements Jobs.Work<T, R> {
+    private record OnEngine<T, R>(EngineRecipe recipe, Task<T, R> task) implements Jobs.Work<T, Reply<R>> {
         @Override
-        public R run(T item) {
-            return task.run(recipe.engine(), item);
+        public Reply<R> run(T item) {
+            return Reply.of(() -> task.run(recipe.engine(), item));
         }
     }
 }

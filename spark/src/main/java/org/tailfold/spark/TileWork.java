@@ -1,13 +1,8 @@
 package org.tailfold.spark;
 
-import java.io.Serializable;
 import java.util.Map;
-import java.util.Objects;
 import java.util.UUID;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
-import org.jspecify.annotations.Nullable;
-import org.tailfold.NoDeviceException;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Round;
 import org.tailfold.compiler.backend.Tile;
@@ -24,19 +19,9 @@ import org.tailfold.files.FileException;
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 record TileWork(UUID id, EngineRecipe recipe, byte[] round, int operands, Map<Integer, Delivery> read)
-        implements Jobs.Work<Tile, TileWork.Reply> {
+        implements Jobs.Work<Tile, Reply<Receipt>> {
     /** Serialising recurses through the formula, several frames a level. */
     private static final int DEEPEST = 1 << 15;
-
-    /** A fault that would only happen again comes back as a result, so that Spark does not retry it. */
-    record Reply(@Nullable Receipt made, @Nullable Problem fault) implements Serializable {
-        Receipt receipt() {
-            if (fault != null) {
-                throw fault;
-            }
-            return Objects.requireNonNull(made);
-        }
-    }
 
     static byte[] pack(Round round) {
         return DeepStack.call(DEEPEST, () -> Jobs.toBytes(round));
@@ -47,32 +32,16 @@ record TileWork(UUID id, EngineRecipe recipe, byte[] round, int operands, Map<In
     }
 
     @Override
-    public Reply run(Tile tile) {
-        try {
-            return new Reply(
-                    OpenRound.run(this, recipe.engine(), tile, Monitor.cancelledIf(TaskContext.get()::isInterrupted)),
-                    null);
-        } catch (NoDeviceException missing) {
-            return new Reply(null, here(Problem.Kind.NO_DEVICE, missing.getMessage()));
-        } catch (FileException unread) {
-            return new Reply(
-                    null,
-                    here(
-                            Problem.Kind.INPUT,
-                            unread.getMessage() + "; executors read a large input from the same path as the driver"));
-        } catch (Problem problem) {
-            return switch (problem.kind()) {
-                case DEVICE_FAILURE -> throw problem;
-                case FORMULA, DATA -> new Reply(null, problem);
-                case INPUT, NO_DEVICE, MEMORY -> new Reply(null, here(problem.kind(), problem.getMessage()));
-            };
-        }
-    }
-
-    private static Problem here(Problem.Kind kind, @Nullable String message) {
-        return new Problem(
-                kind,
-                "on the executor at "
-                        + SparkEnv.get().blockManager().blockManagerId().host() + ": " + message);
+    public Reply<Receipt> run(Tile tile) {
+        return Reply.of(() -> {
+            try {
+                return OpenRound.run(
+                        this, recipe.engine(), tile, Monitor.cancelledIf(TaskContext.get()::isInterrupted));
+            } catch (FileException unread) {
+                throw new Problem(
+                        Problem.Kind.INPUT,
+                        unread.getMessage() + "; executors read a large input from the same path as the driver");
+            }
+        });
     }
 }

@@ -35,6 +35,7 @@ import org.tailfold.DeviceFailureException;
 import org.tailfold.Engine;
 import org.tailfold.InputException;
 import org.tailfold.MathMode;
+import org.tailfold.NoDeviceException;
 import org.tailfold.Options;
 import org.tailfold.Program;
 import org.tailfold.Results;
@@ -181,6 +182,18 @@ class SparkEngineTest {
                     .invoke(null, SESSION, new PrintWriter(printed));
         }
         assertThat(printed.toString().strip()).isEqualTo(example.group(2));
+    }
+
+    @Test
+    void aMissingDeviceIsNamedAndNotRetried() {
+        SESSION.sparkContext().conf().set(EngineRecipe.DEVICE_KEY, "cuda:999");
+        try (SparkEngine spark = SparkEngine.open(SESSION)) {
+            assertThatThrownBy(() -> spark.forEach(List.of(0), (_, n) -> n, (_, _) -> {}))
+                    .isInstanceOf(NoDeviceException.class)
+                    .hasMessageContaining("on the executor");
+        } finally {
+            SESSION.sparkContext().conf().remove(EngineRecipe.DEVICE_KEY);
+        }
     }
 
     private static int jobs() {

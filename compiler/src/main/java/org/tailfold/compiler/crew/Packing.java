@@ -4,8 +4,8 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Iterator;
-import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.data.HostArray;
 import org.tailfold.compiler.data.Layout;
@@ -15,40 +15,56 @@ import org.tailfold.compiler.plan.HostCopies;
 public final class Packing {
     private static final int CHUNK_BYTES = 16 << 20;
 
+    private static final int MOST_GROWTH = 4;
+
     private Packing() {}
 
-    /** Passes on the elements with no gaps, in the order in which they are stored. */
+    /** Passes on the array's memory as it is, or if that is mostly gaps, only the elements. */
     public static void pack(HostArray array, Consumer<byte[]> chunks) {
-        Layout dense = HostCopies.dense(array.layout());
-        long bytes = dense.denseBytes();
-        if (bytes == 0) {
-            return;
-        }
         try (Arena arena = Arena.ofConfined()) {
-            Long start = HostCopies.contiguousStart(array.layout());
-            MemorySegment packed =
-                    start == null ? arena.allocate(bytes) : array.memory().asSlice(start, bytes);
-            if (start == null) {
-                HostCopies.copy(array, new HostArray(packed, dense));
+            long bytes = bytesSent(array.layout());
+            MemorySegment sent = keepsLayout(array.layout()) ? array.memory() : arena.allocate(bytes);
+            if (!keepsLayout(array.layout())) {
+                HostCopies.copy(array, new HostArray(sent, HostCopies.dense(array.layout())));
             }
             for (long at = 0; at < bytes; at += CHUNK_BYTES) {
                 chunks.accept(
-                        packed.asSlice(at, Math.min(CHUNK_BYTES, bytes - at)).toArray(ValueLayout.JAVA_BYTE));
+                        sent.asSlice(at, Math.min(CHUNK_BYTES, bytes - at)).toArray(ValueLayout.JAVA_BYTE));
             }
         }
     }
 
     /** Storage that stands in for the array with this layout. */
     public static Storage unpack(Layout layout, Iterator<byte[]> chunks, Arena arena) {
-        Layout dense = HostCopies.dense(layout);
-        MemorySegment packed = arena.allocate(dense.denseBytes(), 64);
+        MemorySegment sent = arena.allocate(bytesSent(layout), 64);
         for (long at = 0; chunks.hasNext(); ) {
             MemorySegment chunk = MemorySegment.ofArray(chunks.next());
-            packed.asSlice(at).copyFrom(chunk);
+            sent.asSlice(at).copyFrom(chunk);
             at += chunk.byteSize();
         }
-        return Objects.equals(HostCopies.contiguousStart(layout), 0L)
-                ? new Storage.Host(packed)
-                : new Storage.From((box, into) -> HostCopies.copy(new HostArray(packed, dense.slice(box)), into));
+        Layout dense = HostCopies.dense(layout);
+        return keepsLayout(layout)
+                ? new Storage.Host(sent)
+                : new Storage.From((box, into) -> HostCopies.copy(new HostArray(sent, dense.slice(box)), into));
+    }
+
+    private static long bytesSent(Layout layout) {
+        return keepsLayout(layout) ? bytesToLastElement(layout) : layout.denseBytes();
+    }
+
+    /** Kernels can then read it in place, where they would need a copy for each tile. */
+    private static boolean keepsLayout(Layout layout) {
+        return bytesToLastElement(layout) / MOST_GROWTH <= layout.denseBytes();
+    }
+
+    private static long bytesToLastElement(Layout layout) {
+        long last = layout.offset()
+                + IntStream.range(0, layout.rank())
+                        .mapToLong(axis -> Math.max(
+                                0,
+                                (layout.shape().get(axis) - 1)
+                                        * layout.strides().get(axis)))
+                        .sum();
+        return layout.count() == 0 ? 0 : (last + 1) * layout.element().bytes();
     }
 }

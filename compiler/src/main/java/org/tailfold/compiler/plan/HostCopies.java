@@ -31,7 +31,7 @@ public final class HostCopies {
     }
 
     /** The byte at which an array starts, or null if it has gaps. */
-    public static @Nullable Long contiguousStart(Layout layout) {
+    static @Nullable Long contiguousStart(Layout layout) {
         Layout dense = dense(layout);
         boolean isDense = IntStream.range(0, layout.rank())
                 .allMatch(axis -> layout.shape().get(axis) == 1

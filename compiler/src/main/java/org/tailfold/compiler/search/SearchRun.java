@@ -17,6 +17,8 @@ final class SearchRun {
     /** A search of more than one wave gets tiles of up to this many times the usual work, which a kill may lose. */
     private static final int COARSEST_CUT = 256;
 
+    private static final String TILE_LENGTH = "rows of a shared tile";
+
     /** Takes the hits of one tile, row after row, and says whether to go on. */
     interface Taker {
         boolean take(long[] rows, long count);
@@ -39,12 +41,14 @@ final class SearchRun {
         this.monitor = monitor;
     }
 
+    /** After a shared run, it stops where that run's tiles did, so as to find those beyond a gap. */
     void alone(Prober prober) {
+        long length = journal.recall(TILE_LENGTH).isPresent() ? settledLength(rows) : rows;
         for (long pass = 0; pass < passes; pass++) {
             for (long first = 0; first < rows; ) {
                 Found found = recall(pass, first);
                 if (found == null) {
-                    found = prober.search(pass, first, rows, monitor);
+                    found = prober.search(pass, first, endOfTile(first, length), monitor);
                     record(pass, first, found);
                 }
                 if (!passOn(first, found)) {
@@ -57,12 +61,12 @@ final class SearchRun {
 
     /** Tiles end at multiples of one length, so a later run finds those that were recorded out of turn. */
     void shared(Crew crew, Crew.Shift shift) {
-        long length = Math.clamp(journal.settle("rows of a shared tile", tileLength(crew)), 1, rows);
+        long length = settledLength(tileLength(crew));
         List<Tile> wave = new ArrayList<>();
         for (long pass = 0; pass < passes; pass++) {
             for (long first = 0; first < rows; ) {
                 Found found = recall(pass, first);
-                long end = found != null ? found.end() : Math.min(rows, (first / length + 1) * length);
+                long end = found != null ? found.end() : endOfTile(first, length);
                 if (found == null) {
                     wave.add(new Tile(pass * Math.ceilDiv(rows, length) + first / length, pass, first, end));
                 } else if (!passOn(first, found)) {
@@ -75,6 +79,14 @@ final class SearchRun {
             }
         }
         finish(wave, shift);
+    }
+
+    private long settledLength(long proposed) {
+        return Math.clamp(journal.settle(TILE_LENGTH, proposed), 1, rows);
+    }
+
+    private long endOfTile(long row, long length) {
+        return Math.min(rows, (row / length + 1) * length);
     }
 
     private long tileLength(Crew crew) {
