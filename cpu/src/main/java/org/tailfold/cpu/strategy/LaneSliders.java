@@ -36,7 +36,8 @@ final class LaneSliders {
     /** Threads that stored the same rows would share cache lines. */
     private static final int WIDE_STRIP = 512;
 
-    private static final int TURNED_STRIP = 128;
+    /** On 2 EPYC cores, a row-major xcov takes 259 ms in strips of 128, 238 in 32, and 246 in 16. */
+    private static final int TURNED_STRIP = 32;
 
     /** Rows of a power of two would share a few sets of the cache. */
     private static final long PADDING = 16;
