@@ -25,6 +25,7 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <!-- A module's own options for the JVM that runs its tests. -->
     <test.options/>
+    <test.forks>1</test.forks>
   </properties>
 
   <dependencyManagement>
@@ -75,7 +76,8 @@
             <execution>
               <id>default-testCompile</id>
               <configuration>
-                <useModulePath>false</useModulePath>
+                <forkCount>${test.forks}</forkCount>
+            <useModulePath>false</useModulePath>
               </configuration>
             </execution>
           </executions>
@@ -104,11 +106,14 @@
           <version>3.5.6</version>
           <configuration>
             <argLine>--add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED -Dslf4j.internal.verbosity=ERROR ${test.options}</argLine>
+            <forkCount>${test.forks}</forkCount>
             <useModulePath>false</useModulePath>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <environmentVariables>
               <!-- File names in tests are not all ASCII. -->
               <LC_ALL>C.UTF-8</LC_ALL>
+              <!-- Otherwise PoCL compiles each kernel twice, and its compiling is most of the tests' time. -->
+              <POCL_WORK_GROUP_SPECIALIZATION>0</POCL_WORK_GROUP_SPECIALIZATION>
             </environmentVariables>
           </configuration>
         </plugin>

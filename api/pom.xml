@@ -11,6 +11,10 @@
   <artifactId>tailfold</artifactId>
   <description>The public API.</description>
 
+  <properties>
+    <test.forks>2</test.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.tailfold</groupId>
