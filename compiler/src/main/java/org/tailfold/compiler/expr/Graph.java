@@ -17,9 +17,34 @@ public final class Graph {
 
     private static final int DEEPEST = 1 << 15;
 
-    private record Key(Head head, Type type, List<Expr> operands) {}
+    private static final int MOST_REMEMBERED = 1 << 14;
+
+    /** A record's own methods go through method handles, which are slow until the JVM is warm. */
+    private record Key(Head head, Type type, List<Expr> operands) {
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Key key
+                    && type == key.type
+                    && head.equals(key.head)
+                    && operands.equals(key.operands);
+        }
+
+        @Override
+        public int hashCode() {
+            int hash = head.hashCode();
+            for (int at = 0; at < operands.size(); at++) {
+                hash = hash * 1_000_003 + operands.get(at).number();
+            }
+            return hash * 31 + type.hashCode();
+        }
+    }
 
     private final Map<Key, Expr> nodes = new HashMap<>();
+    private final Map<Long, Expr> integers = new HashMap<>();
+
+    /** What recent operations on integers came to. Planning works the same subscripts out again and again. */
+    private final Map<Key, Expr> simplified = new HashMap<>();
+
     private final List<Variable> variables = new ArrayList<>();
     private final Map<Reducer, List<Expr>> sampleResults = new HashMap<>();
 
@@ -28,7 +53,7 @@ public final class Graph {
     }
 
     public Expr integer(long value) {
-        return constant(Value.of(value));
+        return integers.computeIfAbsent(value, bits -> constant(Value.of(bits.longValue())));
     }
 
     public Expr bool(boolean value) {
@@ -103,6 +128,22 @@ public final class Graph {
     }
 
     public Expr apply(Op op, Type type, List<Expr> operands) {
+        if (operands.getFirst().type() != Type.INT) {
+            return simplify(op, type, operands);
+        }
+        Key key = new Key(op, type, List.copyOf(operands));
+        Expr result = simplified.get(key);
+        if (result == null) {
+            result = simplify(op, type, key.operands());
+            if (simplified.size() >= MOST_REMEMBERED) {
+                simplified.clear();
+            }
+            simplified.put(key, result);
+        }
+        return result;
+    }
+
+    private Expr simplify(Op op, Type type, List<Expr> operands) {
         if (operands.stream().allMatch(Expr::isKnown)
                 && (type == Type.BOOL || operands.stream().allMatch(Expr::isConstant))) {
             return constant(Evaluation.apply(op, type, values(operands)));

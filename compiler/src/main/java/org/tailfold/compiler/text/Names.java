@@ -9,6 +9,7 @@ final class Names {
     private static final int LONGEST = 24;
 
     private final Map<Object, String> given = new HashMap<>();
+    private final Map<String, String> stems = new HashMap<>();
     private final Map<String, Integer> counts = new HashMap<>();
 
     String of(Object thing, String wish) {
@@ -16,7 +17,7 @@ final class Names {
     }
 
     String fresh(String wish) {
-        String stem = stem(wish);
+        String stem = stems.computeIfAbsent(wish, Names::stem);
         int earlier = counts.merge(stem, 1, Integer::sum) - 1;
         return stem + "_" + (earlier == 0 ? "" : earlier);
     }
