@@ -60,6 +60,7 @@
       <directory>${project.basedir}/..</directory>
       <outputDirectory/>
       <includes>
+        <include>scripts/few-cores.options</include>
         <include>scripts/find-java.sh</include>
         <include>scripts/jvm.options</include>
         <include>scripts/launch.sh</include>

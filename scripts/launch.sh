@@ -13,6 +13,10 @@ set_java_command() {
   fi
   class_path=${jars[*]}
   java_command=("$JAVA_HOME/bin/java" "@$root/scripts/jvm.options")
+  # macOS has no nproc.
+  if (($(OMP_NUM_THREADS='' nproc 2>/dev/null || getconf _NPROCESSORS_ONLN) <= 4)); then
+    java_command+=("@$root/scripts/few-cores.options")
+  fi
 }
 
 asks_for_spark() {

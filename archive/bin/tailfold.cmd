@@ -5,6 +5,8 @@ setlocal DisableDelayedExpansion
 set "TAILFOLD_JAVA=java"
 if defined JAVA_HOME set "TAILFOLD_JAVA=%JAVA_HOME%\bin\java"
 set "TAILFOLD_CLASSES=%~dp0..\lib\*"
+set "TAILFOLD_CORES="
+if %NUMBER_OF_PROCESSORS% LEQ 4 set TAILFOLD_CORES="@%~dp0..\scripts\few-cores.options"
 set "TAILFOLD_SPARK="
 rem Without Spark, the command itself says how to get it.
 if not defined SPARK_HOME goto run
@@ -25,7 +27,7 @@ set "TAILFOLD_CLASSES=%SPARK_HOME%\jars\*;%TAILFOLD_JARS%"
 set TAILFOLD_SPARK="@%~dp0..\scripts\spark.options" "-Dtailfold.spark.jars=%TAILFOLD_JARS%"
 
 :run
-"%TAILFOLD_JAVA%" "@%~dp0..\scripts\jvm.options" %TAILFOLD_SPARK% -cp "%TAILFOLD_CLASSES%" %TAILFOLD_JAVA_OPTS% org.tailfold.cli.Main %*
+"%TAILFOLD_JAVA%" "@%~dp0..\scripts\jvm.options" %TAILFOLD_CORES% %TAILFOLD_SPARK% -cp "%TAILFOLD_CLASSES%" %TAILFOLD_JAVA_OPTS% org.tailfold.cli.Main %*
 exit /b %ERRORLEVEL%
 
 :no_spark
