@@ -10,7 +10,9 @@ import java.util.stream.LongStream;
 /** Measures how fast threads can read the host's memory, since no processor tells its peak. */
 final class PlainRead {
     private static final long BYTES = 1L << 30;
-    private static final int BLOCK_BYTES = 1 << 16;
+    private static final int BLOCK_BYTES = 1 << 20;
+    private static final int STREAM_BYTES = BLOCK_BYTES / 4;
+    private static final int LINE_BYTES = 64;
     private static final int PASSES = 8;
 
     private PlainRead() {}
@@ -20,7 +22,8 @@ final class PlainRead {
         long blocks = Math.max(1, BYTES / shrink / BLOCK_BYTES);
         try (Arena arena = Arena.ofShared();
                 ForkJoinPool pool = new ForkJoinPool(threads)) {
-            MemorySegment memory = arena.allocate(blocks * BLOCK_BYTES, 64).fill((byte) 1);
+            MemorySegment memory =
+                    arena.allocate(blocks * BLOCK_BYTES, LINE_BYTES).fill((byte) 1);
             long best = Long.MAX_VALUE;
             for (int pass = 0; pass < PASSES; pass++) {
                 long start = System.nanoTime();
@@ -38,11 +41,14 @@ final class PlainRead {
                 .sum();
     }
 
-    /** Integer addition lets the JIT use vectors, so that memory sets the speed. */
+    /** One word brings its whole cache line. Four streams keep more lines in flight than one does. */
     private static long sumOfBlock(MemorySegment block) {
         long total = 0;
-        for (int i = 0; i < BLOCK_BYTES / Long.BYTES; i++) {
-            total += block.getAtIndex(JAVA_LONG, i);
+        for (int at = 0; at < STREAM_BYTES; at += LINE_BYTES) {
+            total += block.get(JAVA_LONG, at)
+                    + block.get(JAVA_LONG, at + STREAM_BYTES)
+                    + block.get(JAVA_LONG, at + 2L * STREAM_BYTES)
+                    + block.get(JAVA_LONG, at + 3L * STREAM_BYTES);
         }
         return total;
     }

@@ -36,7 +36,7 @@ public final class Slides {
         /** For any stage, sliding or not. */
         List<Launch> launches(Stage stage);
 
-        /** The most outputs that one thread should take: a power of two, from 8 to 256. */
+        /** The most outputs that one thread should take: a power of two, from 8 to 512. */
         int longestStretch(Stage stage, boolean threadsFollowAxis);
 
         /** Whether a short core costs less to work out than to store, where neighbouring threads' loads combine. */

@@ -28,6 +28,9 @@ import org.tailfold.compiler.stage.Write;
 record Sliders(CpuStrategies strategies) implements Slides.Strategies {
     private static final int LONGEST_STRETCH = 256;
 
+    /** Each lane has its own core to merge. On 2 EPYC cores, xcov takes 222 ms in stretches of 256, and 176 in 512. */
+    private static final int LONGEST_STRETCH_ACROSS = 512;
+
     @Override
     public List<Launch> launches(Stage stage) {
         return strategies.launches(stage);
@@ -35,7 +38,7 @@ record Sliders(CpuStrategies strategies) implements Slides.Strategies {
 
     @Override
     public int longestStretch(Stage stage, boolean threadsFollowAxis) {
-        return LONGEST_STRETCH;
+        return threadsFollowAxis ? LONGEST_STRETCH : LONGEST_STRETCH_ACROSS;
     }
 
     @Override
