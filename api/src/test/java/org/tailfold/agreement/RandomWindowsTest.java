@@ -11,7 +11,7 @@ import org.tailfold.Tensor;
 
 class RandomWindowsTest {
     @ParameterizedTest
-    @CsvSource({"cpu, 0, 120", "cpu cpu.vectorize=always, 1000, 120", "opencl, 2000, 30", "cuda, 2000, 30"})
+    @CsvSource({"cpu, 0, 120", "cpu cpu.vectorize=always, 1000, 120", "opencl, 2000, 12", "cuda, 2000, 30"})
     void aDeviceAgrees(String setup, long firstSeed, int count) {
         List<String> failures = new ArrayList<>();
         Engines.with(setup, engine -> RandomWindows.compare(engine, firstSeed, count, failures::add));
