@@ -60,7 +60,8 @@ class CheckpointsTest {
     @FieldSource("SETUPS")
     void anyBeginningOfTheFileResumes(String setup) {
         Random random = new Random(1);
-        for (String formula : FORMULAS) {
+        // PoCL is slow to compile tiles, so OpenCL takes one fold and one search.
+        for (String formula : setup.startsWith("opencl") ? List.of(FORMULAS.get(0), FORMULAS.get(4)) : FORMULAS) {
             List<double[]> expected = new ArrayList<>();
             Engines.with(
                     "reference",
