@@ -36,6 +36,7 @@ record Example(String text, Map<String, Object> bindings, Map<String, Tolerance>
             case 0 -> SpecialValues.functions(draft);
             case 1 -> SpecialValues.reducers(draft);
             case 2 -> Hazards.example(draft);
+            case 3 -> Scales.example(draft);
             default -> new Statements(draft).example();
         };
     }

@@ -33,6 +33,7 @@ final class Expressions {
     private final FixedValues fixed;
     private final Shapes shapes;
     private final WholeNumbers wholeNumbers;
+    private final Phases phases;
     /** The innermost is last. */
     private final List<Index> scope = new ArrayList<>();
 
@@ -42,6 +43,7 @@ final class Expressions {
         this.fixed = fixed;
         this.shapes = new Shapes(inputs, definitions);
         this.wholeNumbers = new WholeNumbers(fixed, definitions);
+        this.phases = new Phases(definitions);
     }
 
     /** Checks a definition's body, with its indices in sight. */
@@ -86,7 +88,7 @@ final class Expressions {
             case Expression.Negation negation -> negation(negation);
             case Expression.Not not -> Promotion.not(check(not.operand()), span);
             case Expression.Binary binary ->
-                Promotion.binary(binary.operator(), check(binary.left()), check(binary.right()), span);
+                phases.keptWide(Promotion.binary(binary.operator(), check(binary.left()), check(binary.right()), span));
             case Expression.Call call -> call(call);
             case Expression.Reducer reducer -> reducer(reducer);
             case Expression.Find _ -> throw new IllegalStateException("the parser lets find be only a whole statement");
@@ -240,7 +242,7 @@ final class Expressions {
                                     "an argument of " + call.function().spelling()))
                             : check(argument));
         }
-        return Promotion.call(call.function(), arguments, call.span());
+        return phases.keptWide(Promotion.call(call.function(), arguments, call.span()));
     }
 
     /** The count of a find's hits. Its filter is joined to its test with {@code and}. */

@@ -21,7 +21,11 @@ record Typed(Term term, Sort sort) {
             return term;
         }
         if (term instanceof Term.Literal literal && type.isReal()) {
-            return new Term.Literal(Operations.convert(literal.value(), type, term.span()), term.span());
+            Value converted = Operations.convert(literal.value(), type, term.span());
+            // A phase needs the digits that f32 would drop.
+            if (type == Type.F64 || converted.asDouble() == literal.value().asDouble()) {
+                return new Term.Literal(converted, term.span());
+            }
         }
         return new Term.Convert(term, type, term.span());
     }

@@ -17,8 +17,21 @@ public final class Walk {
 
     /** The nodes under the roots, operands before their users. It does not look inside a node that fails the test. */
     public static List<Expr> nodes(Collection<Expr> roots, Predicate<Expr> enter) {
+        return nodes(roots, enter, true);
+    }
+
+    /** As {@link #nodes}, without what only the rare arm of a {@link Op#SPECULATE} needs. */
+    public static List<Expr> usualNodes(Collection<Expr> roots, Predicate<Expr> enter) {
+        return nodes(roots, enter, false);
+    }
+
+    public static List<Expr> usualNodes(Collection<Expr> roots) {
+        return usualNodes(roots, node -> !node.isKnown());
+    }
+
+    private static List<Expr> nodes(Collection<Expr> roots, Predicate<Expr> enter, boolean withRare) {
         Set<Expr> ordered = new LinkedHashSet<>();
-        roots.forEach(root -> visit(root, enter, ordered));
+        roots.forEach(root -> visit(root, enter, withRare, ordered));
         return List.copyOf(ordered);
     }
 
@@ -27,11 +40,13 @@ public final class Walk {
         return nodes(roots, node -> !node.isKnown());
     }
 
-    private static void visit(Expr node, Predicate<Expr> enter, Set<Expr> ordered) {
+    private static void visit(Expr node, Predicate<Expr> enter, boolean withRare, Set<Expr> ordered) {
         if (!ordered.contains(node)) {
             if (enter.test(node)) {
-                for (Expr operand : node.operands()) {
-                    visit(operand, enter, ordered);
+                for (Expr operand : withRare || !node.is(Op.SPECULATE)
+                        ? node.operands()
+                        : node.operands().subList(0, 2)) {
+                    visit(operand, enter, withRare, ordered);
                 }
             }
             ordered.add(node);
@@ -105,7 +120,7 @@ public final class Walk {
     /** Roughly the instructions to work the roots out once, inner loops included. */
     public static double cost(Collection<Expr> roots) {
         double cost = 0;
-        for (Expr node : nodes(roots, node -> !node.isKnown() && !isFold(node))) {
+        for (Expr node : usualNodes(roots, node -> !node.isKnown() && !isFold(node))) {
             if (isFold(node)) {
                 Folding fold = Folding.of(node);
                 cost += fold.expectedCount() * (1 + cost(fold.inputs()));

@@ -73,6 +73,11 @@ public sealed interface Term extends Serializable {
         public Apply {
             operands = List.copyOf(operands);
         }
+
+        /** Whether it is an f32 sine, cosine or tangent of an f64 angle. */
+        public boolean takesPhase() {
+            return type == Type.F32 && operands.getFirst().type() == Type.F64;
+        }
     }
 
     /** {@code where}, {@code and} and {@code or}: no error comes from the side that is not chosen. */

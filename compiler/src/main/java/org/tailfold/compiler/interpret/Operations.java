@@ -37,7 +37,8 @@ public final class Operations {
 
     static Value apply(Term.Apply apply, Value[] operands) {
         try {
-            return compute(apply.builtin(), operands, apply.span());
+            Value value = compute(apply.builtin(), operands, apply.span());
+            return apply.takesPhase() ? Value.real(Type.F32, value.asDouble()) : value;
         } catch (ArithmeticException _) {
             throw Faults.overflow(apply.span());
         }

@@ -35,8 +35,8 @@ public final class Invariants {
                 costly.add(node);
             }
         }
-        return Walk.outermost(roots, isInvariant).stream()
-                .filter(costly::contains)
+        return Walk.usualNodes(roots, isInvariant.negate()).stream()
+                .filter(isInvariant.and(costly::contains))
                 .toList();
     }
 

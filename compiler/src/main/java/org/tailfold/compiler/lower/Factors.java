@@ -1,43 +1,66 @@
 package org.tailfold.compiler.lower;
 
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Op;
+import org.tailfold.compiler.reduce.Scaled;
 
 /**
- * A term as a product of two parts: the factors that use none of a reducer's indices, and the rest.
+ * A term as the product of some factors, over the product of others.
  *
- * @param outside null if there are no such factors; an f64 if they are real
+ * @param one the empty product
  */
-record Factors(@Nullable Expr outside, Expr inside) {
+record Factors(List<Expr> above, List<Expr> below, Expr one) {
     /** Shared products, such as a chain of squares, would take exponential time to open fully. */
     private static final int DEEPEST = 8;
 
-    static Factors of(Expr term, Loops loops) {
-        return of(term, loops, DEEPEST);
+    static Factors of(Expr term) {
+        return of(term, _ -> true);
     }
 
-    private static Factors of(Expr term, Loops loops, int depth) {
-        if (!loops.areUsedBy(term)) {
-            return new Factors(widened(term), term.constant(1));
-        }
-        if (depth > 0 && term.is(Op.MULTIPLY)) {
-            Factors a = of(term.operand(0), loops, depth - 1);
-            Factors b = of(term.operand(1), loops, depth - 1);
-            Expr outside = a.outside == null ? b.outside : b.outside == null ? a.outside : a.outside.times(b.outside);
-            return new Factors(outside, a.inside.times(b.inside));
-        }
-        if (depth > 0 && term.is(Op.DIVIDE) && !loops.areUsedBy(term.operand(1))) {
-            Expr divisor = widened(term.operand(1));
-            Factors top = of(term.operand(0), loops, depth - 1);
-            return new Factors((top.outside == null ? divisor.constant(1) : top.outside).over(divisor), top.inside);
-        }
-        return new Factors(null, term);
+    /** Opens only the products and quotients that pass a test. */
+    static Factors of(Expr term, Predicate<Expr> opens) {
+        Factors factors = new Factors(new ArrayList<>(), new ArrayList<>(), term.constant(1));
+        add(term, factors.above, factors.below, opens, DEEPEST);
+        return factors;
     }
 
-    /** By themselves, f32 factors can leave the range of f32 although no term does. */
-    private static Expr widened(Expr factor) {
-        return factor.type() == Type.F32 ? factor.to(Type.F64) : factor;
+    private static void add(Expr term, List<Expr> above, List<Expr> below, Predicate<Expr> opens, int depth) {
+        if (depth == 0 || term.isKnown() || !(term.is(Op.MULTIPLY) || term.is(Op.DIVIDE)) || !opens.test(term)) {
+            above.add(term);
+            return;
+        }
+        boolean divides = term.is(Op.DIVIDE);
+        add(term.operand(0), above, below, opens, depth - 1);
+        add(term.operand(1), divides ? below : above, divides ? above : below, opens, depth - 1);
+    }
+
+    Factors those(Predicate<Expr> test) {
+        return new Factors(
+                above.stream().filter(test).toList(),
+                below.stream().filter(test).toList(),
+                one);
+    }
+
+    int count() {
+        return above.size() + below.size();
+    }
+
+    Expr value() {
+        return valueIn(one.type());
+    }
+
+    Expr valueIn(Type type) {
+        Expr top = above.stream().map(factor -> factor.to(type)).reduce(one.to(type), Expr::times);
+        return top.over(below.stream().map(factor -> factor.to(type)).reduce(one.to(type), Expr::times));
+    }
+
+    /** The value, with an exponent that cannot overflow. */
+    Scaled scaled() {
+        Scaled top = above.stream().map(Scaled::of).reduce(Scaled.of(one), Scaled::times);
+        return below.stream().map(Scaled::of).reduce(top, Scaled::over);
     }
 }

@@ -14,6 +14,7 @@ import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.formula.Definition;
 import org.tailfold.compiler.formula.Faults;
 import org.tailfold.compiler.formula.Formula;
@@ -88,6 +89,13 @@ public final class Lowering {
                         .after(operand.faults());
             }
             case Term.Apply apply when Equalities.covers(apply) -> equalities.compare(apply, scope);
+            case Term.Apply apply
+            when apply.takesPhase() -> {
+                Checked angle = lower(apply.operands().getFirst(), scope);
+                yield new Checked(
+                        Angles.apply(Op.valueOf(apply.builtin().name()), angle.value(), context.math()),
+                        angle.faults());
+            }
             case Term.Apply apply -> {
                 List<Checked> operands = lowerAll(apply.operands(), scope);
                 yield builtins.apply(apply.builtin(), Checked.values(operands), apply.span())

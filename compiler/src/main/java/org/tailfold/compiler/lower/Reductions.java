@@ -1,9 +1,6 @@
 package org.tailfold.compiler.lower;
 
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.tailfold.compiler.backend.MathMode;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
@@ -21,14 +18,13 @@ import org.tailfold.compiler.reduce.LogSumExp;
 import org.tailfold.compiler.reduce.Moments;
 import org.tailfold.compiler.reduce.RealProduct;
 import org.tailfold.compiler.reduce.RealSum;
-import org.tailfold.compiler.stage.Axis;
 
 /** The language's reducers, from those of the graph. */
 final class Reductions {
     private final Context context;
     private final FaultSites sites;
     private final MathMode math;
-    private final Set<String> notes;
+
     private final Loops loops;
     private final Expr filter;
     private final Term.Reduce reduce;
@@ -37,7 +33,7 @@ final class Reductions {
         this.context = context;
         this.sites = context.sites();
         this.math = context.math();
-        this.notes = context.notes();
+
         this.loops = loops;
         this.filter = filter;
         this.reduce = reduce;
@@ -84,13 +80,10 @@ final class Reductions {
 
     /** As an f64. */
     private Expr accurateSum(Expr term) {
-        Factors factors = factorsOf(term);
-        Expr inside = factors.inside();
-        Expr sum = inside.isConstant(1)
-                ? loops.count(filter).to(Type.F64)
-                : loops.fold(new RealSum(term.type()), filter, List.of(inside)).getFirst();
-        Expr outside = factors.outside();
-        return outside == null ? sum : loops.any(filter).select(sum.times(outside), sum.constant(0));
+        return Factoring.of(context, loops, filter, term)
+                .flatMap(Factoring::realSum)
+                .orElseGet(() -> loops.fold(new RealSum(term.type()), filter, List.of(term))
+                        .getFirst());
     }
 
     private Checked integerSum(Expr term) {
@@ -99,27 +92,13 @@ final class Reductions {
                 && term.operand(2).isConstant(0)) {
             return Checked.safe(loops.count(filter.and(term.operand(0))));
         }
-        Factors factors = factorsOf(term);
-        Optional<IntegerSum> inside = IntegerSum.of(factors.inside().range(), loops.mostPoints());
-        if (inside.isEmpty() || IntegerSum.of(term.range(), loops.mostPoints()).isEmpty()) {
-            return checked(new CheckedSum(), term);
-        }
-        Expr sum = factors.inside().isConstant(1)
-                ? loops.count(filter)
-                : loops.fold(inside.get(), filter, List.of(factors.inside())).getFirst();
-        return Checked.safe(factors.outside() == null ? sum : sum.times(factors.outside()));
-    }
-
-    /** Only a factor that varies with the outputs is worth the change in rounding. */
-    private Factors factorsOf(Expr term) {
-        Factors factors = Factors.of(term, loops);
-        Expr outside = factors.outside();
-        if (math.isExact() || outside == null || outside.variables().isEmpty()) {
-            return new Factors(null, term);
-        }
-        String indices = loops.axes().stream().map(Axis::name).collect(Collectors.joining(", "));
-        notes.add("A factor that does not use " + indices + " is taken out of the sum over " + indices + ".");
-        return factors;
+        return IntegerSum.of(term.range(), loops.mostPoints())
+                .map(sum -> Checked.safe(Factoring.of(context, loops, filter, term)
+                        .flatMap(Factoring::integerSum)
+                        .orElseGet(() -> term.isConstant(1)
+                                ? loops.count(filter)
+                                : loops.fold(sum, filter, List.of(term)).getFirst())))
+                .orElseGet(() -> checked(new CheckedSum(), term));
     }
 
     private Checked extreme(Reduction reduction, Expr body) {

@@ -29,7 +29,7 @@ public final class Erf {
     public static double erf(double x) {
         double size = Math.abs(x);
         if (size < 1) {
-            return Math.fma(x, polynomial(MACLAURIN, x * x), x);
+            return x + x * polynomial(MACLAURIN, x * x);
         }
         if (size < (double) LAST_NODE / NODES_PER_UNIT) {
             int node = (int) Math.ceil(size * NODES_PER_UNIT);

@@ -37,6 +37,21 @@ public final class Polynomials {
                 });
     }
 
+    /** The same for a node. A phase's slow way, whose operand is wider than its result, has none. */
+    public static Optional<Expr> approximate(Expr node) {
+        if (!(node.head() instanceof Op op) || node.isKnown() || node.operand(0).type() != node.type()) {
+            return Optional.empty();
+        }
+        return node.operands().size() == 1
+                ? approximate(op, node.operand(0))
+                : approximate(op, node.operand(0), node.operand(1));
+    }
+
+    /** {@code (-1)^n sin(rest)}, for a rest of up to about π/2, and n in the low bits of {@code shifted}. */
+    public static Expr sine(Expr rest, Expr shifted) {
+        return Trigonometry.signedSine(rest, shifted);
+    }
+
     /** The same for an operation with two operands. */
     public static Optional<Expr> approximate(Op op, Expr x, Expr y) {
         return op == Op.HYPOT ? Optional.of(hypot(x, y)) : Optional.empty();

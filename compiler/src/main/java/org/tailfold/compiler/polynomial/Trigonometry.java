@@ -54,7 +54,7 @@ final class Trigonometry {
         return x.abs().atMost(Reals.constant(x, 0x1p20, 0x1p40));
     }
 
-    private static Expr signedSine(Expr rest, Expr shifted) {
+    static Expr signedSine(Expr rest, Expr shifted) {
         // Centred on the crest, where only the last FMA then has an error that counts: too little to pass 1.
         Expr fromCrest = rest.fma(rest, rest.constant(-Coefficients.SIN_CREST));
         return Reals.negateIfOdd(rest, shifted).times(Coefficients.SIN.at(fromCrest));

@@ -124,8 +124,8 @@ public record DigitSum(Type type, Type result, int digitBits) implements Reducer
         Expr low = state.get(kept() + 3);
         Expr exponent = state.getLast().minus(kept() - 1L).times(digitBits).plus(1L - bias() - fractionBits());
         // In two steps, since one power might not be an f64. A sum too small to be normal is exact.
-        Expr first = powerOfTwo(exponent.shiftRight(1));
-        Expr second = powerOfTwo(exponent.minus(exponent.shiftRight(1)));
+        Expr first = Scaled.powerOfTwo(exponent.shiftRight(1));
+        Expr second = Scaled.powerOfTwo(exponent.minus(exponent.shiftRight(1)));
         return List.of(
                 result == Type.F64
                         ? high.plus(low).times(first).times(second)
@@ -133,12 +133,6 @@ public record DigitSum(Type type, Type result, int digitBits) implements Reducer
                                 high.times(first).times(second),
                                 low.times(first).times(second),
                                 result));
-    }
-
-    private static Expr powerOfTwo(Expr exponent) {
-        return exponent.plus(Double.MAX_EXPONENT)
-                .shiftLeft(Double.PRECISION - 1)
-                .fromBits(Type.F64);
     }
 
     private int kept() {

@@ -34,11 +34,20 @@ final class ExpressionText {
         this.names = names;
         this.helpers = helpers;
         this.lines = lines;
-        Addressing.useCounts(roots).forEach((node, uses) -> {
+        Map<Expr, Integer> useCounts = Addressing.useCounts(roots);
+        // On a line of its own, a rare arm would always be worked out.
+        Set<Expr> rareArms = useCounts.keySet().stream()
+                .filter(node -> node.is(Op.SPECULATE) && !node.isKnown())
+                .map(node -> node.operand(2))
+                .collect(Collectors.toSet());
+        useCounts.forEach((node, uses) -> {
             String text = write(node);
             boolean isLeaf = node.isKnown() || node.head() instanceof Variable;
             texts.put(
-                    node, isLeaf || (uses == 1 && text.length() <= LONGEST_INLINE) ? text : named(typeOf(node), text));
+                    node,
+                    isLeaf || (uses == 1 && (text.length() <= LONGEST_INLINE || rareArms.contains(node)))
+                            ? text
+                            : named(typeOf(node), text));
         });
     }
 
@@ -150,10 +159,16 @@ final class ExpressionText {
             return infix(node, op == Op.AND ? "&&" : op == Op.OR ? "||" : "!=", "bool");
         }
         String symbol = op == Op.REMAINDER ? null : symbol(op);
+        Expr first = node.operand(0);
         return symbol != null
-                ? infix(node, symbol, typeOf(node.operand(0)))
-                : dialect.call(
-                        op, node.type(), node.operands().stream().map(this::of).toList());
+                ? infix(node, symbol, typeOf(first))
+                : cast(
+                        dialect.call(
+                                op,
+                                first.type(),
+                                node.operands().stream().map(this::of).toList()),
+                        typeOf(first),
+                        typeOf(node));
     }
 
     private String ofIntegers(Expr node, Op op) {

@@ -44,7 +44,7 @@ final class Steps {
         this.roots = roots;
         boolean isLong = isLong(roots);
         Predicate<Expr> isCut = node -> !node.isKnown() && (isLong || node.uses(this.lane)) && !isCheapToRepeat(node);
-        List<Expr> nodes = Walk.nodes(roots, node -> isCut.test(node) && !Walk.isFold(node)).stream()
+        List<Expr> nodes = Walk.usualNodes(roots, node -> isCut.test(node) && !Walk.isFold(node)).stream()
                 .filter(isCut)
                 .toList();
         int vectorSize =
@@ -56,7 +56,7 @@ final class Steps {
     }
 
     static boolean isLong(List<Expr> roots) {
-        return Walk.nodes(roots).stream()
+        return Walk.usualNodes(roots).stream()
                         .mapToInt(node -> node.isKnown() || Walk.isFold(node) ? 0 : size(node))
                         .sum()
                 > LONGEST;
@@ -69,7 +69,7 @@ final class Steps {
     static boolean areShortVectors(List<Expr> roots, Expr lane) {
         Steps steps = new Steps(List.of(), lane, true);
         return !isLong(roots)
-                && Walk.nodes(roots).stream().allMatch(node -> !Walk.isFold(node) && steps.isVector(node));
+                && Walk.usualNodes(roots).stream().allMatch(node -> !Walk.isFold(node) && steps.isVector(node));
     }
 
     /** The roots, with what does not use a variable worked out now, unless that is too much for one method. */
@@ -203,14 +203,14 @@ final class Steps {
     private boolean isVector(Expr node) {
         return Walk.isFold(node)
                 ? !Folding.of(node).count().uses(lane)
-                        && Walk.nodes(node.operands()).stream().allMatch(this::isVector)
+                        && Walk.usualNodes(node.operands()).stream().allMatch(this::isVector)
                 : !node.uses(lane) || Vectorizable.isVector(node, lane) || Vectorizable.hasPolynomial(node);
     }
 
     private static int size(Expr node) {
         if (Walk.isFold(node)) {
             return 10
-                    + Walk.nodes(node.operands()).stream()
+                    + Walk.usualNodes(node.operands()).stream()
                             .mapToInt(part -> Walk.isFold(part) ? 10 : size(part))
                             .sum();
         }

@@ -1,6 +1,8 @@
 package org.tailfold.cpu.strategy;
 
 import java.util.List;
+import java.util.Optional;
+import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Head;
@@ -8,6 +10,7 @@ import org.tailfold.compiler.expr.Linear;
 import org.tailfold.compiler.expr.Loading;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Variable;
+import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Addressing;
 import org.tailfold.compiler.polynomial.Polynomials;
 
@@ -17,18 +20,21 @@ public final class Vectorizable {
 
     /** Puts a polynomial in place of a function that has one. */
     static Expr expanded(Expr node) {
-        if (!(node.head() instanceof Op op) || node.isKnown()) {
-            return node;
-        }
-        List<Expr> operands = node.operands();
-        return (operands.size() == 1
-                        ? Polynomials.approximate(op, operands.get(0))
-                        : Polynomials.approximate(op, operands.get(0), operands.get(1)))
-                .orElse(node);
+        Expr expanded = polynomial(node).orElse(node);
+        return Fma.IS_IN_HARDWARE
+                ? expanded
+                : expanded == node
+                        ? Fma.unfused(node)
+                        : Walk.rewrite(List.of(expanded), Fma::unfused).getFirst();
     }
 
     static boolean hasPolynomial(Expr node) {
-        return expanded(node) != node;
+        return polynomial(node).isPresent();
+    }
+
+    /** Those in f64 need their products exact. */
+    private static Optional<Expr> polynomial(Expr node) {
+        return Fma.IS_IN_HARDWARE || node.type() == Type.F32 ? Polynomials.approximate(node) : Optional.empty();
     }
 
     /** Whether this one operation, which varies with the lane, has a vector form. */

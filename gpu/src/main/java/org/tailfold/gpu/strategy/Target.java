@@ -32,7 +32,7 @@ record Target(GpuLimits limits, Workbench workbench) {
                         && POLYNOMIALS.contains(op)
                         && node.type() == Type.F32
                         && workbench.math() != MathMode.FAST
-                ? Polynomials.approximate(op, node.operand(0)).orElse(node)
+                ? Polynomials.approximate(node).orElse(node)
                 : node;
     }
 
