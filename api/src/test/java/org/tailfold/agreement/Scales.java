@@ -69,7 +69,7 @@ final class Scales {
         int half = draft.length(1, 257);
         double scale = scale();
         String x = draft.array(
-                "x", precision.type, at -> near(at % (2 * half) < half ? scale : 1 / scale), 2L * half + 40);
+                "x", precision.type, at -> near(at % (2L * half) < half ? scale : 1 / scale), 2L * half + 40);
         draft.output(
                 "r",
                 draft.pick(
