@@ -23,8 +23,6 @@ public final class Wav implements InputFormat {
     private static final int PCM = 1;
     private static final int FLOAT = 3;
     private static final int EXTENSIBLE = 0xfffe;
-    /** In RF64 the size is in the ds64 chunk. Otherwise the writer could not seek back, and the file's end tells. */
-    private static final long SIZE_ELSEWHERE = 0xffffffffL;
 
     @Override
     public List<String> extensions() {
@@ -52,10 +50,9 @@ public final class Wav implements InputFormat {
                 if (format == null) {
                     throw new FormatException("it is damaged: no valid fmt chunk comes before the samples");
                 }
-                if (size == SIZE_ELSEWHERE) {
-                    size = longDataSize < 0 ? rest.byteSize() : longDataSize;
-                }
-                return List.of(samples(format, data(rest, size), memory));
+                int frameBytes = Short.toUnsignedInt(format.getShort(12));
+                long bytes = new DataChunk(rest, order, frameBytes).size(size, longDataSize);
+                return List.of(samples(format, rest.asSlice(0, bytes), memory));
             }
             if (size > rest.byteSize()) {
                 break;
@@ -72,25 +69,14 @@ public final class Wav implements InputFormat {
         throw new FormatException("it is truncated: it ends before its samples start");
     }
 
-    private static MemorySegment data(MemorySegment rest, long size) throws FormatException {
-        if (size > rest.byteSize()) {
-            throw new FormatException("it is truncated: its header describes " + size + " bytes of samples, but only "
-                    + rest.byteSize() + " follow");
-        }
-        if (size == 0 && rest.byteSize() > 0 && !Content.text(rest, 0, 4).matches("[\\w ]{4}")) {
-            throw new FormatException("the recording was never finished: its header counts no samples, but "
-                    + rest.byteSize() + " bytes follow");
-        }
-        return rest.asSlice(0, size);
-    }
-
     private static StoredArray samples(ByteBuffer format, MemorySegment data, FileMemory memory)
             throws FormatException {
         int coding = Short.toUnsignedInt(format.getShort(0));
         int channels = Short.toUnsignedInt(format.getShort(2));
         int frameBytes = Short.toUnsignedInt(format.getShort(12));
         int bits = Short.toUnsignedInt(format.getShort(14));
-        if (coding == EXTENSIBLE && format.limit() == EXTENDED_FORMAT) {
+        boolean isExtensible = coding == EXTENSIBLE && format.limit() == EXTENDED_FORMAT;
+        if (isExtensible) {
             coding = format.getInt(24);
         }
         if (coding != PCM && coding != FLOAT) {
@@ -106,6 +92,14 @@ public final class Wav implements InputFormat {
         }
         if (data.byteSize() % frameBytes != 0) {
             throw new FormatException("it is truncated: its last frame is not whole");
+        }
+        // Only the extensible format says that they lie at the top. ALSA's S24_LE has them at the bottom.
+        if (!isExtensible && bits > 0 && Math.ceilDiv(bits, Byte.SIZE) < width) {
+            return StoredArray.refused(
+                    "",
+                    FormatException.notRead("its samples have " + bits + " bits in " + width + " bytes, and programs"
+                            + " differ on which bytes hold them; save it with samples that fill their bytes, such as"
+                            + " ALSA's S24_3LE or S32_LE"));
         }
         List<Long> shape = List.of(data.byteSize() / frameBytes, (long) channels);
         if (coding == PCM && width <= Long.BYTES) {
