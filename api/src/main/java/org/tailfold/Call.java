@@ -122,7 +122,7 @@ final class Call implements AutoCloseable {
         if (value instanceof Tensor tensor) {
             hold(name, tensor);
             inputs.put(name, tensor);
-            bindings.put(name, new Bindings.ArrayBinding(tensor.layout()));
+            bindings.put(name, new Bindings.ArrayBinding(tensor.layout(), tensor.isTypedScalar()));
         } else {
             bindings.put(name, new Bindings.ScalarBinding(scalar(name, value)));
         }

@@ -35,7 +35,8 @@ final class Fingerprint {
                 case Bindings.ScalarBinding scalar ->
                     addLine(name + " " + scalar.value().type() + " "
                             + scalar.value().bits());
-                case Bindings.ArrayBinding _ -> addArray(name, call.input(name), monitor);
+                case Bindings.ArrayBinding array ->
+                    addArray(array.isTypedScalar() ? name + " typed" : name, call.input(name), monitor);
             }
         });
         this.inputs = digest.digest();

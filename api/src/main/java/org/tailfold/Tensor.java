@@ -21,10 +21,16 @@ public final class Tensor implements AutoCloseable {
 
     private final Buffer buffer;
     private final Layout layout;
+    private final boolean keepsType;
 
     Tensor(Buffer buffer, Layout layout) {
+        this(buffer, layout, false);
+    }
+
+    private Tensor(Buffer buffer, Layout layout, boolean keepsType) {
         this.buffer = buffer;
         this.layout = layout;
+        this.keepsType = keepsType;
     }
 
     /** A row-major view of a whole array; with no shape, a vector. */
@@ -190,6 +196,15 @@ public final class Tensor implements AutoCloseable {
         return view(Layouts.reshape(layout, shape));
     }
 
+    /**
+     * A view that keeps its type where a formula reads it as a scalar, as a NumPy scalar does. So do its own views. Any
+     * other scalar is weak: it takes the type of the real that it meets.
+     */
+    public Tensor keepingType() {
+        buffer.requireOpen();
+        return new Tensor(buffer, layout, true);
+    }
+
     /** An element of any type, rounded if need be. A scalar takes no position. */
     public double getDouble(long... position) {
         return realAt(fetch(position), 0);
@@ -312,9 +327,13 @@ public final class Tensor implements AutoCloseable {
         return layout;
     }
 
+    boolean isTypedScalar() {
+        return keepsType && size() == 1;
+    }
+
     private Tensor view(Layout part) {
         buffer.requireOpen();
-        return new Tensor(buffer, part);
+        return new Tensor(buffer, part, keepsType);
     }
 
     /** The first element. The caller holds the buffer. */

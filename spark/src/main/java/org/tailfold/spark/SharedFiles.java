@@ -37,7 +37,8 @@ final class SharedFiles {
     Object value(Sources sources, String text) {
         int filesBefore = sources.files().size();
         Object value = sources.value(text);
-        if (!(value instanceof Tensor array) || sources.files().size() == filesBefore) {
+        // A scalar is sent with the formula, and a new tensor would lose whether it keeps its type.
+        if (!(value instanceof Tensor array) || array.size() == 1 || sources.files().size() == filesBefore) {
             return value;
         }
         // Read-only, so that it cannot come to differ from its file.

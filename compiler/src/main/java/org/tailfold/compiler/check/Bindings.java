@@ -17,7 +17,12 @@ public interface Bindings {
     /** An array's layout, or a scalar's value. */
     sealed interface Binding {}
 
-    record ArrayBinding(Layout layout) implements Binding {}
+    /** A typed scalar has one element, and is not weak where it is read with no subscript. */
+    record ArrayBinding(Layout layout, boolean isTypedScalar) implements Binding {
+        public ArrayBinding(Layout layout) {
+            this(layout, false);
+        }
+    }
 
     record ScalarBinding(Value value) implements Binding {}
 }

@@ -134,7 +134,10 @@ final class Expressions {
         }
         Value param = definitions.param(name.text());
         if (param != null || inputs.isBound(name.text())) {
-            return Typed.weak(new Term.Scalar(name.text(), param != null ? param : inputs.scalar(name), span));
+            Value value = param != null ? param : inputs.scalar(name);
+            Sort sort = inputs.sortOf(name.text(), value);
+            return new Typed(
+                    Typed.weak(new Term.Scalar(name.text(), value, span)).as(sort.type()), sort);
         }
         return Typed.literal(Constant.named(name.text()).orElseThrow(() -> unbound(name)), span);
     }

@@ -143,7 +143,16 @@ final class Inputs {
         };
     }
 
-    /** A real comes back as f64, since scalars are weak. */
+    /** The sort of a scalar input or a param that has this value. It is weak unless its binding keeps its type. */
+    Sort sortOf(String name, Value value) {
+        if (isBound(name) && bindings.get(name) instanceof ArrayBinding array && array.isTypedScalar()) {
+            // A param may have made a real of an integer, or an integer of a bool.
+            return Sort.of(array.layout().element()).join(Sort.weak(value.type()));
+        }
+        return Sort.weak(value.type());
+    }
+
+    /** A real comes back as f64, which holds any. */
     Value scalar(Name name) {
         return scalars.computeIfAbsent(name.text(), _ -> {
             Value value = switch (binding(name)) {
