@@ -34,14 +34,15 @@ record InputFile(Path path, MemorySegment bytes, FileMemory memory) {
     }
 
     Tensor read(SourceName source) throws IOException {
-        Optional<Slice> slice = source.slice();
-        if (source.array().isEmpty()) {
-            return read(only(), slice);
+        Optional<String> name = source.array();
+        if (name.isPresent() && RawDump.isDescribedBy(name.get())) {
+            return read(RawDump.array(name.get(), bytes, memory), source.slice());
         }
-        String name = source.array().get();
-        if (RawDump.isDescribedBy(name)) {
-            return read(RawDump.array(name, bytes, memory), slice);
-        }
+        Tensor array = name.isPresent() ? read(name.get(), source.slice()) : read(only(), source.slice());
+        return format().hasTypedScalars() ? array.keepingType() : array;
+    }
+
+    private Tensor read(String name, Optional<Slice> slice) throws IOException {
         InputFormat format = format();
         Optional<StoredArray> array = format.named(name, bytes, memory);
         if (array.isPresent()) {
@@ -52,11 +53,17 @@ record InputFile(Path path, MemorySegment bytes, FileMemory memory) {
         if (array.isPresent()) {
             return read(array.get(), Optional.empty());
         }
-        throw new FormatException("it has no array '" + name + "'; it holds " + names(arrays()));
+        throw new FormatException("it has no array '" + name + "'; it holds " + names(arrays())
+                + format.whyNamesDiffer(bytes, memory).map(why -> "; " + why).orElse(""));
     }
 
     private static Tensor read(StoredArray array, Optional<Slice> slice) throws IOException {
-        return slice.isPresent() ? slice.get().of(array) : array.read(Span.whole(array.shape()));
+        if (slice.isPresent()) {
+            return slice.get().of(array);
+        }
+        List<Span> whole = Span.whole(array.shape());
+        array.checkOpenEnds(true, true);
+        return array.read(whole);
     }
 
     private InputFormat format() throws FormatException {
@@ -68,9 +75,12 @@ record InputFile(Path path, MemorySegment bytes, FileMemory memory) {
         if (format.contents().contains(content) || (content == Content.TEXT && bytes.byteSize() < SHORTEST_TEXT)) {
             return format;
         }
-        boolean isOctaveText = Content.text(bytes, 0, 32).startsWith("# Created by Octave");
         throw new FormatException(
-                "it is not what its extension says, but " + (isOctaveText ? Content.OCTAVE : content).description());
+                "it is not what its extension says, but " + (isOctaveText() ? Content.OCTAVE : content).description());
+    }
+
+    boolean isOctaveText() {
+        return Content.text(bytes, 0, 32).startsWith("# Created by Octave");
     }
 
     private StoredArray only() throws IOException {
@@ -91,7 +101,7 @@ record InputFile(Path path, MemorySegment bytes, FileMemory memory) {
                 + ArrayInfo.of(arrays.getFirst()));
     }
 
-    private static String names(List<StoredArray> arrays) {
+    static String names(List<StoredArray> arrays) {
         List<String> names = arrays.stream()
                 .map(StoredArray::name)
                 .filter(name -> !name.isEmpty())

@@ -44,6 +44,9 @@ final class Slice {
                         ? position(shape.get(axis), subscripts.get(axis))
                         : range(shape.get(axis), subscripts.get(axis)))
                 .toList();
+        if (!shape.isEmpty()) {
+            checkOpenEnds(array, subscripts.getFirst());
+        }
         Tensor view = array.read(cuts.stream().map(Cut::span).toList());
         for (int axis = cuts.size() - 1; axis >= 0; axis--) {
             Cut cut = cuts.get(axis);
@@ -54,6 +57,14 @@ final class Slice {
             }
         }
         return view;
+    }
+
+    private static void checkOpenEnds(StoredArray array, String subscript) throws IOException {
+        Matcher range = RANGE.matcher(subscript);
+        if (range.matches()) {
+            boolean isReversed = range.group(3) != null && integer(range.group(3)) < 0;
+            array.checkOpenEnds(range.group(isReversed ? 2 : 1) == null, range.group(isReversed ? 1 : 2) == null);
+        }
     }
 
     /** One for each axis. */

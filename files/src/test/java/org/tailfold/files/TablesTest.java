@@ -81,11 +81,33 @@ class TablesTest {
             ,v~0,5~1,7                      | :v                | 2    | 5 7
             nm,400,410~1,5,6~2,7,8          | :410              | 2    | 6 8
             a,b~1,2~3,4~5,6~Total,12        | [:-1,0]           | 3    | 1 3 5
+            id,b~#1,2~#2,4~3,6              | :b                | 3    | 2 4 6
+            id,b~#1,2~#2,4                  | :b                | 2    | 2 4
+            tag n~#java 2~# 3~#c 4          | :n                | 2    | 2 4
+            id,s,b~A,x,1~#B,"y, z",2~ #C,x,3 | :b               | 3    | 1 2 3
+            id;b~A;1,5~#;2,5~#3;            | :b                | 3    | 1.5 2.5 NaN
+            #1,2~#2,4~3,6                   | [:,1]             | 3    | 2 4 6
+            #rate,1000~1,2~3,4              |                   | 2, 2 | 1 2 3 4
+            #1,9~a,b~#s,V~1,2~# so, "on~3,4 |                   | 2, 2 | 1 2 3 4
+            v~1.5~~3.5~ ~~4.5~~             | :v                | 6    | 1.5 NaN 3.5 NaN NaN 4.5
+            ~1~~# note~2                    |                   | 3, 1 | 1 NaN 2
+            Run 7~~1~2                      |                   | 2, 1 | 1 2
+            a,b~1,2~~3,4                    | :a                | 2    | 1 3
+            day,v~Mon,1~Tue,2~Total,3       | :v[:3]            | 3    | 1 2 3
+            day,v~Mon,1~Tue,2~Total,3       | :v[-1]            |      | 3
+            sex,v~F,1~Total,2~F,3~Total,4   | :v                | 4    | 1 2 3 4
+            firm,v~Shell,1~TotalEnergies,2  | :v                | 2    | 1 2
+            0,1~2.5,3.5                     | [1:]              | 1, 2 | 2.5 3.5
+            0,1~2.5,3.5                     | [0:]              | 2, 2 | 0 1 2.5 3.5
+            0,1~2,3                         |                   | 2, 2 | 0 1 2 3
+            0~0.5~1.5                       |                   | 3, 1 | 0 0.5 1.5
+            ,0~0,5.5~1,7.5                  | :0                | 2    | 5.5 7.5
+            t~9007199254740993~0.5          | :t[1:]            | 1    | 0.5
             """)
     void readsAPart(String text, String part, String shape, String values) throws IOException {
         write(text);
         String source = part == null ? "t.csv" : "t.csv" + part;
-        assertThat(folder.read(source)).hasToString("f64[" + shape + "]");
+        assertThat(folder.read(source)).hasToString(shape == null ? "f64[]" : "f64[" + shape + "]");
         assertThat(folder.read(source).toDoubleArray())
                 .isEqualTo(Arrays.stream(values.split(" ", -1))
                         .mapToDouble(Double::parseDouble)
@@ -121,6 +143,19 @@ class TablesTest {
             a,a~1,2                  | :a | 2 columns are called 'a'
             a,b~1,2                  | :c | no array 'c'; it holds a, b
             a,b                      |    | no rows of numbers
+            a,b~1,2~#3,4~5,6         |    | line 3 has the text '#3'
+            a,b~1,2~#3,oops~5,6      | :b | line 3 has the text 'oops'
+            v~1~#2~3                 |    | line 3 has the text '#2'
+            d,v~Mon,1~Tue,2~Total,3  | :v | line 4 is labelled 'Total', and may sum up the rows above it; take the rows [:-1]
+            d,v~Mon,1~Tue,2~Total,3  | [1:,1] | or [:3] to read it as data
+            d,v~Mon,1~Tue,2~Total,3  | :v[::-1] | [:-1]
+            d;v~1;1~2;2~;~Summe:;3~Mean;1 | :v | [:-3]
+            n,d,v~1,a,1~2,b,2~,Grand Total,3 | :v | [:-1]
+            0,1,2~10.5,20.5,30.5     |    | line 1 may be a header that numbers the columns, as pandas writes; take the rows [1:]
+            0>1~7>2.0~8>3.0          | [:,0] | or [0:] to read it as data
+            0~0.5~-1.0               |    | [1:]
+            0,1~a,2.5~b,1.0~TOTAL,3.5 | [:,1] | [1:-1]
+            t,v~9007199254740993,1~,2 | :t | line 3 has no value in column 't'
             """)
     void refusesWhatItCouldOnlyGuess(String text, String part, String words) throws IOException {
         write(text);
@@ -128,11 +163,29 @@ class TablesTest {
     }
 
     @Test
-    void readsUnicodeTextAndSkipsWhatIsNotUtf8() throws IOException {
+    void aLineThatEndsInTwoCarriageReturnsLeavesNoGap() throws IOException {
+        write("v\r\r~1\r\r~2\r\r~\r\r~4\r\r~");
+        assertThat(folder.read("t.csv:v").toDoubleArray()).isEqualTo(new double[] {1, 2, Double.NaN, 4});
+    }
+
+    @Test
+    void aNamedColumnOfLargeIntegersIsExact() throws IOException {
+        write("t,n,hash~" + "1,2,3~".repeat(600) + "-9007199254740993,9007199254740992,18446744073709551615");
+        assertThat(folder.list("t.csv")).containsExactly("f64[601, 3]", "t: i64[601]", "n: f64[601]", "hash: u64[601]");
+        assertThat(folder.read("t.csv:t[-2:]").toLongArray()).containsExactly(1, -9007199254740993L);
+        assertThat(folder.read("t.csv:t[:2]")).hasToString("i64[2]");
+        assertThat(folder.read("t.csv:hash[-1]").getDouble()).isEqualTo(0x1p64);
+    }
+
+    @Test
+    void readsUnicodeTextAndSaysWhatIsNotUtf8() throws IOException {
         folder.write("wide.txt", "größe\tb\r\n1\t2\r\n".getBytes(UTF_16));
         assertThat(folder.read("wide.txt:größe").toDoubleArray()).containsExactly(1);
         folder.write("old.csv", "°C;b\n1,5;2\n".getBytes(ISO_8859_1));
         assertThat(folder.read("old.csv").toDoubleArray()).containsExactly(1.5, 2);
+        assertThat(folder.read("old.csv:b").toDoubleArray()).containsExactly(2);
+        folder.assertRefused("old.csv:°C", "the file is not UTF-8");
+        assertThat(folder.list("old.csv").get(1)).contains("the file is not UTF-8");
     }
 
     @Test

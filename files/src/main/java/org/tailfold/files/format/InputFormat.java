@@ -19,4 +19,14 @@ public interface InputFormat extends Format {
                 .filter(array -> array.name().equals(name))
                 .findFirst();
     }
+
+    /** Why the names in a file may not be those that the user sees there, for the message that one is not found. */
+    default Optional<String> whyNamesDiffer(MemorySegment file, FileMemory memory) throws IOException {
+        return Optional.empty();
+    }
+
+    /** Whether a scalar's type is its author's choice, as in NumPy, and not a default, as in MATLAB. */
+    default boolean hasTypedScalars() {
+        return false;
+    }
 }

@@ -27,6 +27,9 @@ public interface StoredArray {
         return describe().shape();
     }
 
+    /** Refuses a read with no bound at an end of the first axis, if what lies there may be no data. */
+    default void checkOpenEnds(boolean isStartOpen, boolean isEndOpen) throws IOException {}
+
     /** An array that is mapped or decoded whole. */
     static StoredArray of(String name, ElementType type, List<Long> shape, Reader reader) {
         return new StoredArray() {

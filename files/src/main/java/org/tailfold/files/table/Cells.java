@@ -1,5 +1,6 @@
 package org.tailfold.files.table;
 
+import java.math.BigInteger;
 import java.util.Locale;
 import java.util.Set;
 
@@ -11,6 +12,7 @@ final class Cells {
     private static final Set<String> PLACEHOLDERS =
             Set.of("n/a", "n.a.", "null", "none", "nil", "missing", "error", "err", "true", "false");
     private static final int LONGEST_WORD = "+infinity".length();
+    private static final int LONGEST_SHOWN = 40;
     private static final char MINUS_SIGN = '\u2212';
 
     private Cells() {}
@@ -44,6 +46,37 @@ final class Cells {
         return !isValue(cell)
                 && !PLACEHOLDERS.contains(cell.toLowerCase(Locale.ROOT))
                 && !cell.matches("[-?.*]+|#[A-Z/0]{2,}[!?]?");
+    }
+
+    static boolean isMissing(String cell) {
+        return NOT_A_NUMBER.contains(cell.toLowerCase(Locale.ROOT));
+    }
+
+    /** Digits with an optional sign. */
+    static boolean isInteger(String cell) {
+        int start = afterSign(cell, 0);
+        return start < cell.length() && afterDigits(cell, start) == cell.length();
+    }
+
+    /** The cell {@link #isInteger}. */
+    static BigInteger integer(String cell) {
+        return new BigInteger(cell.replace(MINUS_SIGN, '-'));
+    }
+
+    /** Whether it is a number with a decimal mark or an exponent. */
+    static boolean isReal(String cell) {
+        return isDecimal(cell) && !isInteger(cell);
+    }
+
+    /** Whether it holds the character that stands for bytes which are not UTF-8. */
+    static boolean isGarbled(String cell) {
+        return cell.indexOf('\ufffd') >= 0;
+    }
+
+    /** The text for a message. */
+    static String shown(String text) {
+        String plain = text.replaceAll("\\p{Cntrl}", " ");
+        return plain.length() <= LONGEST_SHOWN ? plain : plain.substring(0, LONGEST_SHOWN) + "...";
     }
 
     /** Whether it starts as a number does. */

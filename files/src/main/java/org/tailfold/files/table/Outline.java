@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
@@ -11,6 +12,9 @@ import java.util.stream.IntStream;
  * mistyped first row is an error like any other and is never skipped.
  */
 final class Outline {
+    /** Such as #7, #A12 or #ff0000. */
+    private static final Pattern IDENTIFIER = Pattern.compile("#\\p{Alpha}*+\\d[\\w.-]*+");
+
     private final Separator separator;
     /** Less rows of bare separators. */
     private final List<Row> rows;
@@ -52,6 +56,29 @@ final class Outline {
 
     long firstLine() {
         return firstLine;
+    }
+
+    /** Whether a row that starts with # has the table's columns and lies among the data. */
+    boolean isDataDespiteHash(Row row) {
+        List<Row> titles = titles();
+        boolean isAmongData = row.line() >= firstLine;
+        boolean isBelowTitles =
+                titles.isEmpty() || row.line() > titles.getLast().line();
+        boolean fits = row.width() == width
+                || (row.width() == width + 1 && row.cell(width).isEmpty());
+        if (!isBelowTitles
+                || !fits
+                || (separator == Separator.SPACES && row.cell(0).equals("#"))) {
+            return false;
+        }
+        if (width == 1) {
+            return isAmongData && Cells.isValue(row.cell(0).substring(1));
+        }
+        boolean hasIdentifier = IDENTIFIER.matcher(row.cell(0)).matches();
+        boolean hasValues = row.hasValueAfterLabel()
+                && numericColumns.stream().allMatch(column -> column == 0 || Cells.isValue(row.cell(column)));
+        // Above numbers with no header, "#rate,1000" is a comment.
+        return isAmongData ? hasIdentifier || hasValues : hasValues && (hasIdentifier || !numericColumns.contains(0));
     }
 
     /** With one column of numbers, a second row of text cannot be told from a first row with a wrong value. */
@@ -107,7 +134,7 @@ final class Outline {
         while (sure < rows.size() && !isSurelyData(rows.get(sure))) {
             sure++;
         }
-        if (sure < rows.size() - 1 && isNumberedHeader(rows.get(sure))) {
+        if (sure < rows.size() - 1 && isNumberedHeader(rows.get(sure), rows.get(sure + 1))) {
             headers.add(rows.get(sure));
             return sure + 1;
         }
@@ -206,8 +233,8 @@ final class Outline {
     }
 
     /** As pandas writes an array: ",0,1,2". */
-    private boolean isNumberedHeader(Row row) {
-        return width > 2
+    private boolean isNumberedHeader(Row row, Row next) {
+        return (width > 2 || (width == 2 && next.cell(0).equals("0")))
                 && row.cell(0).isEmpty()
                 && numericColumns.contains(0)
                 && IntStream.range(1, width).allMatch(at -> row.cell(at).equals(String.valueOf(at - 1)));

@@ -3,8 +3,16 @@ package org.tailfold.files.table;
 import java.util.Arrays;
 import java.util.List;
 
-/** A line's cells, with no spaces around them. Lines count from 1. */
-record Row(long line, List<String> cells) {
+/**
+ * A line's cells, with no spaces around them. Lines count from 1.
+ *
+ * @param mayBeComment whether it starts with a # that is no part of a quoted cell or of a spreadsheet's error value
+ */
+record Row(long line, List<String> cells, boolean mayBeComment) {
+    Row(long line, List<String> cells) {
+        this(line, cells, false);
+    }
+
     int width() {
         return cells.size();
     }
@@ -14,6 +22,10 @@ record Row(long line, List<String> cells) {
         return column < cells.size() ? cells.get(column) : "";
     }
 
+    boolean isBlank() {
+        return cells.isEmpty();
+    }
+
     /** Whether it is only separators, as a spreadsheet saves an empty row. */
     boolean isBare() {
         return width() > 1 && cells.stream().allMatch(String::isEmpty);
@@ -21,6 +33,10 @@ record Row(long line, List<String> cells) {
 
     boolean hasValue() {
         return cells.stream().anyMatch(cell -> Cells.isValue(cell) && (!cell.isEmpty() || width() == 1));
+    }
+
+    boolean hasValueAfterLabel() {
+        return cells.stream().skip(1).anyMatch(cell -> !cell.isEmpty() && Cells.isValue(cell));
     }
 
     /** Whether it is several numbers under any separator, and so no title even if it does not fit the table. */

@@ -15,12 +15,13 @@ import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.files.format.FormatException;
 import org.tailfold.files.format.SegmentStream;
 
-/** A file's rows, less blank lines and comments. */
+/** A file's lines as rows, blank lines and comments included. */
 final class Rows {
     /** So many rows that fit a separator are no accident of a title or a footer. */
     static final int ENOUGH = 10;
@@ -33,9 +34,9 @@ final class Rows {
     private static final char NO_SEPARATOR = '\0';
 
     private static final char NO_QUOTE = '\1';
-    /** What follows the # of a spreadsheet's error value, which is a cell and no comment. */
+    /** A spreadsheet's error value, which is a cell and no comment. */
     private static final Pattern SPREADSHEET_ERROR =
-            Pattern.compile("(N/A|NV|NAME\\?|(DIV/0|VALUE|WERT|NUM|ZAHL|REF|NULL)!)(\\s*$|[,;\t].*)");
+            Pattern.compile("#(N/A|NV|NAME\\?|(DIV/0|VALUE|WERT|NUM|ZAHL|REF|NULL)!)(\\s*$|[,;\t].*)");
 
     private final Separator separator;
     private final Iterator<CsvRecord> records;
@@ -54,7 +55,7 @@ final class Rows {
                         mayHaveQuotes && (separator == Separator.COMMA || separator == Separator.SEMICOLON))
                 .allowUnclosedQuote(false)
                 .commentStrategy(CommentStrategy.READ)
-                .skipEmptyLines(true)
+                .skipEmptyLines(false)
                 .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
                 .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
                 .detectBomHeader(true)
@@ -72,8 +73,13 @@ final class Rows {
         return false;
     }
 
-    /** The first rows, from which a table's form is told. A fault after the first is left to the reading. */
+    /** The first rows that are neither blank nor may be comments. A table's form is told from them. */
     static List<Row> sample(MemorySegment file, Separator separator) throws IOException {
+        return sample(file, separator, row -> !row.mayBeComment());
+    }
+
+    /** A fault after the first row is left to the reading. */
+    static List<Row> sample(MemorySegment file, Separator separator, Predicate<Row> isWanted) throws IOException {
         Rows rows = new Rows(file, separator, true);
         List<Row> sample = new ArrayList<>();
         long characters = 0;
@@ -90,8 +96,10 @@ final class Rows {
             if (row == null) {
                 break;
             }
-            sample.add(row);
-            characters += row.cells().stream().mapToLong(String::length).sum();
+            if (!row.isBlank() && isWanted.test(row)) {
+                sample.add(row);
+                characters += row.cells().stream().mapToLong(String::length).sum();
+            }
         }
         return sample;
     }
@@ -100,15 +108,15 @@ final class Rows {
     @Nullable
     Row next() throws IOException {
         try {
-            while (records.hasNext()) {
-                CsvRecord record = records.next();
-                line = record.getStartingLineNumber();
-                List<String> cells = cells(record);
-                if (!cells.isEmpty()) {
-                    return new Row(line, cells);
-                }
+            if (!records.hasNext()) {
+                return null;
             }
-            return null;
+            CsvRecord record = records.next();
+            line = record.getStartingLineNumber();
+            String first = record.isComment() ? "#" + record.getField(0) : record.getField(0);
+            boolean mayBeComment = (record.isComment() || isIndentedComment(first))
+                    && !SPREADSHEET_ERROR.matcher(first.stripLeading()).matches();
+            return new Row(line, cells(record.isComment() ? fields(first) : record.getFields()), mayBeComment);
         } catch (UncheckedIOException failure) {
             throw failure.getCause();
         } catch (CsvParseException _) {
@@ -117,35 +125,43 @@ final class Rows {
         }
     }
 
-    private List<String> cells(CsvRecord record) {
-        String first = record.getField(0);
-        if (record.isComment()) {
-            if (!SPREADSHEET_ERROR.matcher(first).matches()) {
-                return List.of();
-            }
-            String text = "#" + first;
-            return separator == Separator.SPACES
-                    ? words(text)
-                    : List.of(text.split(String.valueOf(separator.character), -1));
+    /** FastCSV leaves a line that starts with # whole. */
+    private List<String> fields(String text) {
+        if (separator == Separator.SPACES) {
+            return List.of(text);
         }
-        if (isIndentedComment(first) || (record.getFieldCount() == 1 && first.isBlank())) {
+        if (text.indexOf('"') < 0) {
+            return List.of(text.split(String.valueOf(separator.character), -1));
+        }
+        try {
+            return CsvReader.builder()
+                    .fieldSeparator(separator.character)
+                    .trimWhitespacesAroundQuotes(separator != Separator.TAB)
+                    .ofSingleCsvRecord(text)
+                    .getFields();
+        } catch (CsvParseException _) {
+            // A comment's quotes need not pair up.
+            return List.of(text);
+        }
+    }
+
+    private List<String> cells(List<String> fields) {
+        if (fields.size() == 1 && fields.getFirst().isBlank()) {
             return List.of();
         }
         if (separator == Separator.SPACES) {
-            return words(String.join(String.valueOf(NO_SEPARATOR), record.getFields()));
+            return words(String.join(String.valueOf(NO_SEPARATOR), fields));
         }
-        List<String> cells = new ArrayList<>(record.getFieldCount());
-        for (int i = 0; i < record.getFieldCount(); i++) {
-            cells.add(record.getField(i).strip());
+        List<String> cells = new ArrayList<>(fields.size());
+        for (String field : fields) {
+            cells.add(field.strip());
         }
         return cells;
     }
 
     private static boolean isIndentedComment(String cell) {
         String text = cell.stripLeading();
-        return text.length() < cell.length()
-                && text.startsWith("#")
-                && !SPREADSHEET_ERROR.matcher(text.substring(1)).matches();
+        return text.length() < cell.length() && text.startsWith("#");
     }
 
     /** Splits at runs of spaces that are outside quotes. */

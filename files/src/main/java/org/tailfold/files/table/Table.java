@@ -4,13 +4,13 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.ElementType;
 import org.tailfold.Tensor;
@@ -21,22 +21,17 @@ import org.tailfold.files.format.StoredArray;
 
 /** One table. A first pass counts its rows, and a second parses the cells that are read. */
 final class Table {
-    private static final int LONGEST_CELL_SHOWN = 40;
+    private static final String NOT_UTF_8 = "the file is not UTF-8 text; save it as UTF-8";
 
-    private interface RowAction {
-        void accept(long number, Row row) throws IOException;
-    }
+    /** What the first pass finds. The types are by position in a row's cells, and only for a table with names. */
+    private record Survey(long rowCount, List<ColumnType> types, DoubtfulEnds ends) {}
 
     private final MemorySegment file;
     private final FileMemory memory;
     private final Separator separator;
-    private final boolean mayHaveQuotes;
     private final Outline outline;
-    /** The used cells of a row. */
-    private final int firstColumn;
-
-    private final int endColumn;
-    private long rowCount = -1;
+    private final DataRows rows;
+    private @Nullable Survey survey;
     /** For each column with text, why it cannot be read. */
     private @Nullable Map<Integer, FormatException> faults;
 
@@ -44,21 +39,24 @@ final class Table {
         this.file = file;
         this.memory = memory;
         this.separator = separator;
-        this.outline = new Outline(Rows.sample(file, separator), separator);
+        this.outline = outline(file, separator);
+        this.rows = new DataRows(file, separator, outline);
+    }
+
+    private static Outline outline(MemorySegment file, Separator separator) throws IOException {
+        Outline outline = new Outline(Rows.sample(file, separator), separator);
+        if (outline.data().isEmpty()) {
+            // Every row may start with #, as in a column of tags.
+            outline = new Outline(Rows.sample(file, separator, row -> !row.mayBeComment() || isTagged(row)), separator);
+        }
         if (outline.data().isEmpty()) {
             throw new FormatException("it has no rows of numbers");
         }
-        this.mayHaveQuotes = Rows.mayHaveQuotes(file);
-        int first = 0;
-        int end = outline.width();
-        while (end > 1 && outline.isUnused(end - 1)) {
-            end--;
-        }
-        while (first < end - 1 && outline.isUnused(first)) {
-            first++;
-        }
-        this.firstColumn = first;
-        this.endColumn = end;
+        return outline;
+    }
+
+    private static boolean isTagged(Row row) {
+        return row.cell(0).matches("#\\S.*") && row.hasValueAfterLabel();
     }
 
     static Table open(MemorySegment file, FileMemory memory) throws IOException {
@@ -85,14 +83,21 @@ final class Table {
         return exact.isPresent() ? exact : column(name, name::equalsIgnoreCase);
     }
 
+    /** Why a name that the user sees in the file may not be found. */
+    Optional<String> whyNamesDiffer() {
+        return outline.titles().stream().flatMap(row -> row.cells().stream()).anyMatch(Cells::isGarbled)
+                ? Optional.of(NOT_UTF_8)
+                : Optional.empty();
+    }
+
     private Optional<StoredArray> column(String name, Predicate<String> isWanted) throws FormatException {
         for (Row header : outline.headers()) {
-            int[] columns = IntStream.range(firstColumn, endColumn)
+            int[] columns = IntStream.range(rows.firstColumn(), rows.endColumn())
                     .filter(column -> isWanted.test(header.cell(column)))
                     .toArray();
             if (columns.length > 1) {
                 throw new FormatException(columns.length + " columns are called '" + name + "'; take one by its"
-                        + " position, as in [:," + (columns[0] - firstColumn) + "]");
+                        + " position, as in [:," + (columns[0] - rows.firstColumn()) + "]");
             }
             if (columns.length == 1) {
                 int position = outline.headers().indexOf(header);
@@ -106,7 +111,7 @@ final class Table {
     }
 
     private List<StoredArray> namedColumns() {
-        return IntStream.range(firstColumn, endColumn)
+        return IntStream.range(rows.firstColumn(), rows.endColumn())
                 .filter(column -> !name(column).isEmpty())
                 .<StoredArray>mapToObj(column -> new Part(name(column), column))
                 .toList();
@@ -117,7 +122,7 @@ final class Table {
                 outline.allowsUnits() ? outline.headers() : outline.headers().reversed();
         // Names come before units, but after a row that names groups of columns.
         return headers.stream()
-                .filter(row -> IntStream.range(firstColumn + 1, endColumn)
+                .filter(row -> IntStream.range(rows.firstColumn() + 1, rows.endColumn())
                         .noneMatch(at -> row.cell(at).isEmpty()))
                 .findFirst()
                 .or(() -> headers.stream().findFirst())
@@ -144,57 +149,28 @@ final class Table {
                         .allMatch(row -> String.join(",", row.cells()).matches("-?\\d+(,\\d+)?"));
     }
 
-    /** Bare separators between rows are missing values, and after the last are nothing. Gives the count of rows. */
-    private long forEachRow(RowAction action) throws IOException {
-        Rows rows = new Rows(file, separator, mayHaveQuotes);
-        Row missing = new Row(0, Collections.nCopies(outline.width(), ""));
-        long count = 0;
-        long bare = 0;
-        for (Row row = rows.next(); row != null; row = rows.next()) {
-            if (row.line() < outline.firstLine()) {
-                continue;
-            }
-            if (row.cell(0).isEmpty() && row.isBare()) {
-                bare++;
-                continue;
-            }
-            checkWidth(row);
-            for (; bare > 0; bare--) {
-                action.accept(count++, missing);
-            }
-            action.accept(count++, row);
+    private Survey survey() throws IOException {
+        if (survey == null) {
+            List<ColumnType> types = Stream.generate(ColumnType::new)
+                    .limit(outline.headers().isEmpty() ? 0 : rows.endColumn())
+                    .toList();
+            DoubtfulEnds ends = new DoubtfulEnds(outline);
+            long count = rows.forEach((_, row) -> {
+                ends.note(row);
+                for (int column = 0; column < types.size(); column++) {
+                    types.get(column).note(row.cell(column));
+                }
+            });
+            survey = new Survey(count, types, ends);
         }
-        return count;
-    }
-
-    private void checkWidth(Row row) throws FormatException {
-        boolean fits = row.width() >= endColumn;
-        for (int column = 0; column < firstColumn; column++) {
-            fits &= row.cell(column).isEmpty();
-        }
-        for (int column = endColumn; column < row.width(); column++) {
-            fits &= row.cell(column).isEmpty();
-        }
-        if (!fits) {
-            String text = String.join(String.valueOf(separator.character), row.cells());
-            throw new FormatException("line " + row.line() + " has " + row.width() + " cell"
-                    + (row.width() == 1 ? "" : "s") + " ('" + shown(text) + "'), but the table has "
-                    + (endColumn - firstColumn) + " column" + (endColumn - firstColumn == 1 ? "" : "s"));
-        }
-    }
-
-    private long rowCount() throws IOException {
-        if (rowCount < 0) {
-            rowCount = forEachRow((_, _) -> {});
-        }
-        return rowCount;
+        return survey;
     }
 
     private Map<Integer, FormatException> faults() throws IOException {
         if (faults == null) {
             Map<Integer, FormatException> found = new HashMap<>();
-            rowCount = forEachRow((_, row) -> {
-                for (int column = firstColumn; column < endColumn; column++) {
+            rows.forEach((_, row) -> {
+                for (int column = rows.firstColumn(); column < rows.endColumn(); column++) {
                     if (!Cells.isValue(row.cell(column)) && !found.containsKey(column)) {
                         found.put(column, notANumber(row, column));
                     }
@@ -206,12 +182,12 @@ final class Table {
     }
 
     /** Columns are positions in a row's cells. */
-    private Tensor read(Span rows, Span columns) throws IOException {
-        MemorySegment values = memory.allocate(rows.count() * columns.count() * Double.BYTES);
+    private Tensor read(Span wanted, Span columns, ElementType type) throws IOException {
+        MemorySegment values = memory.allocate(wanted.count() * columns.count() * type.bytes());
         DecimalMarks marks = new DecimalMarks(separator, outline.data());
-        forEachRow((number, row) -> {
-            if (rows.contains(number)) {
-                long at = (number - rows.first()) / rows.step() * columns.count();
+        rows.forEach((number, row) -> {
+            if (wanted.contains(number)) {
+                long at = (number - wanted.first()) / wanted.step() * columns.count();
                 for (long i = 0; i < columns.count(); i++) {
                     int column = (int) (columns.first() + i * columns.step());
                     String cell = row.cell(column);
@@ -219,24 +195,32 @@ final class Table {
                         throw notANumber(row, column);
                     }
                     marks.note(cell, row.line());
-                    values.setAtIndex(ValueLayout.JAVA_DOUBLE, at + i, Cells.value(cell));
+                    if (type.isReal()) {
+                        values.setAtIndex(ValueLayout.JAVA_DOUBLE, at + i, Cells.value(cell));
+                    } else {
+                        values.setAtIndex(ValueLayout.JAVA_LONG, at + i, integer(row, column));
+                    }
                 }
             }
         });
         marks.check();
-        return Tensor.of(values, ElementType.F64, rows.count(), columns.count());
+        return Tensor.of(values, type, wanted.count(), columns.count());
+    }
+
+    private long integer(Row row, int column) throws FormatException {
+        if (Cells.isMissing(row.cell(column))) {
+            throw FormatException.notRead("line " + row.line() + " has no value in column '" + name(column)
+                    + "', whose integers are too large for f64, and an integer cannot be NaN; fill it in, or take a"
+                    + " slice without it");
+        }
+        return Cells.integer(row.cell(column)).longValue();
     }
 
     private FormatException notANumber(Row row, int column) {
         String name = outline.headers().contains(row) ? "" : name(column);
-        return FormatException.notRead("line " + row.line() + " has the text '" + shown(row.cell(column))
+        return FormatException.notRead("line " + row.line() + " has the text '" + Cells.shown(row.cell(column))
                 + "' in column " + (name.isEmpty() ? String.valueOf(column + 1) : "'" + name + "'")
-                + ", where a number belongs");
-    }
-
-    private static String shown(String text) {
-        String plain = text.replaceAll("\\p{Cntrl}", " ");
-        return plain.length() <= LONGEST_CELL_SHOWN ? plain : plain.substring(0, LONGEST_CELL_SHOWN) + "...";
+                + ", where a number belongs" + (Cells.isGarbled(row.cell(column)) ? "; " + NOT_UTF_8 : ""));
     }
 
     /** One column, or for a negative one the whole table. */
@@ -256,13 +240,27 @@ final class Table {
 
         @Override
         public Description describe() throws IOException {
-            for (int at = column < 0 ? firstColumn : column; at < (column < 0 ? endColumn : column + 1); at++) {
+            if (Cells.isGarbled(name)) {
+                throw FormatException.notRead(NOT_UTF_8);
+            }
+            for (int at = column < 0 ? rows.firstColumn() : column;
+                    at < (column < 0 ? rows.endColumn() : column + 1);
+                    at++) {
                 FormatException fault = faults().get(at);
                 if (fault != null) {
                     throw fault;
                 }
             }
-            return new Description(ElementType.F64, shape());
+            return new Description(type(), shape());
+        }
+
+        private ElementType type() throws IOException {
+            return column < 0 ? ElementType.F64 : survey().types().get(column).type();
+        }
+
+        @Override
+        public void checkOpenEnds(boolean isStartOpen, boolean isEndOpen) throws IOException {
+            survey().ends().check(isStartOpen, isEndOpen);
         }
 
         @Override
@@ -271,17 +269,22 @@ final class Table {
                 throw new FormatException("the comma in line " + outline.firstLine() + " may be a decimal mark or"
                         + " separate two columns; give each column a name in a header, and read it by that name");
             }
-            return column < 0 ? List.of(rowCount(), (long) endColumn - firstColumn) : List.of(rowCount());
+            long count = survey().rowCount();
+            return column < 0 ? List.of(count, (long) rows.width()) : List.of(count);
         }
 
         @Override
         public Tensor read(List<Span> part) throws IOException {
             if (column >= 0) {
-                return Table.this.read(part.getFirst(), new Span(column, 1, 1)).select(1, 0);
+                return Table.this
+                        .read(part.getFirst(), new Span(column, 1, 1), type())
+                        .select(1, 0);
             }
             Span columns = part.getLast();
             return Table.this.read(
-                    part.getFirst(), new Span(firstColumn + columns.first(), columns.count(), columns.step()));
+                    part.getFirst(),
+                    new Span(rows.firstColumn() + columns.first(), columns.count(), columns.step()),
+                    type());
         }
     }
 }

@@ -10,7 +10,7 @@ import org.tailfold.files.format.FileMemory;
 import org.tailfold.files.format.InputFormat;
 import org.tailfold.files.format.StoredArray;
 
-/** A table as f64: whole as [rows, columns], or one column by its name. */
+/** A table: whole as f64 [rows, columns], or one column by its name. */
 public final class Tables implements InputFormat {
     @Override
     public List<String> extensions() {
@@ -30,5 +30,10 @@ public final class Tables implements InputFormat {
     @Override
     public Optional<StoredArray> named(String name, MemorySegment file, FileMemory memory) throws IOException {
         return Table.open(file, memory).column(name);
+    }
+
+    @Override
+    public Optional<String> whyNamesDiffer(MemorySegment file, FileMemory memory) throws IOException {
+        return Table.open(file, memory).whyNamesDiffer();
     }
 }
