@@ -1,5 +1,6 @@
 import os
 import sys
+from typing import Any
 
 import numpy as np
 import pytest
@@ -55,6 +56,18 @@ def test_scalars_keep_their_values():
         "\n".join(f"y{n} = x{n}" for n in range(len(scalars))), {f"x{n}": value for n, value in enumerate(scalars)}
     )
     assert [repr(result.item()) for result in results.values()] == [repr(np.array(value).item()) for value in scalars]
+
+
+def test_numpy_scalars_keep_their_types_and_python_scalars_are_weak() -> None:
+    scalars: list[Any] = [0.1, 3, True, np.float64(0.1), np.float32(0.1), np.int64(3), np.int8(3), np.True_]
+    v = np.ones(2, np.float32)
+    results = tailfold.run(
+        "\n".join(f"y{n}[i] = x{n} * 0.5 + v[i]; z{n}[i] = x{n} + v[i]" for n in range(len(scalars))),
+        {"v": v} | {f"x{n}": value for n, value in enumerate(scalars)},
+    )
+    for n, value in enumerate(scalars):
+        np.testing.assert_array_equal(results[f"y{n}"], value * 0.5 + v, strict=True)
+        np.testing.assert_array_equal(results[f"z{n}"], value + v, strict=True)
 
 
 def test_a_find_an_empty_find_and_an_axis():

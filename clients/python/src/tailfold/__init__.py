@@ -81,6 +81,11 @@ def _bind(name: str, value: ArrayLike, file: Path) -> str:
     """The value as the command takes it."""
     if type(value) in (int, float):
         return repr(value)
+    if type(value) is bool:
+        # A raw dump, since a scalar in an .npy file is not weak.
+        raw = file.with_suffix(".bin")
+        raw.write_bytes(bytes([value]))
+        return f"{raw.name}:bool(1)"
     if np.ma.is_masked(value):
         raise InputError(f"{name} has masked values; choose what stands for them, as in {name}.filled(np.nan)")
     array = np.asarray(value)

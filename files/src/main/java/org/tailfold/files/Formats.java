@@ -11,6 +11,7 @@ import org.tailfold.files.format.FormatException;
 import org.tailfold.files.format.InputFormat;
 import org.tailfold.files.format.OutputFormat;
 import org.tailfold.files.hdf5.Hdf5;
+import org.tailfold.files.hdf5.NetCdf;
 import org.tailfold.files.matlab.Mat;
 import org.tailfold.files.numpy.Npy;
 import org.tailfold.files.numpy.Npz;
@@ -20,8 +21,8 @@ import org.tailfold.files.wav.Wav;
 
 /** Every format, chosen by a file's extension. These classes leave their libraries unloaded until a file is read. */
 final class Formats {
-    private static final List<Format> ALL =
-            List.of(new Npy(), new Npz(), new Mat(), new Hdf5(), new Wav(), new Tables(), new CsvOutput());
+    private static final List<Format> ALL = List.of(
+            new Npy(), new Npz(), new Mat(), new Hdf5(), new NetCdf(), new Wav(), new Tables(), new CsvOutput());
 
     private Formats() {}
 

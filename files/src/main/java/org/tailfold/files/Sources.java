@@ -5,6 +5,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.Results;
 import org.tailfold.Tensor;
 import org.tailfold.files.format.FileMemory;
 
@@ -21,6 +25,7 @@ import org.tailfold.files.format.FileMemory;
 public final class Sources implements AutoCloseable {
     private final FileMemory memory;
     private final List<Path> files = new ArrayList<>();
+    private final List<MappedInput> readInPlace = new CopyOnWriteArrayList<>();
 
     /** Sources that hold up to a quarter of the largest heap's size in decoded copies. */
     public Sources() {
@@ -76,6 +81,34 @@ public final class Sources implements AutoCloseable {
         return List.copyOf(files);
     }
 
+    /**
+     * Runs something that reads the tensors, such as a formula, and gives its result.
+     *
+     * @throws FileException if a file that is read in place has shrunk, whether or not the reading failed
+     */
+    public <T extends @Nullable Object> T guard(Supplier<T> use) {
+        T result;
+        try {
+            result = use.get();
+        } catch (RuntimeException | InternalError failure) {
+            readInPlace.forEach(input -> input.requireIntact(isMemoryFault(failure)));
+            throw failure;
+        }
+        try {
+            readInPlace.forEach(input -> input.requireIntact(false));
+            return result;
+        } catch (FileException shrunk) {
+            if (result instanceof Results results) {
+                results.close();
+            }
+            throw shrunk;
+        }
+    }
+
+    private static boolean isMemoryFault(@Nullable Throwable failure) {
+        return failure != null && (failure instanceof InternalError || isMemoryFault(failure.getCause()));
+    }
+
     @Override
     public void close() {
         memory.close();
@@ -83,11 +116,28 @@ public final class Sources implements AutoCloseable {
 
     private Tensor array(SourceName source) {
         try {
-            Tensor array = InputFile.open(source.path(), memory).read(source);
+            MappedInput input = MappedInput.of(source.path());
+            InputFile file = InputFile.open(source.path(), memory);
+            Tensor array = read(file, source, input);
             files.add(source.path());
+            if (file.bytes().asOverlappingSlice(array.segment()).isPresent()) {
+                readInPlace.add(input);
+            }
             return array;
         } catch (IOException failure) {
             throw FileException.reading(source.path(), failure);
         }
+    }
+
+    private static Tensor read(InputFile file, SourceName source, MappedInput input) throws IOException {
+        Tensor array;
+        try {
+            array = file.read(source);
+        } catch (IOException | RuntimeException | InternalError failure) {
+            input.requireIntact(isMemoryFault(failure));
+            throw failure;
+        }
+        input.requireIntact(false);
+        return array;
     }
 }

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertAll;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,6 +40,35 @@ class ExchangeTest {
         assertAll(lines.stream().map(line -> line.split("\t", -1)).map(parts -> () -> check(parts[0], parts[1])));
         assertThat(folder.read("latest.h5:types/f4").segment().isMapped()).isTrue();
         assertThat(folder.list("latest.h5")).contains("huge: f64[1000000, 1000000]", "types/?: bool[3, 5]");
+    }
+
+    @Test
+    void unpacksDatasetsByTheirAttributes() throws IOException, InterruptedException {
+        List<String> lines = Tools.python("write_packed.py", path).lines().toList();
+        assertThat(lines).hasSizeGreaterThan(90);
+        assertAll(lines.stream().map(line -> line.split("\t", -1)).map(parts -> () -> check(parts[0], parts[1])));
+        assertThat(folder.read("many.nc:plain").segment().isMapped()).isTrue();
+        assertThat(folder.list("many.nc")).contains("grid: f32[2, 3]").noneMatch(line -> line.startsWith("time"));
+    }
+
+    @Test
+    void tellsItsOwnFilesFromThoseThatPythonWroteOrAddedTo() throws IOException, InterruptedException {
+        writeResults();
+        List<String> own = List.of("out.npz", "out.h5", "out.mat", "large.mat");
+        List<String> outputs = List.of("total", "v", "c", "cube", "flags", "none");
+        for (String name : own) {
+            assertThat(ForeignArrays.surelyLostTo(List.of("y"), path.resolve(name)))
+                    .isEmpty();
+        }
+        Tools.python("add_arrays.py", path);
+        for (String name : Stream.concat(own.stream(), Stream.of("theirs.npz", "theirs.h5", "theirs.mat"))
+                .toList()) {
+            assertThat(ForeignArrays.surelyLostTo(outputs, path.resolve(name)))
+                    .as(name)
+                    .hasValue("another program wrote it, and it holds extra, which this run does not write");
+        }
+        assertThat(ForeignArrays.surelyLostTo(List.of("c", "extra"), path.resolve("theirs.h5")))
+                .isEmpty();
     }
 
     @Test

@@ -16,7 +16,7 @@ public enum Content {
     WAV("a WAV recording; rename it to .wav"),
     GZIP("compressed by gzip; unpack it first"),
     OCTAVE("in one of Octave's own formats; save it with -v7"),
-    NETCDF3("a classic netCDF file; convert it to netCDF-4, which is HDF5"),
+    NETCDF3("a classic netCDF file; convert it to netCDF-4, as with nccopy -k nc4"),
     OFFICE("an old Office document; save it as .csv"),
     OTHER_AUDIO("FLAC, Ogg or MP3 audio; convert it to WAV"),
     HTML("a web page, as a failed download leaves"),

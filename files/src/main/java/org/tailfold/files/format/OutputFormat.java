@@ -1,6 +1,7 @@
 package org.tailfold.files.format;
 
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
 import org.tailfold.Output;
@@ -14,6 +15,11 @@ public interface OutputFormat extends Format {
 
     /** Refuses outputs that the format cannot hold, before any work is done. */
     default void check(List<Output> outputs) throws FormatException {}
+
+    /** Whether this format holds arrays by name, and another program wrote the file or added to it. */
+    default boolean mayLoseArraysOf(MemorySegment file) {
+        return false;
+    }
 
     Writer writer(List<Output> outputs, PartialFile file);
 

@@ -1,6 +1,7 @@
 package org.tailfold.files.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.stream.Collectors.groupingBy;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,6 +26,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import java.util.zip.CRC32;
 
 /**
@@ -35,12 +38,17 @@ public final class PartialFile implements Closeable {
 
     private final Path path;
     private final Path destination;
+    /** It holds a lock, which tells other runs that the file is not abandoned. */
+    private final FileChannel channel;
+
     private final Arena mappings = Arena.ofShared();
     private boolean isHandedOver;
 
-    private PartialFile(Path path, Path destination) {
+    private PartialFile(Path path, Path destination) throws IOException {
         this.path = path;
         this.destination = destination;
+        this.channel = FileChannel.open(path, CREATE_NEW, READ, WRITE);
+        claim(channel);
     }
 
     /** In the destination's folder, since only a rename within one file system is atomic. A link stays a link. */
@@ -51,11 +59,44 @@ public final class PartialFile implements Closeable {
         String name = prefix(destination)
                 + Long.toHexString(ThreadLocalRandom.current().nextLong())
                 + SUFFIX;
-        return new PartialFile(Files.createFile(destination.resolveSibling(name)), destination);
+        return new PartialFile(destination.resolveSibling(name), destination);
     }
 
     /** Removes the partial files of these paths, as far as it may. It lists each folder once. */
     public static void removeLeftovers(Collection<Path> paths) {
+        forEachLeftover(paths, File::delete);
+    }
+
+    /** As {@link #removeLeftovers}, but it spares the files of runs that are still going. */
+    public static void removeAbandoned(Collection<Path> paths) {
+        forEachLeftover(paths, leftover -> {
+            if (isAbandoned(leftover.toPath())) {
+                leftover.delete();
+            }
+        });
+    }
+
+    private static boolean isAbandoned(Path leftover) {
+        try (FileChannel file = FileChannel.open(leftover, WRITE)) {
+            return claim(file);
+        } catch (IOException _) {
+            return false;
+        }
+    }
+
+    /** False if another has the file. The lock lies past any data, since on Windows it would bar other channels. */
+    private static boolean claim(FileChannel file) {
+        try {
+            return file.tryLock(Long.MAX_VALUE - 1, 1, false) != null;
+        } catch (OverlappingFileLockException _) {
+            return false;
+        } catch (IOException _) {
+            // Some network file systems have no locks.
+            return true;
+        }
+    }
+
+    private static void forEachLeftover(Collection<Path> paths, Consumer<File> action) {
         Map<Path, Set<String>> prefixesByFolder = paths.stream()
                 .map(PartialFile::behindLinks)
                 .collect(groupingBy(file -> file.resolveSibling(""), mapping(PartialFile::prefix, toSet())));
@@ -64,7 +105,7 @@ public final class PartialFile implements Closeable {
                     .listFiles((_, name) ->
                             name.endsWith(SUFFIX) && prefixes.contains(name.substring(0, name.lastIndexOf('-') + 1)));
             if (leftovers != null) {
-                Arrays.stream(leftovers).forEach(File::delete);
+                Arrays.stream(leftovers).forEach(action);
             }
         });
     }
@@ -93,9 +134,8 @@ public final class PartialFile implements Closeable {
 
     /** Gives the file this size, with the contents at their positions and zeros between, and maps it until it is finished. */
     MemorySegment map(long bytes, SortedMap<Long, MemorySegment> contents) throws IOException {
-        try (FileChannel channel = FileChannel.open(path, READ, WRITE)) {
-            return DiskSpace.reserveAndMap(channel, path.resolveSibling(""), bytes, contents, mappings);
-        }
+        // No other channel: on POSIX systems, to close any releases the lock.
+        return DiskSpace.reserveAndMap(channel.position(0), path.resolveSibling(""), bytes, contents, mappings);
     }
 
     /** Room on the same disk, until it is finished, for results that the file holds in another form. */
@@ -105,7 +145,7 @@ public final class PartialFile implements Closeable {
 
     /** Ends the writing, after which the file's size and time stay. A file that is replaced keeps its permissions. */
     public void finish() throws IOException {
-        unmap();
+        release();
         PosixFileAttributeView permissions = Files.getFileAttributeView(path, PosixFileAttributeView.class);
         if (permissions != null && Files.exists(destination)) {
             permissions.setPermissions(Files.getPosixFilePermissions(destination));
@@ -131,7 +171,7 @@ public final class PartialFile implements Closeable {
     @Override
     public void close() throws IOException {
         try {
-            unmap();
+            release();
         } finally {
             if (!isHandedOver) {
                 Files.deleteIfExists(path);
@@ -139,9 +179,11 @@ public final class PartialFile implements Closeable {
         }
     }
 
-    private void unmap() {
-        if (mappings.scope().isAlive()) {
-            mappings.close();
+    private void release() throws IOException {
+        try (channel) {
+            if (mappings.scope().isAlive()) {
+                mappings.close();
+            }
         }
     }
 

@@ -46,6 +46,16 @@ record Datatype(ElementType type, ByteOrder order) {
         };
     }
 
+    static boolean isVariableLength(ByteBuffer message) {
+        return (message.get(0) & 0xf) == VARIABLE_LENGTH;
+    }
+
+    /** The integer type of the same size that is signed, or that is not. Any other type stays as it is. */
+    static ElementType withSign(ElementType type, boolean isSigned) {
+        int size = Math.max(SIGNED_TYPES.indexOf(type), UNSIGNED_TYPES.indexOf(type));
+        return size < 0 ? type : (isSigned ? SIGNED_TYPES : UNSIGNED_TYPES).get(size);
+    }
+
     /** In the machine's byte order. A bool is the enumeration that h5py uses. */
     static byte[] encode(ElementType type) {
         if (type == ElementType.BOOL) {

@@ -28,6 +28,11 @@ public final class Hdf5 implements InputFormat, MappedFormat {
     }
 
     @Override
+    public boolean hasTypedScalars() {
+        return true;
+    }
+
+    @Override
     public List<StoredArray> arrays(MemorySegment file, FileMemory memory) throws IOException {
         return Hdf5File.open(file, memory).datasets();
     }
@@ -35,10 +40,12 @@ public final class Hdf5 implements InputFormat, MappedFormat {
     /** Looks only along the path, since a file may hold very many datasets. */
     @Override
     public Optional<StoredArray> named(String name, MemorySegment file, FileMemory memory) throws IOException {
-        Optional<Hdf5Object> object = Hdf5File.open(file, memory).find(name);
-        return object.isPresent() && object.get().isDataset()
-                ? Optional.of(object.get().dataset(name))
-                : Optional.empty();
+        return Hdf5File.open(file, memory).dataset(name);
+    }
+
+    @Override
+    public boolean mayLoseArraysOf(MemorySegment file) {
+        return !Hdf5Layout.isLayoutOf(file);
     }
 
     @Override

@@ -76,6 +76,22 @@ public final class Hdf5File {
         return address.isPresent() ? Optional.of(object(address.get())) : Optional.empty();
     }
 
+    /** A dataset whose own name ends in {@link Packed#STORED} comes before the stored values of another. */
+    Optional<StoredArray> dataset(String name) throws IOException {
+        Optional<Hdf5Object> object = find(name).filter(Hdf5Object::isDataset);
+        if (object.isPresent()) {
+            if (object.get().isBareDimension()) {
+                throw FormatException.notRead(name + " is a netCDF dimension with no variable, so it has no values");
+            }
+            return Optional.of(object.get().unpacked(name));
+        }
+        if (name.endsWith(Packed.STORED)) {
+            object = find(name.substring(0, name.length() - Packed.STORED.length()))
+                    .filter(Hdf5Object::isDataset);
+        }
+        return object.isPresent() ? Optional.of(object.get().dataset(name)) : Optional.empty();
+    }
+
     /** Each group is entered once, so links that loop or branch cost nothing. */
     List<StoredArray> datasets() throws IOException {
         List<StoredArray> datasets = new ArrayList<>();
@@ -95,7 +111,9 @@ public final class Hdf5File {
                 long address = follow(group, member.getValue());
                 Hdf5Object object = object(address);
                 if (object.isDataset()) {
-                    datasets.add(object.dataset(path));
+                    if (!object.isBareDimension()) {
+                        datasets.add(object.unpacked(path));
+                    }
                 } else if (member.getValue() instanceof Link.Hard && entered.add(address)) {
                     collect(address, path + "/", depth + 1, entered, datasets);
                 }

@@ -1,5 +1,7 @@
 package org.tailfold.files.hdf5;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,12 +14,14 @@ import io.jhdf.object.message.FillValueMessage;
 import io.jhdf.object.message.GroupInfoMessage;
 import io.jhdf.object.message.LinkInfoMessage;
 import io.jhdf.object.message.LinkMessage;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
 import java.util.List;
 import org.tailfold.ElementType;
 import org.tailfold.files.format.ArrayEncoding;
 import org.tailfold.files.format.Blueprint;
 import org.tailfold.files.format.Bytes;
+import org.tailfold.files.format.Content;
 import org.tailfold.files.format.FormatException;
 
 /**
@@ -27,6 +31,7 @@ import org.tailfold.files.format.FormatException;
 public final class Hdf5Layout {
     private static final byte[] SIGNATURE = "\u0089HDF\r\n\u001a\n".getBytes(ISO_8859_1);
     private static final int SUPERBLOCK_BYTES = 48;
+    private static final int ROOT_ADDRESS = 36;
     private static final long UNDEFINED = -1;
     private static final int MOST_AXES = 32;
     private static final int LONGEST_NAME = 65_000;
@@ -83,6 +88,27 @@ public final class Hdf5Layout {
                 LinkInfoMessage.MESSAGE_TYPE,
                 Bytes.littleEndian().u8(0, 0).u64(UNDEFINED, UNDEFINED).toArray());
         addMessage(root, GroupInfoMessage.MESSAGE_TYPE, new byte[2]);
+    }
+
+    /**
+     * Whether a file is as this class left it: its root's header comes last, where HDF5's library puts that first and
+     * appends whatever it adds.
+     */
+    public static boolean isLayoutOf(MemorySegment file) {
+        long base = Content.hdf5Start(file).orElse(-1);
+        if (base < 0 || !Content.text(file, base + SIGNATURE.length, 4).equals("\2\10\10\0")) {
+            return false;
+        }
+        try {
+            long root = base + file.get(JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN), base + ROOT_ADDRESS);
+            String start = "OHDR\2" + (char) HEADER_FLAGS;
+            long size = file.get(JAVA_INT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN), root + start.length());
+            // The messages lie between their size and a checksum.
+            return Content.text(file, root, start.length()).equals(start)
+                    && root + start.length() + Integer.BYTES + size + Integer.BYTES == file.byteSize();
+        } catch (IndexOutOfBoundsException _) {
+            return false;
+        }
     }
 
     /** Appends the header of a dataset whose row-major values lie at a position of the file. */

@@ -1,11 +1,9 @@
 package org.tailfold.files.hdf5;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.jhdf.Utils;
 import io.jhdf.checksum.ChecksumUtils;
-import io.jhdf.object.message.AttributeMessage;
 import io.jhdf.object.message.DataLayoutMessage;
 import io.jhdf.object.message.LinkInfoMessage;
 import io.jhdf.object.message.Message;
@@ -81,17 +79,28 @@ public final class Hdf5Object {
         return Parsing.of("the header of " + name, () -> new Dataset(name, this, storage, memory));
     }
 
-    /** A short attribute's bytes, as text. */
+    /** As {@link #dataset}, with the attributes of packed data applied. */
+    StoredArray unpacked(String name) throws IOException {
+        StoredArray stored = dataset(name);
+        return Parsing.of(
+                "an attribute of " + name,
+                () -> Packed.of(stored, Attribute.of(this, Packed.ATTRIBUTES, storage), memory));
+    }
+
+    /** netCDF-4 keeps a dimension that has no variable as a dataset that was never written. */
+    boolean isBareDimension() throws IOException {
+        return attribute("NAME")
+                .filter(text -> text.startsWith("This is a netCDF dimension but not a netCDF variable"))
+                .isPresent();
+    }
+
+    /** An attribute as text. */
     public Optional<String> attribute(String name) throws IOException {
         return Parsing.of(
                 "an attribute",
-                () -> parsed(AttributeMessage.MESSAGE_TYPE, AttributeMessage.class).stream()
-                        .filter(attribute -> attribute.getName().equals(name))
-                        .map(attribute -> ISO_8859_1
-                                .decode(attribute.getDataBuffer())
-                                .toString()
-                                .trim())
-                        .findFirst());
+                () -> Optional.ofNullable(
+                                Attribute.of(this, Set.of(name), storage).get(name))
+                        .map(Attribute::text));
     }
 
     boolean has(int type) {
@@ -101,11 +110,13 @@ public final class Hdf5Object {
     /** A copy of the one message of a type, from another object's header if it is shared. */
     ByteBuffer body(int type) {
         Raw message = first(type);
-        if ((message.flags() & SHARED) != 0) {
-            long owner = new SharedMessage(copy(message.body()), storage.superblock()).getObjectHeaderAddress();
-            message = new Hdf5Object(storage, memory, owner).first(type);
-        }
-        return copy(message.body());
+        return (message.flags() & SHARED) != 0 ? shared(message.body(), type) : copy(message.body());
+    }
+
+    /** A copy of the message of a type in the header that a shared message points to. */
+    ByteBuffer shared(ByteBuffer pointer, int type) {
+        long owner = new SharedMessage(copy(pointer), storage.superblock()).getObjectHeaderAddress();
+        return copy(new Hdf5Object(storage, memory, owner).first(type).body());
     }
 
     List<ByteBuffer> bodies(int type) {

@@ -17,6 +17,7 @@ import org.tailfold.files.format.InputFormat;
 import org.tailfold.files.format.MappedFormat;
 import org.tailfold.files.format.SavedArray;
 import org.tailfold.files.format.StoredArray;
+import org.tailfold.files.hdf5.Hdf5Layout;
 
 /** Reads each version by its content. Writes version 5, or 7.3 where an array is too large for that. */
 public final class Mat implements InputFormat, MappedFormat {
@@ -55,6 +56,11 @@ public final class Mat implements InputFormat, MappedFormat {
         for (String name : names) {
             checkName(name, "the output");
         }
+    }
+
+    @Override
+    public boolean mayLoseArraysOf(MemorySegment file) {
+        return !Mat5Layout.isLayoutOf(file) && !Hdf5Layout.isLayoutOf(file);
     }
 
     @Override

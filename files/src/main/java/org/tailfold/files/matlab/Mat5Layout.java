@@ -2,6 +2,7 @@ package org.tailfold.files.matlab;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -9,11 +10,14 @@ import java.util.Comparator;
 import java.util.List;
 import org.tailfold.files.format.Blueprint;
 import org.tailfold.files.format.Bytes;
+import org.tailfold.files.format.Content;
 import org.tailfold.files.format.FormatException;
 import org.tailfold.files.format.SavedArray;
 
 /** Version 5 with no compression, as MATLAB's -v6 writes it. */
 final class Mat5Layout {
+    private static final String AUTHOR = "MATLAB 5.0 MAT-file, written by Tailfold";
+    private static final int HEADER_BYTES = 128;
     private static final int TEXT_BYTES = 116;
     private static final int VERSION = 0x100;
     private static final int ORDER_MARK = ('M' << 8) | 'I';
@@ -22,7 +26,7 @@ final class Mat5Layout {
 
     static Blueprint of(List<SavedArray> arrays) throws FormatException {
         Blueprint file = new Blueprint();
-        file.add(fileHeader("MATLAB 5.0 MAT-file, written by Tailfold", VERSION, ByteOrder.nativeOrder()));
+        long start = file.skip(HEADER_BYTES);
         for (SavedArray array : largestFirst(arrays)) {
             byte[] header = header(array);
             long padded = Math.ceilDiv(array.bytes(), Mat5.TAG) * Mat5.TAG;
@@ -33,7 +37,18 @@ final class Mat5Layout {
             file.add(array, true);
             file.align(Mat5.TAG);
         }
+        file.put(start, fileHeader(text(file.size()), VERSION, ByteOrder.nativeOrder()));
         return file;
+    }
+
+    /** A program that appends to a file may keep its header, so where that states a size, it must hold. */
+    static boolean isLayoutOf(MemorySegment file) {
+        String text = Content.text(file, 0, TEXT_BYTES).strip();
+        return text.equals(AUTHOR) || text.equals(text(file.byteSize()));
+    }
+
+    private static String text(long fileBytes) {
+        return AUTHOR + ", " + fileBytes + " bytes";
     }
 
     static byte[] fileHeader(String text, int version, ByteOrder order) {

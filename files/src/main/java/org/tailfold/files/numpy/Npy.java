@@ -28,6 +28,11 @@ public final class Npy implements InputFormat, MappedFormat {
     }
 
     @Override
+    public boolean hasTypedScalars() {
+        return true;
+    }
+
+    @Override
     public List<StoredArray> arrays(MemorySegment file, FileMemory memory) throws IOException {
         try {
             return List.of(array("", file, memory));

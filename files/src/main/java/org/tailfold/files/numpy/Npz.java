@@ -45,6 +45,11 @@ public final class Npz implements InputFormat, MappedFormat {
     }
 
     @Override
+    public boolean hasTypedScalars() {
+        return true;
+    }
+
+    @Override
     public List<StoredArray> arrays(MemorySegment file, FileMemory memory) throws IOException {
         List<StoredArray> arrays = new ArrayList<>();
         for (Member member : ZipDirectory.members(file)) {
@@ -58,6 +63,15 @@ public final class Npz implements InputFormat, MappedFormat {
             }
         }
         return arrays;
+    }
+
+    @Override
+    public boolean mayLoseArraysOf(MemorySegment file) {
+        try {
+            return !ZipDirectory.members(file).stream().allMatch(NpzLayout::isLayoutOf);
+        } catch (FormatException _) {
+            return true;
+        }
     }
 
     @Override

@@ -54,6 +54,11 @@ final class NpzLayout {
         return layout.file;
     }
 
+    /** Other programs give a member the time at which they write it, or one in 1980. */
+    static boolean isLayoutOf(ZipDirectory.Member member) {
+        return member.modified() == (long) DATE << Short.SIZE && member.method() == ZipEntry.STORED;
+    }
+
     private Member addMember(SavedArray array) throws FormatException {
         byte[] name = (array.name() + Npz.MEMBER_SUFFIX).getBytes(UTF_8);
         if (name.length > LONGEST_NAME) {

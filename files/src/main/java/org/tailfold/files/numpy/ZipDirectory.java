@@ -31,7 +31,7 @@ final class ZipDirectory {
     static final long IN_ZIP64_FIELD = 0xffffffffL;
 
     /** {@code data} is as the archive holds it; {@code size} and {@code crc} are those of the content. */
-    record Member(String name, int method, boolean encrypted, long crc, long size, MemorySegment data) {}
+    record Member(String name, int method, boolean encrypted, long modified, long crc, long size, MemorySegment data) {}
 
     private final MemorySegment archive;
 
@@ -92,7 +92,8 @@ final class ZipDirectory {
             throw damaged();
         }
         MemorySegment data = archive.asSlice(local + 30 + u16(local + 26) + u16(local + 28), numbers[1]);
-        return new Member(name, u16(entry + 10), (u16(entry + 8) & 1) != 0, u32(entry + 16), numbers[0], data);
+        return new Member(
+                name, u16(entry + 10), (u16(entry + 8) & 1) != 0, u32(entry + 12), u32(entry + 16), numbers[0], data);
     }
 
     /** Replaces the numbers that did not fit in 32 bits with those in the zip64 field. */

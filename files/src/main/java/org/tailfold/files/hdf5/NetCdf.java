@@ -1,0 +1,47 @@
+package org.tailfold.files.hdf5;
+
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.tailfold.files.format.Content;
+import org.tailfold.files.format.FileMemory;
+import org.tailfold.files.format.FormatException;
+import org.tailfold.files.format.InputFormat;
+import org.tailfold.files.format.StoredArray;
+
+/** netCDF-4, whose variables are HDF5's datasets. It is not written. */
+public final class NetCdf implements InputFormat {
+    @Override
+    public List<String> extensions() {
+        return List.of(".nc", ".nc4");
+    }
+
+    @Override
+    public Set<Content> contents() {
+        return Set.of(Content.HDF5, Content.NETCDF3, Content.UNKNOWN);
+    }
+
+    @Override
+    public boolean hasTypedScalars() {
+        return true;
+    }
+
+    @Override
+    public List<StoredArray> arrays(MemorySegment file, FileMemory memory) throws IOException {
+        return open(file, memory).datasets();
+    }
+
+    @Override
+    public Optional<StoredArray> named(String name, MemorySegment file, FileMemory memory) throws IOException {
+        return open(file, memory).dataset(name);
+    }
+
+    private static Hdf5File open(MemorySegment file, FileMemory memory) throws IOException {
+        if (Content.of(file) == Content.NETCDF3) {
+            throw FormatException.notRead("it is " + Content.NETCDF3.description());
+        }
+        return Hdf5File.open(file, memory);
+    }
+}
