@@ -23,6 +23,7 @@ final class BatchRun {
             Batch batch,
             Engine engine,
             Program program,
+            Sources sources,
             Map<String, Object> bindings,
             Delivery delivery,
             BatchReport report,
@@ -53,7 +54,7 @@ final class BatchRun {
             new DatasetFiles(delivery, datasets.getFirst().name()).checkFormats(job.program());
             try (BatchReport report = new BatchReport(datasets.size(), toDo.size(), delivery, out, err);
                     SpareResults spare = new SpareResults()) {
-                Shared shared = new Shared(batch, engine, job.program(), bindings, delivery, report, spare);
+                Shared shared = new Shared(batch, engine, job.program(), sources, bindings, delivery, report, spare);
                 if (cluster == null) {
                     Pipeline.run(toDo, dataset -> new DatasetRun(dataset, shared), report::ended);
                 } else {

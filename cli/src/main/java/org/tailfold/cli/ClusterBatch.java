@@ -68,7 +68,8 @@ final class ClusterBatch {
                 values,
                 absolute(files.out()),
                 absolute(files.plot()),
-                shared.delivery().json());
+                shared.delivery().json(),
+                shared.delivery().overwrite());
     }
 
     private static @Nullable String absolute(@Nullable Path path) {

@@ -13,6 +13,7 @@ import org.tailfold.Run;
 import org.tailfold.Tensor;
 import org.tailfold.cli.batch.Template;
 import org.tailfold.files.Sources;
+import org.tailfold.files.format.PartialFile;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -32,6 +33,12 @@ final class Computation {
             description = "Write the results, whole or not at all: .npy (one output), .npz, .mat, .h5 or .csv."
                     + " In a batch, the path holds {name}.")
     private @Nullable Path path;
+
+    @Option(
+            names = "--overwrite",
+            description = "Let --out replace another program's .mat, .npz or .h5 file, though it holds arrays that"
+                    + " this run does not write.")
+    private boolean overwrite;
 
     @Option(
             names = "--plot",
@@ -58,7 +65,7 @@ final class Computation {
     private EngineOptions options = new EngineOptions();
 
     void perform(Job job) {
-        Delivery delivery = new Delivery(path, plot, json);
+        Delivery delivery = new Delivery(path, plot, json, overwrite);
         if (!job.patterns().isEmpty()) {
             if (checkpoint != null) {
                 throw new BadArgument("a batch takes no --checkpoint: run it again, and it skips what is done");
@@ -102,11 +109,14 @@ final class Computation {
         if (checkpoint != null) {
             delivery.requireFitForCheckpoint(checkpoint, inputs);
         }
-        List<Output> outputs =
-                delivery.files().isEmpty() ? null : ResultFiles.describe(engine, job.program(), bindings);
+        List<Output> outputs = delivery.files().isEmpty()
+                ? null
+                : sources.guard(() -> ResultFiles.describe(engine, job.program(), bindings));
+        PartialFile.removeAbandoned(delivery.files());
         // The commit unmaps the file's own tensors, so results that are printed too must be in memory.
-        try (ResultFiles files = ResultFiles.create(path, plot, job.program(), outputs, inputs);
-                Results results = compute(engine, job.program(), bindings, json ? Map.of() : files.targets())) {
+        try (ResultFiles files = ResultFiles.create(path, plot, overwrite, job.program(), outputs, inputs);
+                Results results = sources.guard(
+                        () -> compute(engine, job.program(), bindings, json ? Map.of() : files.targets()))) {
             files.commit(results);
             delivery.print(results, command.commandLine().getOut());
         }

@@ -11,9 +11,9 @@ import org.tailfold.cli.batch.Template;
 import org.tailfold.files.FileException;
 
 /** The paths of one dataset's result files. */
-record DatasetFiles(@Nullable Path out, @Nullable Path plot) {
+record DatasetFiles(@Nullable Path out, @Nullable Path plot, boolean overwrite) {
     DatasetFiles(Delivery templates, String name) {
-        this(fill(templates.out(), name), fill(templates.plot(), name));
+        this(fill(templates.out(), name), fill(templates.plot(), name), templates.overwrite());
     }
 
     /** Tries the file names in a temporary folder, so that a wrong format is one error and not one for each dataset. */
@@ -21,7 +21,7 @@ record DatasetFiles(@Nullable Path out, @Nullable Path plot) {
         try {
             Path folder = Files.createTempDirectory("tailfold");
             try {
-                ResultFiles.create(within(folder, out), within(folder, plot), program, null, List.of())
+                ResultFiles.create(within(folder, out), within(folder, plot), overwrite, program, null, List.of())
                         .close();
             } catch (FileException fault) {
                 throw new BadArgument(String.valueOf(fault.getMessage()).replace(folder + "/", ""), fault);
@@ -37,7 +37,7 @@ record DatasetFiles(@Nullable Path out, @Nullable Path plot) {
     ResultFiles create(Program program, @Nullable List<Output> outputs) {
         makeFolder(out);
         makeFolder(plot);
-        return ResultFiles.create(out, plot, program, outputs, List.of());
+        return ResultFiles.create(out, plot, overwrite, program, outputs, List.of());
     }
 
     private static void makeFolder(@Nullable Path file) {

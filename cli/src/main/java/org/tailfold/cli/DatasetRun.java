@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.Output;
@@ -54,7 +55,10 @@ final class DatasetRun implements Pipeline.Steps {
         }
         Map<String, Tensor> inputs = Job.bindEach(dataset.sources(), sources::array);
         bindings.putAll(inputs);
-        List<Output> outputs = ResultFiles.describe(shared.engine(), shared.program(), bindings);
+        List<Output> outputs = guard(() -> {
+            ReadAhead.load(inputs.values(), room);
+            return ResultFiles.describe(shared.engine(), shared.program(), bindings);
+        });
         files = new DatasetFiles(shared.delivery(), dataset.name()).create(shared.program(), outputs);
         if (outputs != null) {
             double bytes = outputs.stream()
@@ -67,7 +71,6 @@ final class DatasetRun implements Pipeline.Steps {
                 targets = files.targets();
             }
         }
-        ReadAhead.load(inputs.values(), room);
     }
 
     @Override
@@ -77,7 +80,11 @@ final class DatasetRun implements Pipeline.Steps {
             reused = spare;
             targets = spare.names().stream().collect(Collectors.toMap(name -> name, spare::get));
         }
-        results = shared.engine().run(shared.program(), bindings, targets);
+        results = guard(() -> shared.engine().run(shared.program(), bindings, targets));
+    }
+
+    private <T extends @Nullable Object> T guard(Supplier<T> use) {
+        return shared.sources().guard(() -> sources.guard(use));
     }
 
     @Override

@@ -30,7 +30,8 @@ record DatasetTask(
         Map<String, String> values,
         @Nullable String out,
         @Nullable String plot,
-        boolean json)
+        boolean json,
+        boolean overwrite)
         implements Cluster.Task<DatasetTask.Outcome> {
 
     /** @param finished the whole file of each output that was written, even if another failed */
@@ -59,14 +60,16 @@ record DatasetTask(
 
     /** Gives what the results print as. */
     private String compute(Engine engine, Lock turn, Map<String, String> finished) {
-        Delivery delivery = new Delivery(out == null ? null : Path.of(out), plot == null ? null : Path.of(plot), json);
+        Delivery delivery =
+                new Delivery(out == null ? null : Path.of(out), plot == null ? null : Path.of(plot), json, overwrite);
         turn.lock();
         try (Sources sources = engine.options().memoryLimit().isPresent() ? new Sources(0) : new Sources()) {
             Program program = Program.compile(formula, formulaName);
             Map<String, Object> bindings = Job.bindEach(values, sources::value);
-            try (ResultFiles files = new DatasetFiles(delivery.out(), delivery.plot())
-                            .create(program, ResultFiles.describe(engine, program, bindings));
-                    Results results = engine.run(program, bindings, json ? Map.of() : files.targets())) {
+            try (ResultFiles files = new DatasetFiles(delivery.out(), delivery.plot(), overwrite)
+                            .create(program, sources.guard(() -> ResultFiles.describe(engine, program, bindings)));
+                    Results results =
+                            sources.guard(() -> engine.run(program, bindings, json ? Map.of() : files.targets()))) {
                 StringWriter printed = new StringWriter();
                 delivery.print(results, new PrintWriter(printed));
                 files.finish(results, (output, whole) -> finished.put(output.toString(), whole.toString()));

@@ -13,8 +13,8 @@ import org.tailfold.files.FileException;
 import org.tailfold.files.format.FormatException;
 import org.tailfold.files.format.PartialFile;
 
-/** Where results go: {@code --out}, {@code --plot} and {@code --json}. */
-record Delivery(@Nullable Path out, @Nullable Path plot, boolean json) {
+/** Where results go: {@code --out}, {@code --plot}, {@code --json} and {@code --overwrite}. */
+record Delivery(@Nullable Path out, @Nullable Path plot, boolean json, boolean overwrite) {
     List<Path> files() {
         return Stream.of(out, plot).filter(Objects::nonNull).toList();
     }

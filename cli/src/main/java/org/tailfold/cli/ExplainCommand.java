@@ -35,6 +35,10 @@ final class ExplainCommand implements Runnable {
     private @Nullable Path path;
 
     @SuppressWarnings("UnusedVariable")
+    @Option(names = "--overwrite", description = "Accepted as in run.")
+    private boolean overwrite;
+
+    @SuppressWarnings("UnusedVariable")
     @Option(names = "--plot", paramLabel = "PATH.png", description = "Accepted as in run; nothing is drawn.")
     private @Nullable Path plot;
 
@@ -51,7 +55,7 @@ final class ExplainCommand implements Runnable {
         Job job = formula.job().first();
         try (Sources sources = options.openSources();
                 Engine engine = options.openEngine()) {
-            Plan plan = engine.plan(job.program(), job.bind(sources));
+            Plan plan = sources.guard(() -> engine.plan(job.program(), job.bind(sources)));
             PrintWriter out = command.commandLine().getOut();
             out.println(plan.explain().stripTrailing());
             if (source) {

@@ -17,7 +17,7 @@ final class InfoCommand implements Runnable {
     @Spec
     private CommandSpec command = CommandSpec.create();
 
-    @Parameters(paramLabel = "FILE", description = "An .npy, .npz, .mat, HDF5 or WAV file, or a table.")
+    @Parameters(paramLabel = "FILE", description = "An .npy, .npz, .mat, HDF5, netCDF-4 or WAV file, or a table.")
     private Path file = Path.of("");
 
     @Override

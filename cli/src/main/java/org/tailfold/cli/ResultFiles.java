@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -14,16 +15,20 @@ import org.tailfold.Results;
 import org.tailfold.Tensor;
 import org.tailfold.cli.plot.Picture;
 import org.tailfold.files.FileException;
+import org.tailfold.files.ForeignArrays;
 import org.tailfold.files.OutputFile;
 
 /** The files of {@code --out} and {@code --plot} for one run. Either may be absent. */
 final class ResultFiles implements AutoCloseable {
     private final @Nullable OutputFile data;
     private final @Nullable OutputFile plot;
+    /** Whether only the results tell all that the data file will hold, and so all that it would destroy. */
+    private final boolean checksLossLate;
 
-    private ResultFiles(@Nullable OutputFile data, @Nullable OutputFile plot) {
+    private ResultFiles(@Nullable OutputFile data, @Nullable OutputFile plot, boolean checksLossLate) {
         this.data = data;
         this.plot = plot;
+        this.checksLossLate = checksLossLate;
     }
 
     /** Null if the program has a find: to describe it may run the search, and the run would repeat it. */
@@ -35,23 +40,47 @@ final class ResultFiles implements AutoCloseable {
     static ResultFiles create(
             @Nullable Path out,
             @Nullable Path picture,
+            boolean overwrite,
             Program program,
             @Nullable List<Output> outputs,
             List<Path> inputs) {
         OutputFile plot = picture == null ? null : createPlot(picture, program, outputs, inputs);
         try {
-            if (out == null) {
-                return new ResultFiles(null, plot);
-            }
-            return new ResultFiles(
-                    outputs == null
-                            ? OutputFile.createUnshaped(out, program.outputs(), inputs)
-                            : OutputFile.create(out, outputs, inputs),
-                    plot);
+            OutputFile data = out == null ? null : createData(out, overwrite, program, outputs, inputs);
+            return new ResultFiles(data, plot, !overwrite && outputs == null);
         } catch (RuntimeException | Error failure) {
             try (plot) {
                 throw failure;
             }
+        }
+    }
+
+    private static OutputFile createData(
+            Path path, boolean overwrite, Program program, @Nullable List<Output> outputs, List<Path> inputs) {
+        // First, so that --overwrite is offered only where it would help.
+        OutputFile file = outputs == null
+                ? OutputFile.createUnshaped(path, program.outputs(), inputs)
+                : OutputFile.create(path, outputs, inputs);
+        try {
+            if (!overwrite) {
+                refuse(
+                        path,
+                        outputs == null
+                                ? ForeignArrays.surelyLostTo(program.outputs(), path)
+                                : ForeignArrays.lostTo(outputs, path));
+            }
+            return file;
+        } catch (RuntimeException | Error failure) {
+            try (file) {
+                throw failure;
+            }
+        }
+    }
+
+    private static void refuse(Path path, Optional<String> loss) {
+        if (loss.isPresent()) {
+            throw new BadArgument("cannot write " + path + ": " + loss.get()
+                    + "; choose another path, or add --overwrite to replace the whole file");
         }
     }
 
@@ -74,15 +103,15 @@ final class ResultFiles implements AutoCloseable {
     }
 
     void commit(Results results) {
-        forEach(file -> file.commit(results));
+        forEach(results, file -> file.commit(results));
     }
 
     /** @param taker is given each output's path, and its whole file, which is not yet in place */
     void finish(Results results, BiConsumer<Path, Path> taker) {
-        forEach(file -> taker.accept(file.path(), file.finish(results)));
+        forEach(results, file -> taker.accept(file.path(), file.finish(results)));
     }
 
-    private void forEach(Consumer<OutputFile> action) {
+    private void forEach(Results results, Consumer<OutputFile> action) {
         try {
             if (plot != null) {
                 action.accept(plot);
@@ -90,6 +119,9 @@ final class ResultFiles implements AutoCloseable {
         } finally {
             // A picture that fails does not cost the results.
             if (data != null && !Thread.currentThread().isInterrupted()) {
+                if (checksLossLate) {
+                    refuse(data.path(), ForeignArrays.lostTo(results.outputs(), data.path()));
+                }
                 action.accept(data);
             }
         }
