@@ -28,8 +28,8 @@ def write(file: h5py.File, name: str, other_attributes: int) -> None:
         return f"{name}:{key}"
 
     stored = [[2, -9, 4], [-6, 8, 10]]
-    grid = add("grid", stored, ">i2", scale_factor=f4([0.5]), add_offset=f4([100]), _FillValue=np.array([-9], ">i2"))
-    expect(grid, [[101, NAN, 102], [97, 104, 105]], "f4")
+    grid = add("grid", stored, ">i2", scale_factor=[f4(0.5)], add_offset=[f4(100)], _FillValue=np.array([-9], ">i2"))
+    expect(grid, np.array([[101, NAN, 102], [97, 104, 105]]), "f4")
     expect(f"{grid}[::-1,::2]", [[97, 105], [101, 102]], "f4")
     expect(f"{grid}:stored[0]", stored[0], "i2")
     expect(add("doubles", [3], "i2", scale_factor=0.1, add_offset=1.0), [3 * 0.1 + 1], "f8")
