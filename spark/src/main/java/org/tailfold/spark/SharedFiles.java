@@ -38,7 +38,9 @@ final class SharedFiles {
         int filesBefore = sources.files().size();
         Object value = sources.value(text);
         // A scalar is sent with the formula, and a new tensor would lose whether it keeps its type.
-        if (!(value instanceof Tensor array) || array.size() == 1 || sources.files().size() == filesBefore) {
+        if (!(value instanceof Tensor array)
+                || array.size() == 1
+                || sources.files().size() == filesBefore) {
             return value;
         }
         // Read-only, so that it cannot come to differ from its file.
