@@ -19,16 +19,16 @@ final class GpuLaunch implements Machine.Compiled {
     private static final int FEWEST_GROUPS_PER_UNIT = 16;
 
     private final Gpu gpu;
-    private final DeviceMemory counter;
+    private final DeviceMemory sharedCounter;
     private final Compilation loaded;
 
     private final int groupSize;
     private final long slice;
     private final long[] scalars;
 
-    GpuLaunch(Gpu gpu, DeviceMemory counter, Launch launch, Compilation loaded) {
+    GpuLaunch(Gpu gpu, DeviceMemory sharedCounter, Launch launch, Compilation loaded) {
         this.gpu = gpu;
-        this.counter = counter;
+        this.sharedCounter = sharedCounter;
         this.loaded = loaded;
 
         this.groupSize = launch.kernel().groupSize();
@@ -39,8 +39,20 @@ final class GpuLaunch implements Machine.Compiled {
                 launch.kernel().argumentBits(), launch.kernel().arguments().size() + 1);
     }
 
+    /** Between slices a counter is not 0, and the run may be cancelled or another may launch. So it has its own. */
     @Override
     public void launch(@Nullable Storage[] buffers, long groups, Monitor monitor) {
+        if (groups <= slice || !Arrays.asList(buffers).contains(null) || gpu.isTiming()) {
+            launch(buffers, sharedCounter, groups, monitor);
+            return;
+        }
+        try (DeviceMemory counter = gpu.allocate(Integer.BYTES)) {
+            gpu.clear(counter);
+            launch(buffers, counter, groups, monitor);
+        }
+    }
+
+    private void launch(@Nullable Storage[] buffers, DeviceMemory counter, long groups, Monitor monitor) {
         DeviceMemory[] memories = new DeviceMemory[buffers.length];
         for (int at = 0; at < buffers.length; at++) {
             Storage storage = buffers[at];

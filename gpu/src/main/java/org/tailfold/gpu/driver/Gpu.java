@@ -51,6 +51,11 @@ public interface Gpu extends DeviceHeap, AutoCloseable {
      */
     double time(Runnable enqueue, int repeats);
 
+    /** Whether the calling thread is inside {@link #time}, and so has the queue to itself. */
+    default boolean isTiming() {
+        return false;
+    }
+
     @Override
     void close();
 }

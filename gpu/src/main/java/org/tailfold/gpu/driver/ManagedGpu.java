@@ -264,6 +264,11 @@ public final class ManagedGpu implements Gpu {
     }
 
     @Override
+    public boolean isTiming() {
+        return queue.isHeldByCurrentThread() && timing;
+    }
+
+    @Override
     public void close() {
         try (Turn _ = takeTurn()) {
             if (closed) {
