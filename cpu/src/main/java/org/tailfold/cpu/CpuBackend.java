@@ -33,6 +33,7 @@ public final class CpuBackend implements Backend {
                 memoryBytes,
                 Math.min(threads * BYTES_PER_SECOND, MOST_BYTES_PER_SECOND),
                 threads * OPERATIONS_PER_SECOND,
+                threads * OPERATIONS_PER_SECOND / 2,
                 false);
         this.machine = new CpuMachine(facts, workers, blocks);
     }

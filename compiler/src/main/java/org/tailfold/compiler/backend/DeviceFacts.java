@@ -7,7 +7,8 @@ package org.tailfold.compiler.backend;
  * @param description the hardware, such as a card's name
  * @param bytesPerSecond the memory's peak bandwidth
  * @param operationsPerSecond the peak rate of f32 instructions, counted per lane
- * @param peakIsKnown whether the two peaks come from the hardware's own figures, rather than a guess
+ * @param f64OperationsPerSecond that of f64 instructions, which on most cards is a 32nd or a 64th of it
+ * @param peakIsKnown whether the peaks come from the hardware's own figures, rather than a guess
  */
 public record DeviceFacts(
         String name,
@@ -15,6 +16,7 @@ public record DeviceFacts(
         long memoryBytes,
         double bytesPerSecond,
         double operationsPerSecond,
+        double f64OperationsPerSecond,
         boolean peakIsKnown) {
     /** The rest is left to the driver, and to other programs. */
     public long usableBytes() {

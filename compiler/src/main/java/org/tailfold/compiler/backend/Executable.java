@@ -29,12 +29,25 @@ public interface Executable {
     /** Inputs by their numbers, and outputs in the formula's order. */
     record Arguments(List<Storage> inputs, List<Storage> outputs) {}
 
-    /** An estimate of the bytes read and written, and of the instructions, counted per lane. */
-    record Work(double bytes, double operations) {
+    /**
+     * An estimate of the bytes read and written, and of the instructions, counted per lane.
+     *
+     * @param f64Operations those of the instructions that need an f64 unit
+     */
+    record Work(double bytes, double operations, double f64Operations) {
+        public Work(double bytes, double operations) {
+            this(bytes, operations, 0);
+        }
+
         public static Work total(List<Work> works) {
             return new Work(
                     works.stream().mapToDouble(Work::bytes).sum(),
-                    works.stream().mapToDouble(Work::operations).sum());
+                    works.stream().mapToDouble(Work::operations).sum(),
+                    works.stream().mapToDouble(Work::f64Operations).sum());
+        }
+
+        public Work times(double factor) {
+            return new Work(factor * bytes, factor * operations, factor * f64Operations);
         }
 
         /** How many such tiles it fills. Tests make tiles smaller through the property. */
@@ -45,7 +58,13 @@ public interface Executable {
 
         /** The least time that the device's peaks allow. */
         public double seconds(DeviceFacts facts) {
-            return Math.max(bytes / facts.bytesPerSecond(), operations / facts.operationsPerSecond());
+            return Math.max(bytes / facts.bytesPerSecond(), operations * f64Slowdown(facts) / facts.operationsPerSecond());
+        }
+
+        /** How many times as long the arithmetic takes as it would in f32. */
+        public double f64Slowdown(DeviceFacts facts) {
+            double slowdown = f64Operations / operations * facts.operationsPerSecond() / facts.f64OperationsPerSecond();
+            return slowdown > 1 ? slowdown : 1;
         }
     }
 }

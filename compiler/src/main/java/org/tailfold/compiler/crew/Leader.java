@@ -34,6 +34,7 @@ public record Leader(List<Backend> owned, Crew crew) implements Backend {
                 all.stream().mapToLong(DeviceFacts::memoryBytes).min().orElseThrow(),
                 all.stream().mapToDouble(DeviceFacts::bytesPerSecond).sum(),
                 all.stream().mapToDouble(DeviceFacts::operationsPerSecond).sum(),
+                all.stream().mapToDouble(DeviceFacts::f64OperationsPerSecond).sum(),
                 all.stream().allMatch(DeviceFacts::peakIsKnown));
     }
 

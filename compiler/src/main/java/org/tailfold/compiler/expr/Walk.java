@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import org.tailfold.compiler.data.Type;
 
 /** Searches and rewrites of the graph. Each visits a shared node once. */
 public final class Walk {
@@ -119,15 +120,32 @@ public final class Walk {
 
     /** Roughly the instructions to work the roots out once, inner loops included. */
     public static double cost(Collection<Expr> roots) {
+        return cost(roots, _ -> true);
+    }
+
+    /** That of the nodes that pass the test. */
+    public static double cost(Collection<Expr> roots, Predicate<Expr> counts) {
         double cost = 0;
         for (Expr node : usualNodes(roots, node -> !node.isKnown() && !isFold(node))) {
             if (isFold(node)) {
                 Folding fold = Folding.of(node);
-                cost += fold.expectedCount() * (1 + cost(fold.inputs()));
-            } else if (!node.isKnown()) {
-                cost += node.head() instanceof Op op ? op.cost() : node.head() instanceof Head.Load ? 1 : 0;
+                cost += fold.expectedCount() * ((counts.test(node) ? 1 : 0) + cost(fold.inputs(), counts));
+            } else if (counts.test(node)) {
+                cost += ownCost(node);
             }
         }
         return cost;
+    }
+
+    /** Without its operands, and without a fold's loop. */
+    public static int ownCost(Expr node) {
+        return node.isKnown() ? 0 : node.head() instanceof Op op ? op.cost() : node.head() instanceof Head.Load ? 1 : 0;
+    }
+
+    /** Loads and selects only move the bits. */
+    public static boolean needsF64Unit(Expr node) {
+        return !(node.head() instanceof Head.Load)
+                && !node.is(Op.SELECT)
+                && (node.type() == Type.F64 || node.operands().stream().anyMatch(operand -> operand.type() == Type.F64));
     }
 }

@@ -23,6 +23,7 @@ public final class ReferenceBackend implements Backend {
                 Runtime.getRuntime().maxMemory(),
                 GUESSED_BYTES_PER_SECOND,
                 GUESSED_OPERATIONS_PER_SECOND,
+                GUESSED_OPERATIONS_PER_SECOND,
                 false);
     }
 

@@ -91,6 +91,11 @@ record EveryPoint(LoweredSearch search, int fixed, int lanes, Hits hits) impleme
     }
 
     @Override
+    public double f64OperationsPerTest() {
+        return Walk.cost(List.of(search.test()), Walk::needsF64Unit);
+    }
+
+    @Override
     public void write(Code code, Expr row, Expr lane) {
         code.defineIndices(rowAxes(), row);
         code.when(isInRange(), () -> loops(code, fixed, lane, lanes));

@@ -90,7 +90,7 @@ final class SearchKernels {
         double operationsPerRow = workload.longestRow() * sweep.operationsPerTest();
         double inTime = Long.getLong("tailfold.tile.operations", (long)
                         (TILE_SECONDS * machine.facts().operationsPerSecond()))
-                / operationsPerRow;
+                / (operationsPerRow * workOfTest().f64Slowdown(machine.facts()));
         long fewestRows = Math.max(1, machine.enoughTasks() / sweep.lanes());
         this.tileRows = Math.min(Math.max(1, sweep.rows()), Math.clamp((long) inTime, fewestRows, 1 << 28));
         this.launch = kernel(search.name(), operationsPerRow);
@@ -134,7 +134,7 @@ final class SearchKernels {
                 name,
                 machine.kernel(tasks, workbench),
                 sweep.strategy(workload.tests()),
-                new Executable.Work(0, (double) tileRows * operationsPerRow));
+                workOfTest().times((double) tileRows * workload.longestRow()));
     }
 
     Lowered around() {
@@ -211,15 +211,16 @@ final class SearchKernels {
     }
 
     private Executable.Work sweepWork() {
-        return new Executable.Work(0, workload.tests() * sweep.operationsPerTest());
+        return workOfTest().times(workload.tests());
+    }
+
+    private Executable.Work workOfTest() {
+        return new Executable.Work(0, sweep.operationsPerTest(), sweep.f64OperationsPerTest());
     }
 
     Executable.Work work() {
         Executable.Work eachPass = graph.exclusively(
                 () -> Executable.Work.total(stages.stream().map(Stage::work).toList()));
-        double passes = (double) sweep.passes();
-        return new Executable.Work(
-                passes * eachPass.bytes(),
-                passes * eachPass.operations() + sweepWork().operations());
+        return Executable.Work.total(List.of(eachPass.times((double) sweep.passes()), sweepWork()));
     }
 }

@@ -42,6 +42,11 @@ interface Sweep {
 
     double operationsPerTest();
 
+    /** The part of those that needs an f64 unit. */
+    default double f64OperationsPerTest() {
+        return 0;
+    }
+
     void write(Code code, Expr row, Expr lane);
 
     Strategy strategy(double tests);

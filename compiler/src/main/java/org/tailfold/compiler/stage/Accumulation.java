@@ -80,6 +80,11 @@ public final class Accumulation {
         return Math.max(1, Walk.cost(step(index().graph().fresh(runSlots()), inputs())));
     }
 
+    /** The part of that which needs an f64 unit. */
+    public double f64StepCost() {
+        return Walk.cost(step(index().graph().fresh(runSlots()), inputs()), Walk::needsF64Unit);
+    }
+
     public List<Reducer.Slot> stateSlots() {
         return foldings.stream()
                 .flatMap(folding -> folding.reducer().state().stream())

@@ -99,9 +99,11 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
             bytes += Math.min(read.getValue(), (double) layout.count())
                     * layout.element().bytes();
         }
-        double perPoint =
-                accumulation().map(all -> termsEach(all) * all.stepCost()).orElseGet(() -> Walk.cost(roots()));
-        return new Executable.Work(bytes, (double) points() * (1 + perPoint));
+        Accumulation folds = accumulation().orElse(null);
+        double terms = folds == null ? 1 : termsEach(folds);
+        double cost = folds == null ? Walk.cost(roots()) : folds.stepCost();
+        double f64Cost = folds == null ? Walk.cost(roots(), Walk::needsF64Unit) : folds.f64StepCost();
+        return new Executable.Work(bytes, (double) points() * (1 + terms * cost), (double) points() * terms * f64Cost);
     }
 
     /** The points of this stage from {@code first} on, along one axis. */

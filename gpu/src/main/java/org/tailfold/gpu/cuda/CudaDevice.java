@@ -20,6 +20,7 @@ record CudaDevice(int number, int handle) {
     private static final int MEMORY_BUS_BITS = 37;
     private static final int COMPUTE_CAPABILITY_MAJOR = 75;
     private static final int COMPUTE_CAPABILITY_MINOR = 76;
+    private static final int SINGLE_TO_DOUBLE_PERFORMANCE_RATIO = 87;
 
     private static final int COMPUTE_MODE_PROHIBITED = 2;
     private static final int NAME_BYTES = 256;
@@ -59,6 +60,7 @@ record CudaDevice(int number, int handle) {
                 memoryBytes(),
                 bandwidth > 0 ? bandwidth : GUESSED_BYTES_PER_SECOND,
                 operations,
+                operations / Math.max(1, attribute(SINGLE_TO_DOUBLE_PERFORMANCE_RATIO)),
                 bandwidth > 0);
         Optional<String> whyUnusable = attribute(COMPUTE_MODE) == COMPUTE_MODE_PROHIBITED
                 ? Optional.of("its compute mode is set to prohibited")

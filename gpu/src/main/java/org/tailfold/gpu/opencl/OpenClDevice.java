@@ -40,6 +40,9 @@ record OpenClDevice(long platform, long handle) {
 
     private static final double GPU_OPERATIONS_PER_BYTE = 16;
 
+    /** Nor does it report the rate of f64. This is that of the slowest cards, so that no slice runs too long. */
+    private static final double GPU_F64_SLOWDOWN = 64;
+
     boolean isCpu() {
         return (number(TYPE) & TYPE_CPU) != 0;
     }
@@ -84,6 +87,7 @@ record OpenClDevice(long platform, long handle) {
                 number(GLOBAL_MEMORY),
                 isCpu() ? CPU_BYTES_PER_SECOND : operations / GPU_OPERATIONS_PER_BYTE,
                 operations,
+                operations / (isCpu() ? 2 : GPU_F64_SLOWDOWN),
                 false);
         return new GpuListing.Entry(number, facts, text(VENDOR), isCpu(), whyUnusable());
     }
