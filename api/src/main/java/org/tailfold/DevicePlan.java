@@ -29,15 +29,21 @@ record DevicePlan(Map<String, Searcher> searchers, Optional<Executable> executab
     double time(List<Search> searches, List<Executable.Arguments> rotation) {
         double seconds = executable.map(rest -> rest.time(rotation)).orElse(0.0);
         for (Search search : searches) {
-            seconds += Stopwatch.medianSeconds(run -> {
-                // A search's inputs are the first of the whole formula's.
-                List<Storage> inputs = rotation.get(run % rotation.size())
-                        .inputs()
-                        .subList(0, search.formula().inputs().size());
-                searcher(search).run(inputs, _ -> {}, Journal.NONE, Monitor.NONE);
-            });
+            seconds += Stopwatch.medianSeconds(run -> rehearse(search, rotation.get(run % rotation.size()), Monitor.NONE));
         }
         return seconds;
+    }
+
+    /** Does once what {@link #time} repeats. */
+    void rehearse(List<Search> searches, Executable.Arguments arguments, Monitor monitor) {
+        executable.ifPresent(rest -> rest.run(arguments, monitor));
+        searches.forEach(search -> rehearse(search, arguments, monitor));
+    }
+
+    private void rehearse(Search search, Executable.Arguments arguments, Monitor monitor) {
+        // A search's inputs are the first of the whole formula's.
+        List<Storage> inputs = arguments.inputs().subList(0, search.formula().inputs().size());
+        searcher(search).run(inputs, _ -> {}, Journal.NONE, monitor);
     }
 
     Executable.Work work() {

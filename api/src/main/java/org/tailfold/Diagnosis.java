@@ -28,6 +28,7 @@ record Diagnosis(String message, String reason, int line, int column) {
             case NO_DEVICE -> new NoDeviceException(diagnosis);
             case DEVICE_FAILURE -> new DeviceFailureException(diagnosis);
             case MEMORY -> new MemoryException(diagnosis);
+            case WORK -> new WorkLimitException(diagnosis);
         };
         exception.initCause(problem);
         return exception;

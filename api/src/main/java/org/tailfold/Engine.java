@@ -137,7 +137,7 @@ public final class Engine implements AutoCloseable {
         } catch (Problem problem) {
             throw program.exceptionFor(problem);
         }
-        Progress progress = new Progress(gate, null);
+        Progress progress = new Progress(gate, null, options.workLimit());
         try {
             return new Run(progress, () -> {
                 try (call) {
@@ -186,7 +186,7 @@ public final class Engine implements AutoCloseable {
             for (Map<String, ?> bindings : rotation) {
                 calls.add(Call.open(gate, program, bindings, outputs, true));
             }
-            Progress progress = new Progress(gate, Thread.currentThread());
+            Progress progress = new Progress(gate, Thread.currentThread(), options.workLimit());
             return Worker.call(() -> runner.time(calls, progress), progress::cancel);
         } catch (Problem problem) {
             throw program.exceptionFor(problem);
@@ -250,7 +250,7 @@ public final class Engine implements AutoCloseable {
     private <T> T perform(
             Program program, Map<String, ?> bindings, Map<String, Tensor> outputs, BiFunction<Call, Monitor, T> step) {
         try (Call call = Call.open(gate, program, bindings, outputs, true)) {
-            Progress progress = new Progress(gate, Thread.currentThread());
+            Progress progress = new Progress(gate, Thread.currentThread(), options.workLimit());
             return program.isDeep()
                     ? Worker.call(() -> step.apply(call, progress), progress::cancel)
                     : step.apply(call, progress);

@@ -10,20 +10,22 @@ public final class Options {
     private final MathMode math;
     private final int threads;
     private final long memoryLimit;
+    private final double workLimit;
 
-    private Options(MathMode math, int threads, long memoryLimit) {
+    private Options(MathMode math, int threads, long memoryLimit, double workLimit) {
         this.math = math;
         this.threads = threads;
         this.memoryLimit = memoryLimit;
+        this.workLimit = workLimit;
     }
 
-    /** Accurate math, a thread for each processor, and a fixed share of the memory. */
+    /** Accurate math, a thread for each processor, a fixed share of the memory, and no limit on work. */
     public static Options defaults() {
-        return new Options(MathMode.ACCURATE, Runtime.getRuntime().availableProcessors(), DEFAULT_LIMIT);
+        return new Options(MathMode.ACCURATE, Runtime.getRuntime().availableProcessors(), DEFAULT_LIMIT, Double.POSITIVE_INFINITY);
     }
 
     public Options withMath(MathMode math) {
-        return new Options(Objects.requireNonNull(math), threads, memoryLimit);
+        return new Options(Objects.requireNonNull(math), threads, memoryLimit, workLimit);
     }
 
     /** The most CPU threads that compute at once. Results do not depend on it. */
@@ -31,7 +33,7 @@ public final class Options {
         if (threads < 1) {
             throw new IllegalArgumentException("the number of threads must be 1 or more, not " + threads);
         }
-        return new Options(math, threads, memoryLimit);
+        return new Options(math, threads, memoryLimit, workLimit);
     }
 
     /** The most bytes of arrays that the engine allocates, on the host and on a GPU alike. */
@@ -39,7 +41,18 @@ public final class Options {
         if (bytes < 1) {
             throw new IllegalArgumentException("the memory limit must be 1 byte or more, not " + bytes);
         }
-        return new Options(math, threads, bytes);
+        return new Options(math, threads, bytes, workLimit);
+    }
+
+    /**
+     * The most operations, in the units of {@link Plan#operations}, that one call to the engine may do. A call that
+     * needs more throws {@link WorkLimitException}. Infinity is no limit.
+     */
+    public Options withWorkLimit(double operations) {
+        if (Double.isNaN(operations) || operations < 1) {
+            throw new IllegalArgumentException("the work limit must be 1 operation or more, not " + operations);
+        }
+        return new Options(math, threads, memoryLimit, operations);
     }
 
     public MathMode math() {
@@ -55,9 +68,15 @@ public final class Options {
         return memoryLimit == DEFAULT_LIMIT ? OptionalLong.empty() : OptionalLong.of(memoryLimit);
     }
 
+    /** Infinity if there is none. */
+    public double workLimit() {
+        return workLimit;
+    }
+
     @Override
     public String toString() {
         return "Options[math=" + math + ", threads=" + threads + ", memoryLimit="
-                + (memoryLimit == DEFAULT_LIMIT ? "default" : memoryLimit) + "]";
+                + (memoryLimit == DEFAULT_LIMIT ? "default" : memoryLimit)
+ + (Double.isFinite(workLimit) ? ", workLimit=" + workLimit : "") + "]";
     }
 }

@@ -52,7 +52,7 @@ public final class Plan {
         return work.bytes();
     }
 
-    /** An estimate of a run's instructions, counted per lane. */
+    /** An estimate of a run's instructions, counted per lane. It guesses where data decides a range, so it is no guard: {@link Options#withWorkLimit} is. */
     public double operations() {
         return work.operations();
     }

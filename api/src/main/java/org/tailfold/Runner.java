@@ -193,6 +193,10 @@ final class Runner {
                 arguments.add(arguments(program, call, tensors));
                 requireTimeable(first, call, device, arguments.getLast());
             }
+            if (monitor.budget().isLimited()) {
+                // Timed runs have no monitor.
+                arguments.forEach(each -> program.plan(device).rehearse(program.searches(), each, monitor));
+            }
             return Duration.ofNanos(Math.round(1e9 * program.plan(device).time(program.searches(), arguments)));
         } finally {
             owned.forEach(Tensor::close);
@@ -286,6 +290,11 @@ final class Runner {
         @Override
         public Binding get(String name) {
             return Objects.requireNonNull(bindings.get(name));
+        }
+
+        @Override
+        public Monitor monitor() {
+            return shares.next(0);
         }
 
         @Override

@@ -18,7 +18,7 @@ import org.tailfold.Options;
  * @param device as {@link Device#parse} takes it
  * @param memoryLimit 0 for the default
  */
-record EngineRecipe(String device, MathMode math, long memoryLimit) implements Serializable {
+record EngineRecipe(String device, MathMode math, long memoryLimit, double workLimit) implements Serializable {
     static final String DEVICE_KEY = "spark.tailfold.device";
 
     private record Key(Device device, int threads, EngineRecipe recipe) {}
@@ -33,7 +33,7 @@ record EngineRecipe(String device, MathMode math, long memoryLimit) implements S
                     "an executor of Spark runs on auto, cpu, cuda[:N] or opencl[:N], not on " + device);
         }
         return new EngineRecipe(
-                device.toString(), options.math(), options.memoryLimit().orElse(0));
+                device.toString(), options.math(), options.memoryLimit().orElse(0), options.workLimit());
     }
 
     /** On the driver. */
@@ -49,7 +49,7 @@ record EngineRecipe(String device, MathMode math, long memoryLimit) implements S
         // Tasks that run side by side share the engine's other threads.
         int threads = ofTask == 1 ? 1 : settings.getInt("spark.executor.cores", ofTask);
         return ENGINES.computeIfAbsent(new Key(deviceOf(TaskContext.get()), threads, this), key -> {
-            Options options = Options.defaults().withMath(math).withThreads(threads);
+            Options options = Options.defaults().withMath(math).withThreads(threads).withWorkLimit(workLimit);
             return Engine.open(key.device, memoryLimit == 0 ? options : options.withMemoryLimit(memoryLimit));
         });
     }

@@ -47,7 +47,7 @@ public final class SparkEngine implements AutoCloseable {
         return open(session, Options.defaults());
     }
 
-    /** The math and the memory limit hold on the executors too. Their threads are Spark's to give. */
+    /** The math and the limits hold on the executors too. Their threads are Spark's to give. */
     public static SparkEngine open(SparkSession session, Options options) {
         return new SparkEngine(session.sparkContext(), options);
     }

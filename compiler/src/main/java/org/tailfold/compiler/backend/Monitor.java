@@ -27,6 +27,10 @@ public interface Monitor {
     /** A search has made so many more tests, and found so many more hits. */
     default void searched(double tests, long hits) {}
 
+    default WorkBudget budget() {
+        return WorkBudget.UNLIMITED;
+    }
+
     default void stopIfCancelled() {
         if (isCancelled()) {
             throw new CancellationException("the run was cancelled");
@@ -50,6 +54,11 @@ public interface Monitor {
             @Override
             public void searched(double tests, long hits) {
                 whole.searched(tests, hits);
+            }
+
+            @Override
+            public WorkBudget budget() {
+                return whole.budget();
             }
         };
     }

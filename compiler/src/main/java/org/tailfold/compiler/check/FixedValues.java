@@ -22,7 +22,7 @@ final class FixedValues {
     private final String text;
     private final Supplier<List<Input>> inputs;
     private final Resolver resolver;
-    private final Evaluator evaluator = Evaluator.withoutInputs();
+    private final Evaluator evaluator;
     private final IdentityHashMap<Term, Needs> needs = new IdentityHashMap<>();
     private final Map<Written, Value> resolved = new HashMap<>();
 
@@ -48,6 +48,7 @@ final class FixedValues {
         this.text = text;
         this.inputs = inputs;
         this.resolver = resolver;
+        this.evaluator = Evaluator.withoutInputs(resolver.monitor());
     }
 
     boolean isFixed(Term term) {

@@ -1,5 +1,6 @@
 package org.tailfold.compiler.check;
 
+import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Search;
@@ -14,4 +15,9 @@ public interface Resolver {
      * input with the search's name: a row-major i64 matrix. It is called once at most for each search.
      */
     long find(Search search);
+
+    /** For what the checker works out by itself. */
+    default Monitor monitor() {
+        return Monitor.NONE;
+    }
 }

@@ -20,7 +20,9 @@ public final class Problem extends RuntimeException {
         /** A driver call failed. */
         DEVICE_FAILURE,
         /** The arrays do not fit in memory. */
-        MEMORY
+        MEMORY,
+        /** The work would pass the engine's limit. */
+        WORK
     }
 
     private final Kind kind;

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import org.tailfold.compiler.backend.Monitor;
+import org.tailfold.compiler.backend.WorkBudget;
 import org.tailfold.compiler.data.Element;
 import org.tailfold.compiler.data.Elements;
 import org.tailfold.compiler.data.Layout;
@@ -27,6 +28,7 @@ import org.tailfold.compiler.formula.Term;
 public final class Evaluator {
     private final List<MemorySegment> inputs;
     private final Monitor monitor;
+    private final WorkBudget budget;
     private final Map<Index, Value> indexValues = new HashMap<>();
     private final Memo elements = new Memo();
     private final WideEquality wideEquality = new WideEquality(this);
@@ -34,14 +36,20 @@ public final class Evaluator {
     Evaluator(List<MemorySegment> inputs, Monitor monitor) {
         this.inputs = inputs;
         this.monitor = monitor;
+        this.budget = monitor.budget();
     }
 
     /** For terms that read no input. */
-    public static Evaluator withoutInputs() {
-        return new Evaluator(List.of(), Monitor.NONE);
+    public static Evaluator withoutInputs(Monitor monitor) {
+        return new Evaluator(List.of(), monitor);
+    }
+
+    WorkBudget budget() {
+        return budget;
     }
 
     public Value evaluate(Term term) {
+        budget.spend(1);
         return switch (term) {
             case Term.Literal literal -> literal.value();
             case Term.Scalar scalar -> scalar.value();
@@ -170,6 +178,7 @@ public final class Evaluator {
         if (step < 1) {
             throw Faults.stepBelowOne(index, step);
         }
+        budget.require(((double) bound - (double) first) / (double) step);
         for (long value = first; value < bound || (value == bound && index.includesBound()); value += step) {
             monitor.stopIfCancelled();
             indexValues.put(index, Value.of(value));

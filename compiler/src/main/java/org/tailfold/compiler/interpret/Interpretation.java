@@ -48,6 +48,7 @@ final class Interpretation implements Executable {
         Definition output = outputs.get(number);
         Layout layout = layouts.get(number);
         long count = layout.count();
+        evaluator.budget().require((double) count);
         for (long done = 0; done < count; done++) {
             if (done % ELEMENTS_PER_REPORT == 0) {
                 monitor.report((number + (double) done / (double) count) / outputs.size());

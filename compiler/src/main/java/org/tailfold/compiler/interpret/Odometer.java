@@ -77,6 +77,7 @@ final class Odometer {
             advance();
             return;
         }
+        evaluator.budget().require(((double) bound - (double) first) / (double) step);
         firsts[level] = first;
         lasts[level] = index.includesBound() ? bound : bound - 1;
         steps[level] = step;

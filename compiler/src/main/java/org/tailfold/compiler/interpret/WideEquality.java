@@ -59,6 +59,7 @@ final class WideEquality {
             return element(definition, evaluator.subscriptsInside(read));
         }
         BigInteger value = term instanceof Term.Apply apply ? apply(apply) : narrow(term);
+        evaluator.budget().spend(Math.ceilDiv(value.bitLength() + 1, Long.SIZE));
         if (value.abs().bitLength() > MOST_BITS) {
             throw Faults.tooWide(MOST_BITS, term.span());
         }

@@ -35,6 +35,7 @@ public final class Plan implements Executable {
     private final List<Stage> stages;
     private final List<Buffer> arrays;
     private final Work work;
+    private final WorkMeter meter;
     private final Recent<List<Integer>, Schedule> schedules = new Recent<>(MOST_PLACEMENTS);
 
     public static Plan of(Machine machine, Formula formula, Settings settings) {
@@ -53,6 +54,7 @@ public final class Plan implements Executable {
         this.arrays = Stream.concat(lowered.inputs().stream(), lowered.outputs().stream())
                 .toList();
         this.work = Work.total(stages.stream().map(Stage::work).toList());
+        this.meter = new WorkMeter(graph, machine, settings, lowered.sites(), arrays, stages);
     }
 
     /** The largest array that may be stored to save work. */
@@ -68,6 +70,9 @@ public final class Plan implements Executable {
     @Override
     public void run(Arguments arguments, Journal journal, Monitor monitor) {
         List<Storage> storages = storages(arguments);
+        if (monitor.budget().isLimited()) {
+            meter.charge(storages, monitor);
+        }
         if (journal.equals(Journal.NONE) && settings.crew() == null) {
             schedule(storages).run(storages, monitor);
         } else {
@@ -79,7 +84,7 @@ public final class Plan implements Executable {
     public double time(List<Arguments> rotation) {
         List<List<Storage>> all = rotation.stream().map(Plan::storages).toList();
         Schedule schedule = schedule(all.getFirst());
-        if (all.stream().anyMatch(storages -> !placement(storages).equals(placement(all.getFirst())))) {
+        if (all.stream().anyMatch(storages -> !placement(machine, storages).equals(placement(machine, all.getFirst())))) {
             throw new Problem(
                     Problem.Kind.INPUT,
                     "the tensors of a timed rotation must all lie in the same kind of memory, aligned alike");
@@ -118,7 +123,7 @@ public final class Plan implements Executable {
         return storages;
     }
 
-    private List<Integer> placement(List<Storage> storages) {
+    static List<Integer> placement(Machine machine, List<Storage> storages) {
         List<Integer> kinds = new ArrayList<>(storages.size());
         for (Storage storage : storages) {
             kinds.add(machine.canAddress(storage) ? machine.kindOf(storage) : -1);
@@ -128,7 +133,7 @@ public final class Plan implements Executable {
 
     private Schedule schedule(List<Storage> storages) {
         return schedules.get(
-                placement(storages),
+                placement(machine, storages),
                 () -> graph.exclusively(() ->
                         new Scheduler(machine, settings, storageBytes, arrays, storages).of(stages, lowered.sites())));
     }

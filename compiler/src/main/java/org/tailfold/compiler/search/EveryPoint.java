@@ -1,9 +1,11 @@
 package org.tailfold.compiler.search;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Folding;
 import org.tailfold.compiler.expr.Walk;
@@ -12,6 +14,7 @@ import org.tailfold.compiler.lower.LoweredSearch;
 import org.tailfold.compiler.plan.Strategy;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Stage;
 
 /** Tests every point. The leading indices number the rows, and the rest are loops. */
 record EveryPoint(LoweredSearch search, int fixed, int lanes, Hits hits) implements Sweep {
@@ -93,6 +96,22 @@ record EveryPoint(LoweredSearch search, int fixed, int lanes, Hits hits) impleme
     @Override
     public double f64OperationsPerTest() {
         return Walk.cost(List.of(search.test()), Walk::needsF64Unit);
+    }
+
+    @Override
+    public double mostRowOperations() {
+        return (double) rows();
+    }
+
+    @Override
+    public List<Stage> loops() {
+        List<Axis> axes = search.axes();
+        List<Stage> loops = new ArrayList<>();
+        for (int level = fixed; level < axes.size(); level++) {
+            loops.add(new Stage("range", axes.subList(0, level), null, List.of(), search.rangeFaults().get(level)));
+        }
+        loops.add(new Stage("test", axes, null, List.of(), search.test().to(Type.INT).plus(search.fault())));
+        return loops;
     }
 
     @Override

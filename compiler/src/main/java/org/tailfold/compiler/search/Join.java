@@ -16,9 +16,11 @@ import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.lower.LoweredSearch;
+import org.tailfold.compiler.plan.OperationCount;
 import org.tailfold.compiler.plan.Strategy;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
@@ -171,6 +173,25 @@ final class Join implements Sweep {
     }
 
     @Override
+    public double mostRowOperations() {
+        return (double) passes() * mostProbes() * operationsPerTest();
+    }
+
+    /** Every probe may meet the fullest bucket. Proofs of wide equalities are left out: few probes reach one. */
+    @Override
+    public double mostMatchOperations(long pass, Function<Buffer, int[]> stored) {
+        double eachMatch = graph.exclusively(
+                () -> new OperationCount(graph, count -> count.is(Op.SPECULATE) ? 0 : OperationCount.highest(count))
+                        .most(List.of(search.test(), search.fault())));
+        return mostProbes() * table.fullestBucket(stored.apply(tabledKeys.getFirst()), tabledPoints(pass)) * eachMatch;
+    }
+
+    /** In one pass. */
+    private double mostProbes() {
+        return (double) rows() * (double) sides.sliceLength(sides.inner());
+    }
+
+    @Override
     public void write(Code code, Expr row, Expr lane) {
         JoinSides.Part inner = sides.inner();
         code.defineIndices(rowAxes(), row);
@@ -231,13 +252,12 @@ final class Join implements Sweep {
 
     @Override
     public Map<Buffer, MemorySegment> hostTables(long pass, Function<Buffer, int[]> stored, Monitor monitor) {
+        return table.build(stored.apply(tabledKeys.get(0)), stored.apply(tabledKeys.get(1)), tabledPoints(pass), monitor);
+    }
+
+    private int tabledPoints(long pass) {
         long length = sides.sliceLength(sides.tabled());
-        long left = sides.tabled().points() - hostTablesOf(pass) * length;
-        return table.build(
-                stored.apply(tabledKeys.get(0)),
-                stored.apply(tabledKeys.get(1)),
-                Math.clamp(left, 0, (int) length),
-                monitor);
+        return Math.clamp(sides.tabled().points() - hostTablesOf(pass) * length, 0, (int) length);
     }
 
     @Override

@@ -14,6 +14,7 @@ import org.tailfold.compiler.backend.Hand;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.backend.Tile;
+import org.tailfold.compiler.backend.WorkBudget;
 import org.tailfold.compiler.data.Box;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.error.Problem;
@@ -86,6 +87,24 @@ final class Prober implements Hand {
             new Transfer(layout, Box.whole(layout.shape())).fetch(storage, copy, workspace);
         }
         return copy;
+    }
+
+    /** Spends the whole search's operations from the run's budget. */
+    void charge(Monitor monitor) {
+        Sweep sweep = kernels.sweep();
+        WorkBudget budget = monitor.budget();
+        budget.spend(sweep.mostRowOperations());
+        for (long pass = 0; pass < sweep.passes(); pass++) {
+            monitor.stopIfCancelled();
+            workspace.upload(Hits.controlValues(pass, 0, 0, 0, 0), at(hits.control()), 0);
+            compiled.meter().charge(ofStages, monitor);
+            try (HeapRoom _ = HeapRoom.take(sweep.hostTableHeapBytes(), monitor)) {
+                budget.spend(sweep.mostMatchOperations(pass, keys -> {
+                    compiled.stages().run(ofStages, monitor.share(0, 0));
+                    return download(keys);
+                }));
+            }
+        }
     }
 
     @Override

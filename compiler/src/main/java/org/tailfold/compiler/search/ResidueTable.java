@@ -80,6 +80,15 @@ final class ResidueTable {
                 MemorySegment.ofArray(sorted));
     }
 
+    /** The most entries that one probe can meet. */
+    int fullestBucket(int[] first, int points) {
+        int[] sizes = new int[buckets];
+        for (int point = 0; point < points; point++) {
+            sizes[first[point] & (buckets - 1)]++;
+        }
+        return Arrays.stream(sizes).max().orElseThrow();
+    }
+
     /** In a large table each point misses the caches, so threads take a range of buckets each, and skip the others' points. */
     private void forEachPoint(int[] first, int points, Monitor monitor, IntConsumer action) {
         int threads = filtersBySecond

@@ -27,6 +27,7 @@ import org.tailfold.compiler.plan.Recent;
 import org.tailfold.compiler.plan.Schedule;
 import org.tailfold.compiler.plan.Scheduler;
 import org.tailfold.compiler.plan.Tasks;
+import org.tailfold.compiler.plan.WorkMeter;
 import org.tailfold.compiler.plan.Workbench;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
@@ -42,7 +43,7 @@ final class SearchKernels {
     private static final int MOST_PLACEMENTS = 16;
 
     /** The stages and the kernel, for one kind of storage of each input. */
-    record Compiled(Schedule stages, Machine.Compiled kernel) {}
+    record Compiled(Schedule stages, Machine.Compiled kernel, WorkMeter meter) {}
 
     private final Graph graph;
     private final Machine machine;
@@ -189,7 +190,11 @@ final class SearchKernels {
                     Machine.Compiled kernel = machine.compile(launch, samples, settings.math());
                     Scheduler scheduler = new Scheduler(
                             machine, settings, workbench.storageBytes(), List.copyOf(placed.keySet()), storages);
-                    return new Compiled(scheduler.of(stages, around().sites()), kernel);
+                    List<Stage> counted = Stream.concat(stages.stream(), sweep.loops().stream()).toList();
+                    return new Compiled(
+                            scheduler.of(stages, around().sites()),
+                            kernel,
+                            new WorkMeter(graph, machine, settings, around().sites(), List.copyOf(placed.keySet()), counted));
                 }));
     }
 

@@ -88,6 +88,11 @@ public final class SearchPlan implements Searcher {
         if (kernels.sweep().rows() == 0) {
             return;
         }
+        if (monitor.budget().isLimited()) {
+            try (Prober prober = new Prober(machine, kernels, search, inputs, settings.memoryBytes())) {
+                prober.charge(monitor);
+            }
+        }
         SearchRun run = new SearchRun(kernels, taker, journal, monitor);
         Crew crew = settings.crew();
         if (crew == null || !crew.isWorthAsking(kernels.work(), machine.tileWork())) {

@@ -11,6 +11,7 @@ import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.plan.Strategy;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Stage;
 
 /**
  * A way through a search's points. They are grouped into numbered rows, and a tile is a range of rows. Each pass goes
@@ -44,6 +45,19 @@ interface Sweep {
 
     /** The part of those that needs an f64 unit. */
     default double f64OperationsPerTest() {
+        return 0;
+    }
+
+    /** The most operations of all passes, beside those of {@link #loops} and {@link #mostMatchOperations}. */
+    double mostRowOperations();
+
+    /** Its loops over the formula's own indices, as stages that are only counted. */
+    default List<Stage> loops() {
+        return List.of();
+    }
+
+    /** The most operations that a pass spends on the entries of its table. */
+    default double mostMatchOperations(long pass, Function<Buffer, int[]> stored) {
         return 0;
     }
 
