@@ -73,6 +73,24 @@ final class Devices {
         return device.id().isGpu() ? device.allocate(what, layout) : host.allocate(what, layout);
     }
 
+    /** On the {@linkplain #home home} device; under {@code auto}, on the host if that has no room. */
+    Tensor allocateAtHome(String what, Layout layout) {
+        OpenDevice home = home();
+        try {
+            return allocate(home, what, layout);
+        } catch (Problem problem) {
+            return allocate(insteadOf(home, problem), what, layout);
+        }
+    }
+
+    /** The CPU, if {@code auto} chose a card that had no room. Any other problem is thrown. */
+    OpenDevice insteadOf(OpenDevice failed, Problem problem) {
+        if (named != null || !failed.id().isGpu() || problem.kind() != Problem.Kind.MEMORY) {
+            throw problem;
+        }
+        return get(Device.cpu());
+    }
+
     /** The device for a run with no resident tensors. */
     OpenDevice choose(CheckedProgram program) {
         return named != null ? named : fastest(program);
@@ -120,7 +138,8 @@ final class Devices {
     private List<Candidate> usableGpus(Device.Kind kind) {
         List<Candidate> gpus = new ArrayList<>();
         for (GpuListing.Entry entry : backends.list(kind).devices()) {
-            if (!entry.isCpu() && entry.whyUnusable().isEmpty()) {
+            boolean suitsMath = options.math() != MathMode.EXACT || entry.whyInexact().isEmpty();
+            if (!entry.isCpu() && entry.whyUnusable().isEmpty() && suitsMath) {
                 gpus.add(new Candidate(new Device(kind, entry.number()), entry.facts()));
             }
         }
@@ -151,12 +170,15 @@ final class Devices {
         OpenDevice device = open.get(id);
         if (device == null) {
             Backend backend = backends.open(id, options);
-            MemoryBudget budget =
-                    id.isGpu() ? new MemoryBudget(id.toString(), gpuLimit(backend.facts())) : host.budget();
-            device = new OpenDevice(id, backend, budget);
+            device = new OpenDevice(id, backend, id.isGpu() ? budgetOf(id, backend.facts()) : host.budget());
             open.put(id, device);
         }
         return device;
+    }
+
+    private MemoryBudget budgetOf(Device gpu, DeviceFacts facts) {
+        long limit = gpuLimit(facts);
+        return new MemoryBudget(gpu.toString(), limit, limit == facts.usableBytes() ? " (nine tenths of the card)" : "");
     }
 
     private long gpuLimit(DeviceFacts facts) {

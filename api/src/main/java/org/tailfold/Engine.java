@@ -69,7 +69,7 @@ public final class Engine implements AutoCloseable {
         return options;
     }
 
-    /** The device that {@link #upload} and {@link #allocate} use: under {@code auto}, the best GPU if there is one. */
+    /** The device that {@link #upload} and {@link #allocate} use: under {@code auto}, the best GPU if there is one, while it has room. */
     public DeviceInfo deviceInfo() {
         return whileOpen(() -> {
             OpenDevice home = devices.home();
@@ -223,7 +223,7 @@ public final class Engine implements AutoCloseable {
     }
 
     private Tensor allocate(Layout layout) {
-        return devices.allocate(devices.home(), "the tensor " + Layouts.describe(layout), layout);
+        return devices.allocateAtHome("the tensor " + Layouts.describe(layout), layout);
     }
 
     /**

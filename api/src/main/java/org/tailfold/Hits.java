@@ -25,6 +25,7 @@ final class Hits implements AutoCloseable {
     private final List<Tensor> blocks = new ArrayList<>();
     private long capacity;
     private long count;
+    private boolean hasOverflowed;
 
     Hits(Search search, HostMemory host) {
         this.search = search;
@@ -33,8 +34,14 @@ final class Hits implements AutoCloseable {
         this.most = host.budget().limit() / 2 / Long.BYTES;
     }
 
+    /** Whether the host had no room for some rows, which no other device would cure. */
+    boolean hasOverflowed() {
+        return hasOverflowed;
+    }
+
     void add(long[] rows) {
         if (rows.length > most - count) {
+            hasOverflowed = true;
             throw new Problem(
                     Problem.Kind.MEMORY,
                     what + " is too large: it has more than "
@@ -58,14 +65,23 @@ final class Hits implements AutoCloseable {
 
     private void grow() {
         long size = Math.min(Math.clamp(capacity, SMALLEST_BLOCK, LARGEST_BLOCK), most - capacity);
-        blocks.add(host.allocate(what, Layout.rowMajor(Element.I64, List.of(size))));
+        blocks.add(allocate(List.of(size)));
         capacity += size;
+    }
+
+    private Tensor allocate(List<Long> shape) {
+        try {
+            return host.allocate(what, Layout.rowMajor(Element.I64, shape));
+        } catch (Problem noRoom) {
+            hasOverflowed = true;
+            throw noRoom;
+        }
     }
 
     /** The caller closes the matrix. */
     Tensor sorted(Monitor monitor) {
         int columns = search.indices().size();
-        Tensor matrix = host.allocate(what, Layout.rowMajor(Element.I64, List.of(count / columns, (long) columns)));
+        Tensor matrix = allocate(List.of(count / columns, (long) columns));
         try {
             long copied = 0;
             for (Tensor block : blocks) {

@@ -13,7 +13,7 @@ final class HostMemory {
     private final MemoryBudget budget;
 
     HostMemory(long limit) {
-        this.budget = new MemoryBudget("the host", limit);
+        this.budget = new MemoryBudget("the host", limit, "");
     }
 
     MemoryBudget budget() {

@@ -31,7 +31,12 @@ class InstalledBackends implements Backends {
                         PhysicalMemory.bytes(),
                         options.memoryLimit().orElse(Long.MAX_VALUE));
             case CUDA -> backend(Cuda.open(device.number()), options);
-            case OPENCL -> backend(OpenCl.open(device.number()), options);
+            case OPENCL -> {
+                if (options.math() == MathMode.EXACT) {
+                    list(device.kind()).usable(device.backendName(), device.number()).requireExact();
+                }
+                yield backend(OpenCl.open(device.number()), options);
+            }
             case SEVERAL -> together(device.members(), options);
             case AUTO -> throw new IllegalArgumentException("auto is not one device");
         };

@@ -9,9 +9,12 @@ final class MemoryBudget {
 
     private final String place;
     private final long limit;
+    private final String origin;
     private long used;
 
-    MemoryBudget(String place, long limit) {
+    /** @param origin follows the limit in messages, where no option set it */
+    MemoryBudget(String place, long limit, String origin) {
+        this.origin = origin;
         this.place = place;
         this.limit = limit;
     }
@@ -26,7 +29,7 @@ final class MemoryBudget {
             throw new Problem(
                     Problem.Kind.MEMORY,
                     what + " is too large: it needs " + inWords(bytes) + ", and the memory limit on " + place + " is "
-                            + inWords(limit));
+                            + inWords(limit) + origin);
         }
     }
 
@@ -36,7 +39,7 @@ final class MemoryBudget {
             throw new Problem(
                     Problem.Kind.MEMORY,
                     what + " is too large: it needs " + inWords(bytes) + ", and open tensors and results hold "
-                            + inWords(used) + " of the memory limit of " + inWords(limit) + " on " + place);
+                            + inWords(used) + " of the memory limit of " + inWords(limit) + " on " + place + origin);
         }
         used += bytes;
     }

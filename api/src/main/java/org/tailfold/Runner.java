@@ -79,7 +79,6 @@ final class Runner {
     private Results execute(CheckedProgram program, Call call, boolean isMain, Shares shares) {
         requireRoomForResults(program, call);
         OpenDevice device = deviceFor(program, call);
-        DevicePlan plan = program.plan(device);
         Tensor[] computed = new Tensor[program.computed().size()];
         List<Tensor> owned = new ArrayList<>();
         try {
@@ -93,14 +92,11 @@ final class Runner {
                 computed[number] = tensor;
             }
             if (!program.searches().isEmpty()) {
-                searchAll(program, plan, call, shares);
+                device = searchAll(program, device, call, shares);
             }
-            if (plan.executable().isPresent()) {
-                Monitor monitor = shares.next(1);
-                monitor.stopIfCancelled();
-                plan.executable()
-                        .get()
-                        .run(arguments(program, call, computed), isMain ? call.journal() : Journal.NONE, monitor);
+            if (computed.length > 0) {
+                Journal journal = isMain ? call.journal() : Journal.NONE;
+                device = compute(program, arguments(program, call, computed), journal, device, call, shares.next(1));
             }
             program.noteRunOn(device.id());
             return results(program, call, computed, owned, device);
@@ -110,28 +106,64 @@ final class Runner {
         }
     }
 
-    /** Each search's share of the progress is its share of the operations. */
-    private void searchAll(CheckedProgram program, DevicePlan plan, Call call, Shares shares) {
-        double left = plan.work().operations() + program.searches().size();
-        for (Search search : program.searches()) {
-            double own = plan.searcher(search).work().operations() + 1;
-            search(search, plan, call, shares.next(own < left ? own / left : 1));
-            left -= own;
+    /** Returns the device that did it, as the next two do. */
+    private OpenDevice compute(
+            CheckedProgram program, Executable.Arguments arguments, Journal journal, OpenDevice device, Call call, Monitor monitor) {
+        monitor.stopIfCancelled();
+        double spent = monitor.budget().spent();
+        try {
+            program.plan(device).executable().orElseThrow().run(arguments, journal, monitor);
+            return device;
+        } catch (Problem problem) {
+            OpenDevice other = insteadOf(device, call, problem);
+            monitor.budget().rewindTo(spent);
+            return compute(program, arguments, journal, other, call, monitor);
         }
     }
 
+    /** Each search's share of the progress is its share of the operations. */
+    private OpenDevice searchAll(CheckedProgram program, OpenDevice first, Call call, Shares shares) {
+        DevicePlan plan = program.plan(first);
+        OpenDevice device = first;
+        double left = plan.work().operations() + program.searches().size();
+        for (Search search : program.searches()) {
+            double own = plan.searcher(search).work().operations() + 1;
+            device = search(program, search, device, call, shares.next(own < left ? own / left : 1));
+            left -= own;
+        }
+        return device;
+    }
+
     /** Leaves the rows with the call. */
-    private void search(Search search, DevicePlan plan, Call call, Monitor monitor) {
+    private OpenDevice search(CheckedProgram program, Search search, OpenDevice device, Call call, Monitor monitor) {
         monitor.stopIfCancelled();
-        try (Hits hits = new Hits(search, devices.host())) {
-            plan.searcher(search)
+        double spent = monitor.budget().spent();
+        Hits hits = new Hits(search, devices.host());
+        try (hits) {
+            program.plan(device).searcher(search)
                     .run(
                             storages(search.formula().inputs(), call),
                             hits::add,
                             call.journal().within("find " + search.name()),
                             monitor);
             call.keepFound(search.name(), hits.sorted(monitor));
+            return device;
+        } catch (Problem problem) {
+            if (hits.hasOverflowed()) {
+                throw problem;
+            }
+            OpenDevice other = insteadOf(device, call, problem);
+            monitor.budget().rewindTo(spent);
+            return search(program, search, other, call, monitor);
         }
+    }
+
+    /** A resident tensor ties a run to its device. */
+    private OpenDevice insteadOf(OpenDevice failed, Call call, Problem problem) {
+        if (call.residence() != null) {
+            throw problem;
+        }
+        return devices.insteadOf(failed, problem);
     }
 
     /** Puts the finds' rows among the computed outputs. */
@@ -242,7 +274,13 @@ final class Runner {
     private OpenDevice deviceFor(CheckedProgram program, Call call) {
         OpenDevice residence = call.residence();
         if (residence == null) {
-            return devices.choose(program);
+            OpenDevice chosen = devices.choose(program);
+            try {
+                program.plan(chosen);
+                return chosen;
+            } catch (Problem problem) {
+                return devices.insteadOf(chosen, problem);
+            }
         }
         if (!devices.owns(residence)) {
             throw new Problem(Problem.Kind.INPUT, "a tensor is resident on another engine's " + residence.id());
@@ -316,9 +354,8 @@ final class Runner {
         public long find(Search search) {
             sawValues = true;
             CheckedProgram program = new CheckedProgram(CheckedScript.of(search), Map.of(), Set.of(), math);
-            DevicePlan plan = program.plan(deviceFor(program, call));
-            onSearch.accept(plan);
-            search(search, plan, call, shares.next(EARLY_SEARCH_SHARE));
+            OpenDevice device = search(program, search, deviceFor(program, call), call, shares.next(EARLY_SEARCH_SHARE));
+            onSearch.accept(program.plan(device));
             found.add(search.name());
             return call.input(search.name()).shape()[0];
         }

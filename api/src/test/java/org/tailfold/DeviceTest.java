@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.tailfold.compiler.backend.Executable;
+import org.tailfold.gpu.driver.GpuListing;
 
 /** Naming and listing devices, and the choice that {@code auto} makes. */
 class DeviceTest {
@@ -107,6 +109,73 @@ class DeviceTest {
         assertThat(choiceForALongJob(machine)).isEqualTo(Device.cpu());
         try (Engine engine = machine.engine(Device.auto())) {
             assertThat(engine.upload(Tensor.of(new float[3])).isResident()).isFalse();
+        }
+    }
+
+    @Test
+    void f64WorkIsTimedAtTheCardsF64Rate() {
+        FakeMachine machine = new FakeMachine().add(Device.Kind.CUDA, 2e10, false);
+        try (Engine engine = machine.engine(Device.auto())) {
+            assertThat(choice(machine, engine, 100, SMALL)).isEqualTo(Device.cuda(0));
+            machine.work = new Executable.Work(0, 1e11, 1e11);
+            assertThat(engine.plan(SUM, SMALL).device()).isEqualTo(Device.cpu());
+        }
+    }
+
+    @Test
+    void exactMathPassesOverAnInexactCardAndIsRefusedThere() {
+        FakeMachine machine = new FakeMachine()
+                .add(Device.Kind.OPENCL, 2e12, false, Optional.of("it has no f32 denormals"))
+                .add(Device.Kind.OPENCL, 1e12, false);
+        Options exact = Options.defaults().withMath(MathMode.EXACT);
+        assertThat(choiceForALongJob(machine)).isEqualTo(Device.opencl(0));
+        try (Engine engine = Engine.open(Device.auto(), exact, machine)) {
+            assertThat(choice(machine, engine, 100, SMALL)).isEqualTo(Device.opencl(1));
+        }
+        Backends installed = new InstalledBackends() {
+            @Override
+            public GpuListing list(Device.Kind kind) {
+                return machine.list(kind);
+            }
+        };
+        for (Device device : List.of(Device.opencl(0), Device.together(Device.cpu(), Device.opencl(0)))) {
+            assertThatThrownBy(() -> Engine.open(device, exact, installed))
+                    .isInstanceOf(NoDeviceException.class)
+                    .hasMessageContaining("opencl:0 (a card) cannot do exact math: it has no f32 denormals");
+        }
+    }
+
+    @Test
+    void theCpuTakesOverFromAFullCard() {
+        FakeMachine machine = FakeMachine.withCuda();
+        machine.work = new Executable.Work(0, 1e12);
+        Program mixed = Program.compile("let f = find(i in 0..9: i % 4 == 0); g = find(i in 0..9: i > 7); n = len(f)");
+        try (Engine engine = machine.engine(Device.auto());
+                Engine named = machine.engine(Device.cuda(0))) {
+            Tensor resident = engine.upload(Tensor.of(new float[3]));
+            machine.cardsAreFull = true;
+            try (Tensor x = engine.upload(Tensor.of(new float[] {1, 2}));
+                    Results sum = engine.run(SUM, Map.of("x", x));
+                    Results found = engine.run(mixed, Map.of())) {
+                assertThat(x.isResident()).isFalse();
+                assertThat(sum.get("total").getDouble()).isEqualTo(3);
+                assertThat(found.get("g").toLongArray()).containsExactly(8, 9);
+                assertThat(found.get("n").getLong()).isEqualTo(3);
+                assertThat(List.of(sum.device(), found.device())).containsOnly(Device.cpu());
+            }
+            assertThatThrownBy(() -> engine.run(SUM, Map.of("x", resident))).isInstanceOf(MemoryException.class);
+            assertThatThrownBy(() -> named.run(SUM, SMALL)).isInstanceOf(MemoryException.class);
+        }
+    }
+
+    @Test
+    void tooManyHitsAreNotSoughtAgainOnTheCpu() {
+        FakeMachine machine = FakeMachine.withCuda();
+        machine.work = new Executable.Work(0, 1e12);
+        try (Engine engine = Engine.open(Device.auto(), Options.defaults().withMemoryLimit(1000), machine)) {
+            assertThatThrownBy(() -> engine.run(Program.compile("f = find(i in 0..999: i >= 0)"), Map.of()))
+                    .isInstanceOf(MemoryException.class);
+            assertThat(machine.searches).hasValue(1);
         }
     }
 }

@@ -47,6 +47,9 @@ final class FakeMachine implements Backends {
 
     volatile Consumer<Monitor> beforeRun = _ -> {};
 
+    /** Whether other programs hold all of the cards' memory. A run or search there fails only at its end. */
+    volatile boolean cardsAreFull;
+
     private final Map<Device.Kind, List<GpuListing.Entry>> gpus =
             Map.of(Device.Kind.CUDA, new ArrayList<>(), Device.Kind.OPENCL, new ArrayList<>());
 
@@ -55,10 +58,14 @@ final class FakeMachine implements Backends {
     }
 
     FakeMachine add(Device.Kind kind, double speed, boolean isCpu) {
+        return add(kind, speed, isCpu, Optional.empty());
+    }
+
+    FakeMachine add(Device.Kind kind, double speed, boolean isCpu, Optional<String> whyInexact) {
         List<GpuListing.Entry> entries = entries(kind);
         String name = new Device(kind, entries.size()).toString();
         DeviceFacts facts = new DeviceFacts(name, "a card", GPU_BYTES, speed, speed, speed / 64, true);
-        entries.add(new GpuListing.Entry(entries.size(), facts, "a vendor", isCpu, Optional.empty()));
+        entries.add(new GpuListing.Entry(entries.size(), facts, "a vendor", isCpu, Optional.empty(), whyInexact, Optional.empty()));
         return this;
     }
 
@@ -126,13 +133,13 @@ final class FakeMachine implements Backends {
         @Override
         public Executable prepare(Formula formula, Settings settings) {
             prepared.add(settings);
-            return new FakeExecutable(new ReferenceBackend().prepare(formula, settings));
+            return new FakeExecutable(new ReferenceBackend().prepare(formula, settings), this::requireRoom);
         }
 
         @Override
         public Searcher prepare(Search search, Settings settings) {
             prepared.add(settings);
-            return new FakeSearcher(new ReferenceBackend().prepare(search, settings));
+            return new FakeSearcher(new ReferenceBackend().prepare(search, settings), this::requireRoom);
         }
 
         @Override
@@ -140,8 +147,15 @@ final class FakeMachine implements Backends {
             return device.isGpu() ? Optional.of(this) : Optional.empty();
         }
 
+        private void requireRoom() {
+            if (cardsAreFull && device.isGpu()) {
+                throw new Problem(Problem.Kind.MEMORY, "the device is out of memory");
+            }
+        }
+
         @Override
         public DeviceMemory allocate(long bytes) {
+            requireRoom();
             liveBlocks.incrementAndGet();
             return new Block(Arena.ofAuto().allocate(bytes, 256), liveBlocks::decrementAndGet);
         }
@@ -186,8 +200,10 @@ final class FakeMachine implements Backends {
 
     private final class FakeSearcher implements Searcher {
         private final Searcher interpreter;
+        private final Runnable atEnd;
 
-        FakeSearcher(Searcher interpreter) {
+        FakeSearcher(Searcher interpreter, Runnable atEnd) {
+            this.atEnd = atEnd;
             this.interpreter = interpreter;
         }
 
@@ -199,6 +215,7 @@ final class FakeMachine implements Backends {
             List<long[]> batches = new ArrayList<>();
             interpreter.run(inputs, batches::add, journal, monitor);
             batches.reversed().forEach(hits);
+            atEnd.run();
         }
 
         @Override
@@ -219,8 +236,10 @@ final class FakeMachine implements Backends {
 
     private final class FakeExecutable implements Executable {
         private final Executable interpreter;
+        private final Runnable atEnd;
 
-        FakeExecutable(Executable interpreter) {
+        FakeExecutable(Executable interpreter, Runnable atEnd) {
+            this.atEnd = atEnd;
             this.interpreter = interpreter;
         }
 
@@ -237,6 +256,7 @@ final class FakeMachine implements Backends {
                             return onHost;
                         },
                         () -> {});
+                atEnd.run();
             } finally {
                 running.decrementAndGet();
             }

@@ -64,7 +64,7 @@ class MemoryLimitTest {
         try (Engine engine = machine.engine(Device.cuda(0))) {
             assertThatThrownBy(() -> engine.allocate(ElementType.U8, FakeMachine.GPU_BYTES))
                     .isInstanceOf(MemoryException.class)
-                    .hasMessageContaining("the memory limit on cuda:0 is 921.6 MiB");
+                    .hasMessageContaining("the memory limit on cuda:0 is 921.6 MiB (nine tenths of the card)");
             assertThat(machine.liveBlocks).hasValue(0);
         }
     }

@@ -17,15 +17,18 @@ import org.tailfold.compiler.stage.Stage;
  */
 final class Bands {
     private final long storageBytes;
+    private final String limit;
     private final Map<Buffer, Stage> producers = new LinkedHashMap<>();
     private final List<Stage> banded = new ArrayList<>();
 
-    private Bands(long storageBytes) {
+    private Bands(long storageBytes, String limit) {
+        this.limit = limit;
         this.storageBytes = storageBytes;
     }
 
-    static List<Stage> of(List<Stage> stages, long storageBytes) {
-        Bands bands = new Bands(storageBytes);
+    /** @param limit what bounds the storage, for messages */
+    static List<Stage> of(List<Stage> stages, long storageBytes, String limit) {
+        Bands bands = new Bands(storageBytes, limit);
         for (Stage stage : stages) {
             if (isBanded(stage)) {
                 stage.writes().forEach(write -> bands.producers.put(write.buffer(), stage));
@@ -45,9 +48,9 @@ final class Bands {
             banded.add(stage);
             return;
         }
-        Tiles tiles = new Tiles(producers.keySet(), storageBytes / 4);
+        Tiles tiles = new Tiles(producers.keySet(), storageBytes / 4, limit);
         for (Stage tile : tiles.asSmallAsHelps(stage)) {
-            Tiles.requireFew(stage, banded.size());
+            tiles.requireFew(stage, banded.size());
             Map<Stage, Box> needed = new LinkedHashMap<>();
             tiles.boxes(tile)
                     .forEach(

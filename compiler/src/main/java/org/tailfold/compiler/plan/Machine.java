@@ -2,6 +2,7 @@ package org.tailfold.compiler.plan;
 
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.backend.DeviceFacts;
 import org.tailfold.compiler.backend.Executable;
@@ -42,6 +43,13 @@ public interface Machine {
 
     /** The most bytes in one allocation. */
     long largestWindow();
+
+    /** Whichever holds an array to fewer bytes: its share of the memory limit, or the device itself. For messages. */
+    default String tighterLimit(long shareOfMemory) {
+        return shareOfMemory <= largestWindow()
+                ? "the memory limit on " + facts().name()
+                : String.format(Locale.ROOT, "%s, whose largest allocation is %,d bytes", facts().name(), largestWindow());
+    }
 
     /** Compiles a launch for buffers of the kinds of these; null stands for one that the run allocates. */
     Compiled compile(Launch launch, List<@Nullable Storage> samples, MathMode math);

@@ -50,7 +50,7 @@ public final class Plan implements Executable {
         this.settings = settings;
         this.storageBytes = storageBytes(machine, settings);
         this.lowered = Lowering.of(graph, formula, settings, storageBytes);
-        this.stages = Bands.of(Staging.of(lowered.assignments(), storageBytes), storageBytes);
+        this.stages = Bands.of(Staging.of(lowered.assignments(), storageBytes), storageBytes, storageLimit(machine, settings));
         this.arrays = Stream.concat(lowered.inputs().stream(), lowered.outputs().stream())
                 .toList();
         this.work = Work.total(stages.stream().map(Stage::work).toList());
@@ -60,6 +60,13 @@ public final class Plan implements Executable {
     /** The largest array that may be stored to save work. */
     public static long storageBytes(Machine machine, Settings settings) {
         return Math.min(settings.memoryBytes() / 4, Math.min(machine.largestWindow(), MOST_STORAGE_BYTES));
+    }
+
+    /** What sets {@link #storageBytes}, for messages. */
+    static String storageLimit(Machine machine, Settings settings) {
+        return storageBytes(machine, settings) < MOST_STORAGE_BYTES
+                ? machine.tighterLimit(settings.memoryBytes() / 4)
+                : "the " + (MOST_STORAGE_BYTES >> 20) + " MiB that an intermediate array may take";
     }
 
     @Override

@@ -46,7 +46,7 @@ public final class Scheduler {
             }
         }
         this.workbench = Workbench.of(machine, settings, unaligned, storageBytes);
-        this.tiles = new Tiles(remote, Math.min(memoryBytes / 4, machine.largestWindow()));
+        this.tiles = new Tiles(remote, Math.min(memoryBytes / 4, machine.largestWindow()), machine.tighterLimit(memoryBytes / 4));
     }
 
     /** For stages that write their arrays whole. */
@@ -82,7 +82,8 @@ public final class Scheduler {
         Map<Buffer, Window> gathered = smallResults(stage);
         Map<Buffer, Window> running = Map.of();
         List<Step> undelivered = List.of();
-        for (Stage tile : tiles.of(stage, Math.min(memoryBytes, Layout.saturatedProduct(2, machine.largestWindow())))) {
+        long mostBytes = Math.min(memoryBytes, Layout.saturatedProduct(2, machine.largestWindow()));
+        for (Stage tile : tiles.of(stage, mostBytes, machine.tighterLimit(memoryBytes / 2))) {
             Map<Buffer, Box> boxes = tiles.boxes(tile);
             boxes.keySet().removeAll(gathered.keySet());
             Map<Buffer, Window> windows = new HashMap<>(running);

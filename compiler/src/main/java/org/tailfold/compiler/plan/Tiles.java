@@ -34,15 +34,20 @@ final class Tiles {
 
     private final Set<Buffer> remote;
     private final long tileBytes;
+    private final String limit;
 
-    /** @param remote the arrays that must pass through windows, of this many bytes in all */
-    Tiles(Set<Buffer> remote, long tileBytes) {
+    /**
+     * @param remote the arrays that must pass through windows, of this many bytes in all
+     * @param limit what keeps them to that, for messages
+     */
+    Tiles(Set<Buffer> remote, long tileBytes, String limit) {
+        this.limit = limit;
         this.remote = remote;
         this.tileBytes = tileBytes;
     }
 
     /** Refuses a stage whose tiles cannot be made to need less than the most bytes. */
-    List<Stage> of(Stage stage, long mostBytes) {
+    List<Stage> of(Stage stage, long mostBytes, String limitOnMost) {
         List<Stage> tiles = asSmallAsHelps(stage);
 
         double bytes =
@@ -52,9 +57,10 @@ final class Tiles {
                     Problem.Kind.MEMORY,
                     String.format(
                             Locale.ROOT,
-                            "%s needs %,.0f bytes of its arrays at once, which is too large for the memory limit",
+                            "%s needs %,.0f bytes of its arrays at once, which is too large for %s",
                             stage.name(),
-                            bytes));
+                            bytes,
+                            limitOnMost));
         }
         return tiles;
     }
@@ -178,16 +184,16 @@ final class Tiles {
                 .sum();
     }
 
-    static void requireFew(Stage stage, double count) {
+    void requireFew(Stage stage, double count) {
         if (count > MOST_TILES) {
             throw new Problem(
                     Problem.Kind.MEMORY,
-                    stage.name() + " is too large for the memory limit: it would take more than " + MOST_TILES
+                    stage.name() + " is too large for " + limit + ": it would take more than " + MOST_TILES
                             + " tiles");
         }
     }
 
-    private static List<Stage> cut(Stage stage, List<Long> lengths) {
+    private List<Stage> cut(Stage stage, List<Long> lengths) {
         double count = IntStream.range(0, stage.axes().size())
                 .mapToDouble(at -> Math.ceil((double) stage.axes().get(at).length() / (double) lengths.get(at)))
                 .reduce(1, (a, b) -> a * b);

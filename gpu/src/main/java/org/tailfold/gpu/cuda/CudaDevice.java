@@ -16,8 +16,11 @@ record CudaDevice(int number, int handle) {
     private static final int MULTIPROCESSOR_COUNT = 16;
     private static final int CAN_MAP_HOST_MEMORY = 19;
     private static final int COMPUTE_MODE = 20;
+    private static final int PCI_BUS = 33;
+    private static final int PCI_DEVICE = 34;
     private static final int MEMORY_CLOCK_KILOHERTZ = 36;
     private static final int MEMORY_BUS_BITS = 37;
+    private static final int PCI_DOMAIN = 50;
     private static final int COMPUTE_CAPABILITY_MAJOR = 75;
     private static final int COMPUTE_CAPABILITY_MINOR = 76;
     private static final int SINGLE_TO_DOUBLE_PERFORMANCE_RATIO = 87;
@@ -65,7 +68,8 @@ record CudaDevice(int number, int handle) {
         Optional<String> whyUnusable = attribute(COMPUTE_MODE) == COMPUTE_MODE_PROHIBITED
                 ? Optional.of("its compute mode is set to prohibited")
                 : Optional.empty();
-        return new GpuListing.Entry(number, facts, "NVIDIA", false, whyUnusable);
+        GpuListing.BusAddress address = new GpuListing.BusAddress(attribute(PCI_DOMAIN), attribute(PCI_BUS), attribute(PCI_DEVICE));
+        return new GpuListing.Entry(number, facts, "NVIDIA", false, whyUnusable, Optional.empty(), Optional.of(address));
     }
 
     /** The f32 lanes of a multiprocessor, which the driver does not report. */

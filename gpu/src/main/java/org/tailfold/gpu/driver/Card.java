@@ -41,6 +41,11 @@ public interface Card {
     /** Any number of threads may call this at once, and beside any other call but {@link #close}. */
     Function compile(String source, String name, int bufferCount, List<Integer> scalarBytes);
 
+    /** What the driver promises to take for a kernel's parameters. Many take more. */
+    default long mostParameterBytes() {
+        return Long.MAX_VALUE;
+    }
+
     long allocate(long bytes);
 
     /** The queue is idle when this is called. */

@@ -88,6 +88,7 @@ public final class ManagedGpu implements Gpu {
 
     @Override
     public GpuKernel compile(String source, String name, int bufferCount, List<Integer> scalarBytes) {
+        long parameterBytes = parameterBytes(bufferCount, scalarBytes);
         compiling.readLock().lock();
         try {
             requireOpen();
@@ -98,9 +99,11 @@ public final class ManagedGpu implements Gpu {
                 trimOrThrow(problem);
                 function = card.compile(source, name, bufferCount, scalarBytes);
             }
-            Kernel kernel = new Kernel(function, bufferCount, scalarBytes.size());
+            Kernel kernel = new Kernel(function, bufferCount, scalarBytes.size(), parameterBytes);
             kernels.add(kernel);
             return kernel;
+        } catch (Problem problem) {
+            throw blamingParameters(problem, parameterBytes);
         } finally {
             compiling.readLock().unlock();
         }
@@ -125,10 +128,31 @@ public final class ManagedGpu implements Gpu {
             try {
                 own.function.launch(groups, groupSize, arguments);
             } catch (Problem problem) {
-                trimOrThrow(problem);
+                trimOrThrow(blamingParameters(problem, own.parameterBytes));
                 own.function.launch(groups, groupSize, arguments);
             }
         }
+    }
+
+    /** Each parameter is aligned to its size. */
+    private static long parameterBytes(int bufferCount, List<Integer> scalarBytes) {
+        long total = (long) bufferCount * Long.BYTES;
+        for (int bytes : scalarBytes) {
+            total = Math.ceilDiv(total, bytes) * bytes + bytes;
+        }
+        return total;
+    }
+
+    /** A driver's own error for too many parameters says only that it is out of resources. */
+    private Problem blamingParameters(Problem problem, long bytes) {
+        if (problem.kind() != Problem.Kind.DEVICE_FAILURE || bytes <= card.mostParameterBytes()) {
+            return problem;
+        }
+        return new Problem(
+                Problem.Kind.FORMULA,
+                "the formula is too large for " + facts.name() + ": a kernel's arrays and scalars take " + bytes
+                        + " bytes of parameters, and the device allows " + card.mostParameterBytes() + " ("
+                        + problem.getMessage() + ")");
     }
 
     @Override
@@ -415,11 +439,13 @@ public final class ManagedGpu implements Gpu {
 
     private final class Kernel implements GpuKernel {
         final Card.Function function;
+        final long parameterBytes;
         private final int bufferCount;
         private final int scalarCount;
 
-        Kernel(Card.Function function, int bufferCount, int scalarCount) {
+        Kernel(Card.Function function, int bufferCount, int scalarCount, long parameterBytes) {
             this.function = function;
+            this.parameterBytes = parameterBytes;
             this.bufferCount = bufferCount;
             this.scalarCount = scalarCount;
         }

@@ -85,6 +85,13 @@ final class OpenClApi {
         }
     }
 
+    /** Calls a {@code clGet...Info} function for a structure of 32-bit fields. */
+    static int[] integers(NativeFunction function, long... leading) {
+        try (Arena arena = Arena.ofConfined()) {
+            return info(arena, function, leading).toArray(JAVA_INT);
+        }
+    }
+
     /** Calls a {@code clGet...Info} function for a string. */
     static String text(NativeFunction function, long... leading) {
         try (Arena arena = Arena.ofConfined()) {

@@ -95,6 +95,11 @@ final class OpenClCard implements Card {
     }
 
     @Override
+    public long mostParameterBytes() {
+        return device.mostParameterBytes();
+    }
+
+    @Override
     public long allocate(long bytes) {
         long buffer = OpenClApi.create(OpenClApi.BUFFER_CREATE, context, MEMORY_READ_WRITE, bytes, 0);
         Cleanup onFailure = new Cleanup();

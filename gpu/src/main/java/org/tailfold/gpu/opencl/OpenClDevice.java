@@ -18,6 +18,7 @@ record OpenClDevice(long platform, long handle) {
     private static final int MAX_WORK_ITEM_SIZES = 0x1005;
     private static final int CLOCK_MEGAHERTZ = 0x100C;
     private static final int MAX_ALLOCATION = 0x1010;
+    private static final int MAX_PARAMETER_SIZE = 0x1017;
     private static final int SINGLE_FP_CONFIG = 0x101B;
     private static final int GLOBAL_MEMORY = 0x101F;
     private static final int LOCAL_MEMORY = 0x1023;
@@ -30,9 +31,11 @@ record OpenClDevice(long platform, long handle) {
     private static final int VERSION = 0x102F;
     private static final int EXTENSIONS = 0x1030;
     private static final int NATIVE_FLOAT_LANES = 0x103A;
+    private static final int PCI_BUS_INFO = 0x410F;
 
     private static final long TYPE_CPU = 1 << 1;
     private static final long TYPE_GPU = 1 << 2;
+    private static final long DENORMALS = 1;
     private static final long CORRECTLY_ROUNDED_DIVIDE_SQRT = 1 << 7;
 
     /** OpenCL reports no bandwidth. These rough guesses serve only to choose between devices. */
@@ -57,6 +60,10 @@ record OpenClDevice(long platform, long handle) {
 
     boolean roundsDivisionCorrectly() {
         return (number(SINGLE_FP_CONFIG) & CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+    }
+
+    long mostParameterBytes() {
+        return number(MAX_PARAMETER_SIZE);
     }
 
     /** Changes when the device or its compiler does. */
@@ -89,7 +96,25 @@ record OpenClDevice(long platform, long handle) {
                 operations,
                 operations / (isCpu() ? 2 : GPU_F64_SLOWDOWN),
                 false);
-        return new GpuListing.Entry(number, facts, text(VENDOR), isCpu(), whyUnusable());
+        return new GpuListing.Entry(number, facts, text(VENDOR), isCpu(), whyUnusable(), whyInexact(number(SINGLE_FP_CONFIG)), busAddress());
+    }
+
+    /** The standard asks both of f64, and neither of f32. */
+    static Optional<String> whyInexact(long f32Config) {
+        if ((f32Config & DENORMALS) == 0) {
+            return Optional.of("it has no f32 denormals");
+        }
+        return (f32Config & CORRECTLY_ROUNDED_DIVIDE_SQRT) == 0
+                ? Optional.of("it does not round f32 division and square roots correctly")
+                : Optional.empty();
+    }
+
+    private Optional<GpuListing.BusAddress> busAddress() {
+        if (!text(VENDOR).contains("NVIDIA") || !text(EXTENSIONS).contains("cl_khr_pci_bus_info")) {
+            return Optional.empty();
+        }
+        int[] fields = OpenClApi.integers(OpenClApi.DEVICE_INFO, handle, PCI_BUS_INFO);
+        return Optional.of(new GpuListing.BusAddress(fields[0], fields[1], fields[2]));
     }
 
     private Optional<String> whyUnusable() {
