@@ -1,6 +1,9 @@
 package org.tailfold;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.backend.DeviceMemory;
 import org.tailfold.compiler.backend.Storage;
 
@@ -14,7 +17,12 @@ abstract sealed class Buffer {
     }
 
     final void release() {
-        gate.leave();
+        try {
+            gate.leave();
+        } finally {
+            // Or its lease could end while the memory is in use.
+            Reference.reachabilityFence(this);
+        }
     }
 
     final void requireOpen() {
@@ -36,8 +44,18 @@ abstract sealed class Buffer {
 
         private final MemorySegment segment;
         private final Runnable onClose;
+        private final boolean isLeased;
+        private @Nullable Loan loan;
+
+        /** The same memory in an arena whose cleanup refers to the buffer, so that the lease lasts as long as the segment. */
+        private record Loan(Arena arena, MemorySegment segment) {}
 
         Host(MemorySegment segment, Runnable onClose) {
+            this(segment, onClose, false);
+        }
+
+        private Host(MemorySegment segment, Runnable onClose, boolean isLeased) {
+            this.isLeased = isLeased;
             this.segment = segment;
             this.onClose = onClose;
         }
@@ -47,8 +65,37 @@ abstract sealed class Buffer {
             return new Host(segment, () -> {});
         }
 
+        static Host leasing(MemorySegment segment, Lease lease) {
+            Host host = new Host(segment, lease::end, true);
+            lease.heldBy(host);
+            return host;
+        }
+
+        /** For those who hold the buffer. */
         MemorySegment segment() {
             return segment;
+        }
+
+        /** For a caller, who may keep the segment and drop the tensor. */
+        MemorySegment lend() {
+            if (!isLeased) {
+                return segment;
+            }
+            hold();
+            try {
+                return loan().segment();
+            } finally {
+                release();
+            }
+        }
+
+        @SuppressWarnings("MustBeClosedChecker") // Freeing closes the arena.
+        private synchronized Loan loan() {
+            if (loan == null) {
+                Arena arena = Arena.ofShared();
+                loan = new Loan(arena, segment.reinterpret(arena, _ -> this.onClose.run()));
+            }
+            return loan;
         }
 
         boolean isConfined() {
@@ -74,7 +121,11 @@ abstract sealed class Buffer {
 
         @Override
         void free() {
-            onClose.run();
+            if (loan != null) {
+                loan.arena().close();
+            } else {
+                onClose.run();
+            }
         }
     }
 
@@ -82,12 +133,12 @@ abstract sealed class Buffer {
     static final class Resident extends Buffer {
         private final DeviceMemory memory;
         private final OpenDevice device;
-        private final long countedBytes;
+        private final Lease lease;
 
-        Resident(DeviceMemory memory, OpenDevice device, long countedBytes) {
+        Resident(DeviceMemory memory, OpenDevice device, Lease lease) {
             this.memory = memory;
             this.device = device;
-            this.countedBytes = countedBytes;
+            this.lease = lease;
         }
 
         DeviceMemory memory() {
@@ -105,11 +156,8 @@ abstract sealed class Buffer {
 
         @Override
         void free() {
-            try {
-                memory.close();
-            } finally {
-                device.forget(this, countedBytes);
-            }
+            device.forget(this);
+            lease.end();
         }
     }
 }

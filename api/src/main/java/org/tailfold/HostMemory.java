@@ -32,15 +32,12 @@ final class HostMemory {
         long counted = bytes > CollectedMemory.LARGEST_BLOCK ? bytes : 0;
         budget.reserve(what, counted);
         Arena arena = Arena.ofShared();
-        Runnable free = () -> {
-            arena.close();
-            budget.release(counted);
-        };
+        Lease lease = budget.lease(counted, arena::close);
         try {
             MemorySegment segment = arena.allocate(bytes, CACHE_LINE);
-            return new Tensor(new Buffer.Host(segment, free), layout);
+            return new Tensor(Buffer.Host.leasing(segment, lease), layout);
         } catch (OutOfMemoryError e) {
-            free.run();
+            lease.end();
             throw new Problem(
                     Problem.Kind.MEMORY,
                     what + " is too large: the host has no memory for " + MemoryBudget.inWords(bytes));

@@ -1,6 +1,8 @@
 package org.tailfold;
 
 import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.tailfold.compiler.error.Problem;
 
 /** The bytes of tensors that an engine has allocated in one memory, against its limit there. */
@@ -10,6 +12,7 @@ final class MemoryBudget {
     private final String place;
     private final long limit;
     private final String origin;
+    private final Set<Lease> leases = ConcurrentHashMap.newKeySet();
     private long used;
 
     /** @param origin follows the limit in messages, where no option set it */
@@ -33,15 +36,47 @@ final class MemoryBudget {
         }
     }
 
-    synchronized void reserve(String what, long bytes) {
+    /** The collector does not feel memory outside the heap, so it is asked for dropped tensors before a refusal. */
+    void reserve(String what, long bytes) {
         requireWithinLimit(what, bytes);
-        if (bytes > limit - used) {
+        if (!tryToReserve(bytes)) {
+            System.gc();
+            endDroppedLeases();
+            reserveOrFail(what, bytes);
+        }
+    }
+
+    /** For bytes that are reserved. When it ends, they are freed and released. */
+    Lease lease(long bytes, Runnable free) {
+        Lease lease = new Lease(ended -> {
+            try {
+                free.run();
+            } finally {
+                release(bytes);
+                leases.remove(ended);
+            }
+        });
+        leases.add(lease);
+        return lease;
+    }
+
+    void endDroppedLeases() {
+        leases.forEach(Lease::endIfDropped);
+    }
+
+    private synchronized boolean tryToReserve(long bytes) {
+        boolean fits = bytes <= limit - used;
+        used += fits ? bytes : 0;
+        return fits;
+    }
+
+    private synchronized void reserveOrFail(String what, long bytes) {
+        if (!tryToReserve(bytes)) {
             throw new Problem(
                     Problem.Kind.MEMORY,
                     what + " is too large: it needs " + inWords(bytes) + ", and open tensors and results hold "
                             + inWords(used) + " of the memory limit of " + inWords(limit) + " on " + place + origin);
         }
-        used += bytes;
     }
 
     synchronized void release(long bytes) {

@@ -1,7 +1,9 @@
 package org.tailfold;
 
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.tailfold.compiler.backend.Backend;
 import org.tailfold.compiler.backend.DeviceHeap;
@@ -16,7 +18,8 @@ final class OpenDevice {
     private final Device id;
     private final Backend backend;
     private final MemoryBudget budget;
-    private final Set<Buffer> residents = ConcurrentHashMap.newKeySet();
+    private final Set<Buffer> residents = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+    private final Set<Buffer> kept = ConcurrentHashMap.newKeySet();
 
     OpenDevice(Device id, Backend backend, MemoryBudget budget) {
         this.id = id;
@@ -69,14 +72,21 @@ final class OpenDevice {
     }
 
     private Tensor adopt(DeviceMemory memory, long countedBytes, Layout layout) {
-        Buffer buffer = new Buffer.Resident(memory, this, countedBytes);
+        Lease lease = budget.lease(countedBytes, memory::close);
+        Buffer buffer = new Buffer.Resident(memory, this, lease);
+        lease.heldBy(buffer);
         residents.add(buffer);
         return new Tensor(buffer, layout);
     }
 
-    void forget(Buffer buffer, long countedBytes) {
+    /** Until it is closed, since the collector cannot see who has its pointer. */
+    void keep(Buffer buffer) {
+        kept.add(buffer);
+    }
+
+    void forget(Buffer buffer) {
         residents.remove(buffer);
-        budget.release(countedBytes);
+        kept.remove(buffer);
     }
 
     void close() {
@@ -84,6 +94,7 @@ final class OpenDevice {
             for (Buffer buffer : List.copyOf(residents)) {
                 buffer.close();
             }
+            budget.endDroppedLeases();
         }
     }
 }

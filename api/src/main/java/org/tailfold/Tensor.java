@@ -144,7 +144,7 @@ public final class Tensor implements AutoCloseable {
     public MemorySegment segment() {
         buffer.requireOpen();
         if (buffer instanceof Buffer.Host host) {
-            return host.segment();
+            return host.lend();
         }
         throw new UnsupportedOperationException("the tensor is in a GPU's memory; copy it to the host first");
     }
@@ -157,6 +157,7 @@ public final class Tensor implements AutoCloseable {
     public long cudaPointer() {
         buffer.requireOpen();
         if (buffer instanceof Buffer.Resident resident && resident.device().id().kind() == Device.Kind.CUDA) {
+            resident.device().keep(resident);
             return resident.memory().address()
                     + layout.offset() * layout.element().bytes();
         }

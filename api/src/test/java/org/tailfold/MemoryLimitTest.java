@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -26,6 +28,37 @@ class MemoryLimitTest {
             try (Results second = engine.run(OVER_HALF, Map.of())) {
                 assertThat(second.get("a").getLong(69_999)).isEqualTo(69_999);
             }
+        }
+    }
+
+    @Test
+    void droppedResultsAndTensorsStopCounting() {
+        FakeMachine machine = FakeMachine.withCuda();
+        try (Engine engine = Engine.open(Device.cuda(0), MEBIBYTE, machine)) {
+            for (int run = 0; run < 3; run++) {
+                assertThat(engine.run(OVER_HALF, Map.of()).get("a").segment().byteSize()).isEqualTo(560_000);
+                assertThat(engine.allocate(ElementType.I64, 70_000).isResident()).isTrue();
+            }
+            assertThat(machine.liveBlocks.get()).isLessThan(2);
+        }
+        assertThat(machine.liveBlocks).hasValue(0);
+    }
+
+    @Test
+    void aViewASegmentOrAPointerKeepsItsMemory() {
+        try (Engine engine = Engine.open(Device.cuda(0), MEBIBYTE, FakeMachine.withCuda())) {
+            Tensor view = engine.run(OVER_HALF, Map.of()).get("a").slice(0, 5, 9);
+            assertThatThrownBy(() -> engine.run(OVER_HALF, Map.of())).isInstanceOf(MemoryException.class);
+            MemorySegment closed = view.segment();
+            view.close();
+            assertThat(closed.scope().isAlive()).isFalse();
+
+            MemorySegment part = engine.run(OVER_HALF, Map.of()).get("a").segment().asSlice(80);
+            assertThatThrownBy(() -> engine.run(OVER_HALF, Map.of())).isInstanceOf(MemoryException.class);
+            assertThat(part.get(ValueLayout.JAVA_LONG, 0)).isEqualTo(10);
+
+            assertThat(engine.allocate(ElementType.I64, 70_000).cudaPointer()).isNotZero();
+            assertThatThrownBy(() -> engine.allocate(ElementType.I64, 70_000)).isInstanceOf(MemoryException.class);
         }
     }
 
