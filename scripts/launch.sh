@@ -37,7 +37,7 @@ has_spark() {
 
 check_spark_home() {
   if [[ -n ${SPARK_HOME:-} ]] && ! has_spark "$SPARK_HOME"; then
-    echo "tailfold: SPARK_HOME is $SPARK_HOME, which has no jars/spark-core_*.jar; set it to the folder of an unpacked Spark 4" >&2
+    echo "tailfold: SPARK_HOME is $SPARK_HOME, which has no jars/spark-core_*.jar; set it to the folder of an unpacked Spark 4.2 or later" >&2
     exit 2
   fi
 }

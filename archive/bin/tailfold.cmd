@@ -31,5 +31,5 @@ set TAILFOLD_SPARK="@%~dp0..\scripts\spark.options" "-Dtailfold.spark.jars=%TAIL
 exit /b %ERRORLEVEL%
 
 :no_spark
->&2 echo tailfold: SPARK_HOME is "%SPARK_HOME%", which has no jars\spark-core_*.jar; set it to the folder of an unpacked Spark 4
+>&2 echo tailfold: SPARK_HOME is "%SPARK_HOME%", which has no jars\spark-core_*.jar; set it to the folder of an unpacked Spark 4.2 or later
 exit /b 2

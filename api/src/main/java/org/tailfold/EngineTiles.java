@@ -25,6 +25,11 @@ final class EngineTiles implements TileInterface {
     }
 
     @Override
+    public Device alongBus(Device gpu) {
+        return new Device(gpu.kind(), new InstalledBackends().list(gpu.kind()).numberAlongBus(gpu.number()));
+    }
+
+    @Override
     public TailfoldException exceptionFor(Problem problem) {
         return Diagnosis.exceptionFor(problem);
     }

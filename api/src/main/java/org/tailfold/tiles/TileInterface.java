@@ -1,5 +1,6 @@
 package org.tailfold.tiles;
 
+import org.tailfold.Device;
 import org.tailfold.Engine;
 import org.tailfold.Options;
 import org.tailfold.TailfoldException;
@@ -24,6 +25,9 @@ public interface TileInterface {
 
     /** Of an engine on the CPU or on one GPU. It is valid until the engine is closed. */
     Crew.Member memberOf(Engine engine);
+
+    /** The card whose index in nvidia-smi is this GPU's number, on the same back end. */
+    Device alongBus(Device gpu);
 
     TailfoldException exceptionFor(Problem problem);
 }

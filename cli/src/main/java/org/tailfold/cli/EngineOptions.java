@@ -64,7 +64,7 @@ final class EngineOptions {
                 .findFirst()
                 .orElseThrow(
                         () -> new BadArgument(
-                                "--spark needs Apache Spark 4: download it from spark.apache.org, and set SPARK_HOME to its folder"));
+                                "--spark needs Apache Spark 4.2 or later: download it from spark.apache.org, and set SPARK_HOME to its folder"));
         try {
             return spark.connect(master, Device.parse(device), options());
         } catch (IllegalArgumentException fault) {

@@ -12,6 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.spark.SparkBuildInfo;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.util.Utils;
@@ -33,6 +34,7 @@ public final class Connector implements Cluster.Provider {
     @Override
     public Cluster connect(String master, Device device, Options options) throws IOException {
         System.getProperties().putIfAbsent("log4j2.configurationFile", "org/tailfold/spark/log4j2.properties");
+        SparkVersion.requireSupported(SparkBuildInfo.spark_version());
         SparkConf settings = settings(master, device);
         // Refuses a wrong device before the wait.
         EngineRecipe.of(settings, options);

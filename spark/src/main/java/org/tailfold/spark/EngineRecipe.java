@@ -2,15 +2,16 @@ package org.tailfold.spark;
 
 import java.io.Serializable;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
-import org.apache.spark.resource.ResourceInformation;
 import org.tailfold.Device;
 import org.tailfold.Engine;
 import org.tailfold.MathMode;
 import org.tailfold.Options;
+import org.tailfold.tiles.TileInterface;
 
 /**
  * How an executor opens its engine.
@@ -21,7 +22,8 @@ import org.tailfold.Options;
 record EngineRecipe(String device, MathMode math, long memoryLimit, double workLimit) implements Serializable {
     static final String DEVICE_KEY = "spark.tailfold.device";
 
-    private record Key(Device device, int threads, EngineRecipe recipe) {}
+    /** @param address of the card that Spark assigned */
+    private record Key(Optional<String> address, int threads, EngineRecipe recipe) {}
 
     /** They live as long as the executor, and so do their kernels. */
     private static final Map<Key, Engine> ENGINES = new ConcurrentHashMap<>();
@@ -48,17 +50,18 @@ record EngineRecipe(String device, MathMode math, long memoryLimit, double workL
         int ofTask = (int) Math.ceil(settings.getDouble("spark.task.cpus", 1));
         // Tasks that run side by side share the engine's other threads.
         int threads = ofTask == 1 ? 1 : settings.getInt("spark.executor.cores", ofTask);
-        return ENGINES.computeIfAbsent(new Key(deviceOf(TaskContext.get()), threads, this), key -> {
+        Optional<String> address = Optional.ofNullable(TaskContext.get().resourcesJMap().get("gpu")).map(gpus -> gpus.addresses()[0]);
+        return ENGINES.computeIfAbsent(new Key(address, threads, this), _ -> {
             Options options = Options.defaults().withMath(math).withThreads(threads).withWorkLimit(workLimit);
-            return Engine.open(key.device, memoryLimit == 0 ? options : options.withMemoryLimit(memoryLimit));
+            return Engine.open(deviceAt(address), memoryLimit == 0 ? options : options.withMemoryLimit(memoryLimit));
         });
     }
 
-    private Device deviceOf(TaskContext task) {
-        ResourceInformation gpus = task.resourcesJMap().get("gpu");
-        if (gpus == null || device.equals("cpu")) {
+    /** Spark's discovery script takes its addresses from nvidia-smi. */
+    private Device deviceAt(Optional<String> address) {
+        if (address.isEmpty() || device.equals("cpu")) {
             return device.equals("auto") ? Device.cpu() : Device.parse(device);
         }
-        return Device.parse((device.startsWith("opencl") ? "opencl:" : "cuda:") + gpus.addresses()[0]);
+        return TileInterface.get().alongBus(Device.parse((device.startsWith("opencl") ? "opencl:" : "cuda:") + address.get()));
     }
 }

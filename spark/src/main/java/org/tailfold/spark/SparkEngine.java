@@ -37,6 +37,10 @@ public final class SparkEngine implements AutoCloseable {
     private final Engine engine;
 
     SparkEngine(SparkContext context, Options options) {
+        // A local session that has started has no other executors to fail.
+        if (!context.isLocal()) {
+            SparkVersion.requireSupported(context.version());
+        }
         this.jobs = new Jobs(context);
         this.recipe = EngineRecipe.of(context.getConf(), options);
         this.engine = TileInterface.get().leading(new SparkCrew(context, recipe, files), options);
@@ -47,7 +51,11 @@ public final class SparkEngine implements AutoCloseable {
         return open(session, Options.defaults());
     }
 
-    /** The math and the limits hold on the executors too. Their threads are Spark's to give. */
+    /**
+     * The math and the limits hold on the executors too. Their threads are Spark's to give.
+     *
+     * @throws IllegalArgumentException if the cluster's Spark is older than 4.2
+     */
     public static SparkEngine open(SparkSession session, Options options) {
         return new SparkEngine(session.sparkContext(), options);
     }
