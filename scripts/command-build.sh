@@ -12,7 +12,10 @@ build_is_fresh() {
 
 # package FOLDER ARGUMENT...: builds the jars with Maven. After a failure it removes the folder, which has the log.
 package() {
-  if ! (cd "$root" && ./mvnw --batch-mode --quiet -Dquick "${@:2}" package) >"$1/build.log" 2>&1; then
+  local options=${MAVEN_OPTS:-}
+  # .mvn/jvm.config names a collector too.
+  if user_may_choose_collector; then options="-XX:-UseSerialGC $options"; fi
+  if ! (cd "$root" && MAVEN_OPTS=$options ./mvnw --batch-mode --quiet -Dquick "${@:2}" package) >"$1/build.log" 2>&1; then
     cat "$1/build.log" >&2
     rm -r "$1"
     return 1
@@ -70,8 +73,12 @@ unless() {
   if ! "$1"; then
     mkdir -p "$builds"
     (
-      # macOS has lockf in place of flock.
-      if command -v flock >/dev/null; then flock 9; else lockf 9; fi
+      # macOS has Perl, and no flock. The lock outlives either, since it is on this shell's descriptor.
+      if command -v flock >/dev/null; then
+        flock 9
+      else
+        perl -MFcntl=:flock -e 'flock(STDOUT, LOCK_EX) or die "tailfold: cannot lock the build: $!\n"' >&9
+      fi
       if ! "$1"; then "$2"; fi
     ) 9>"$builds/lock" </dev/null
   fi

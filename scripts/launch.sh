@@ -4,6 +4,12 @@ source "$root/scripts/find-java.sh"
 # Java decodes arguments and file names by the locale.
 if [[ $OSTYPE == darwin* ]]; then export LC_ALL=en_US.UTF-8; else export LC_ALL=C.UTF-8; fi
 
+# Java refuses to start with two collectors, so ours gives way. A file of options may name one too.
+user_may_choose_collector() {
+  local choice='-XX:\+Use(Parallel|G1|Z|Shenandoah|Epsilon)GC|-XX:(Flags|VMOptionsFile)=|[[:space:]]["'\'']?@'
+  [[ " ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-} ${TAILFOLD_JAVA_OPTS:-}" =~ $choice ]]
+}
+
 # Sets `class_path` to the jars in a folder, and `java_command` to Java with its usual options.
 set_java_command() {
   local jars=("$1"/*.jar) IFS=:
@@ -13,6 +19,7 @@ set_java_command() {
   fi
   class_path=${jars[*]}
   java_command=("$JAVA_HOME/bin/java" "@$root/scripts/jvm.options")
+  if user_may_choose_collector; then java_command+=(-XX:-UseSerialGC); fi
   # macOS has no nproc.
   if (($(OMP_NUM_THREADS='' nproc 2>/dev/null || getconf _NPROCESSORS_ONLN) <= 4)); then
     java_command+=("@$root/scripts/few-cores.options")
