@@ -41,6 +41,17 @@ class LongWindowsTest {
         });
     }
 
+    @ParameterizedTest
+    @CsvSource({"cpu", "opencl", "cuda"})
+    void totalsWhoseLengthHasNoKnownBound(String setup) {
+        Program program = Program.compile("r[n in 0..200] = sum(d in 1..int(sqrt(n)): d * d)");
+        Engines.with(setup, engine -> {
+            try (Results results = engine.run(program, Map.of())) {
+                assertThat(results.get("r").getLong(150)).isEqualTo(650);
+            }
+        });
+    }
+
     /** In units of the product of the two standard deviations. */
     private static double error(double actual, double[] x, double[] y, int lag, int start, int window) {
         int from = Math.max(start, Math.max(0, -lag));

@@ -31,6 +31,9 @@ public record Sliding(Variable index, long hop, long dilation, boolean isReverse
     private static final int FEWEST_WINDOWS = 8;
     private static final int FEWEST_TOTALS = 65;
 
+    /** A count that may be longer is one whose range is unknown, and no table of its totals could be made. */
+    private static final long MOST_TOTALS = 1L << 48;
+
     /** How much an integer grows with the outer index, and with the fold's own. */
     private record Slopes(long outer, long own) {}
 
@@ -79,6 +82,7 @@ public record Sliding(Variable index, long hop, long dilation, boolean isReverse
         boolean mayPay = count.uses(index)
                 && index.range().size() >= FEWEST_TOTALS
                 && longest >= FEWEST_TOTALS
+                && longest <= MOST_TOTALS
                 && Folding.expected(count) == (double) longest
                 && !count.hasFold();
         if (!mayPay) {
