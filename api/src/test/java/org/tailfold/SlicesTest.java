@@ -3,7 +3,6 @@ package org.tailfold;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
@@ -77,18 +76,18 @@ class SlicesTest {
                 "r = sum(i in 0..<2e11: sin(i * 0.001))",
                 "r[t in 0..<1e6] = max(i in 0..<1e5: sin(i * 0.001 + t))",
                 "r = find(t in 0..<1e7, i in 0..<1e4: sin(i * 0.001 + t) > 2)")) {
-            assertThat(longestSlice(text, 64)).as(text).isLessThan(longestSlice(text, 1) / 4);
+            assertThat(firstSlice(text, 64)).as(text).isLessThan(firstSlice(text, 1) / 4);
         }
         String f32 = "r[t in 0..<1e6] = max(i in 0..<1e5: sin(f32(i) * f32(t)))";
-        assertThat(longestSlice(f32, 64)).isEqualTo(longestSlice(f32, 1));
+        assertThat(firstSlice(f32, 64)).isEqualTo(firstSlice(f32, 1));
     }
 
-    private static long longestSlice(String text, double f64Slowdown) {
+    private static long firstSlice(String text, double f64Slowdown) {
         StandInCard own = new StandInCard();
         own.f64Slowdown = f64Slowdown;
         try (Engine engine = own.open()) {
             engine.run(Program.compile(text), Map.of()).close();
         }
-        return Collections.max(own.launches);
+        return own.launches.getFirst();
     }
 }
