@@ -29,7 +29,8 @@ record DevicePlan(Map<String, Searcher> searchers, Optional<Executable> executab
     double time(List<Search> searches, List<Executable.Arguments> rotation) {
         double seconds = executable.map(rest -> rest.time(rotation)).orElse(0.0);
         for (Search search : searches) {
-            seconds += Stopwatch.medianSeconds(run -> rehearse(search, rotation.get(run % rotation.size()), Monitor.NONE));
+            seconds +=
+                    Stopwatch.medianSeconds(run -> rehearse(search, rotation.get(run % rotation.size()), Monitor.NONE));
         }
         return seconds;
     }
@@ -42,7 +43,8 @@ record DevicePlan(Map<String, Searcher> searchers, Optional<Executable> executab
 
     private void rehearse(Search search, Executable.Arguments arguments, Monitor monitor) {
         // A search's inputs are the first of the whole formula's.
-        List<Storage> inputs = arguments.inputs().subList(0, search.formula().inputs().size());
+        List<Storage> inputs =
+                arguments.inputs().subList(0, search.formula().inputs().size());
         searcher(search).run(inputs, _ -> {}, Journal.NONE, monitor);
     }
 

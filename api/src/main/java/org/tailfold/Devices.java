@@ -138,7 +138,8 @@ final class Devices {
     private List<Candidate> usableGpus(Device.Kind kind) {
         List<Candidate> gpus = new ArrayList<>();
         for (GpuListing.Entry entry : backends.list(kind).devices()) {
-            boolean suitsMath = options.math() != MathMode.EXACT || entry.whyInexact().isEmpty();
+            boolean suitsMath =
+                    options.math() != MathMode.EXACT || entry.whyInexact().isEmpty();
             if (!entry.isCpu() && entry.whyUnusable().isEmpty() && suitsMath) {
                 gpus.add(new Candidate(new Device(kind, entry.number()), entry.facts()));
             }
@@ -178,7 +179,8 @@ final class Devices {
 
     private MemoryBudget budgetOf(Device gpu, DeviceFacts facts) {
         long limit = gpuLimit(facts);
-        return new MemoryBudget(gpu.toString(), limit, limit == facts.usableBytes() ? " (nine tenths of the card)" : "");
+        return new MemoryBudget(
+                gpu.toString(), limit, limit == facts.usableBytes() ? " (nine tenths of the card)" : "");
     }
 
     private long gpuLimit(DeviceFacts facts) {

@@ -33,7 +33,9 @@ class InstalledBackends implements Backends {
             case CUDA -> backend(Cuda.open(device.number()), options);
             case OPENCL -> {
                 if (options.math() == MathMode.EXACT) {
-                    list(device.kind()).usable(device.backendName(), device.number()).requireExact();
+                    list(device.kind())
+                            .usable(device.backendName(), device.number())
+                            .requireExact();
                 }
                 yield backend(OpenCl.open(device.number()), options);
             }

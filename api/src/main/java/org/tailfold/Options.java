@@ -21,7 +21,8 @@ public final class Options {
 
     /** Accurate math, a thread for each processor, a fixed share of the memory, and no limit on work. */
     public static Options defaults() {
-        return new Options(MathMode.ACCURATE, Runtime.getRuntime().availableProcessors(), DEFAULT_LIMIT, Double.POSITIVE_INFINITY);
+        return new Options(
+                MathMode.ACCURATE, Runtime.getRuntime().availableProcessors(), DEFAULT_LIMIT, Double.POSITIVE_INFINITY);
     }
 
     public Options withMath(MathMode math) {
@@ -77,6 +78,6 @@ public final class Options {
     public String toString() {
         return "Options[math=" + math + ", threads=" + threads + ", memoryLimit="
                 + (memoryLimit == DEFAULT_LIMIT ? "default" : memoryLimit)
- + (Double.isFinite(workLimit) ? ", workLimit=" + workLimit : "") + "]";
+                + (Double.isFinite(workLimit) ? ", workLimit=" + workLimit : "") + "]";
     }
 }

@@ -108,7 +108,12 @@ final class Runner {
 
     /** Returns the device that did it, as the next two do. */
     private OpenDevice compute(
-            CheckedProgram program, Executable.Arguments arguments, Journal journal, OpenDevice device, Call call, Monitor monitor) {
+            CheckedProgram program,
+            Executable.Arguments arguments,
+            Journal journal,
+            OpenDevice device,
+            Call call,
+            Monitor monitor) {
         monitor.stopIfCancelled();
         double spent = monitor.budget().spent();
         try {
@@ -140,7 +145,8 @@ final class Runner {
         double spent = monitor.budget().spent();
         Hits hits = new Hits(search, devices.host());
         try (hits) {
-            program.plan(device).searcher(search)
+            program.plan(device)
+                    .searcher(search)
                     .run(
                             storages(search.formula().inputs(), call),
                             hits::add,
@@ -354,7 +360,8 @@ final class Runner {
         public long find(Search search) {
             sawValues = true;
             CheckedProgram program = new CheckedProgram(CheckedScript.of(search), Map.of(), Set.of(), math);
-            OpenDevice device = search(program, search, deviceFor(program, call), call, shares.next(EARLY_SEARCH_SHARE));
+            OpenDevice device =
+                    search(program, search, deviceFor(program, call), call, shares.next(EARLY_SEARCH_SHARE));
             onSearch.accept(program.plan(device));
             found.add(search.name());
             return call.input(search.name()).shape()[0];

@@ -65,7 +65,8 @@ final class FakeMachine implements Backends {
         List<GpuListing.Entry> entries = entries(kind);
         String name = new Device(kind, entries.size()).toString();
         DeviceFacts facts = new DeviceFacts(name, "a card", GPU_BYTES, speed, speed, speed / 64, true);
-        entries.add(new GpuListing.Entry(entries.size(), facts, "a vendor", isCpu, Optional.empty(), whyInexact, Optional.empty()));
+        entries.add(new GpuListing.Entry(
+                entries.size(), facts, "a vendor", isCpu, Optional.empty(), whyInexact, Optional.empty()));
         return this;
     }
 

@@ -36,8 +36,10 @@ class MemoryLimitTest {
         FakeMachine machine = FakeMachine.withCuda();
         try (Engine engine = Engine.open(Device.cuda(0), MEBIBYTE, machine)) {
             for (int run = 0; run < 3; run++) {
-                assertThat(engine.run(OVER_HALF, Map.of()).get("a").segment().byteSize()).isEqualTo(560_000);
-                assertThat(engine.allocate(ElementType.I64, 70_000).isResident()).isTrue();
+                assertThat(engine.run(OVER_HALF, Map.of()).get("a").segment().byteSize())
+                        .isEqualTo(560_000);
+                assertThat(engine.allocate(ElementType.I64, 70_000).isResident())
+                        .isTrue();
             }
             assertThat(machine.liveBlocks.get()).isLessThan(2);
         }
@@ -53,7 +55,8 @@ class MemoryLimitTest {
             view.close();
             assertThat(closed.scope().isAlive()).isFalse();
 
-            MemorySegment part = engine.run(OVER_HALF, Map.of()).get("a").segment().asSlice(80);
+            MemorySegment part =
+                    engine.run(OVER_HALF, Map.of()).get("a").segment().asSlice(80);
             assertThatThrownBy(() -> engine.run(OVER_HALF, Map.of())).isInstanceOf(MemoryException.class);
             assertThat(part.get(ValueLayout.JAVA_LONG, 0)).isEqualTo(10);
 

@@ -42,7 +42,8 @@ class SlicesTest {
         try (Engine engine = card.open()) {
             Map<String, Tensor> large = sliced(engine);
             Map<String, Tensor> small = whole(engine);
-            card.atNextWait = () -> List.of(small, large).forEach(each -> engine.run(SUM, each).close());
+            card.atNextWait = () ->
+                    List.of(small, large).forEach(each -> engine.run(SUM, each).close());
             engine.run(SUM, large).close();
             assertThat(card.launches).hasSize(5);
             assertThat(card.miscounted).isZero();
@@ -75,10 +76,10 @@ class SlicesTest {
         for (String text : List.of(
                 "r = sum(i in 0..<2e11: sin(i * 0.001))",
                 "r[t in 0..<1e6] = max(i in 0..<1e5: sin(i * 0.001 + t))",
-                "r = find(t in 0..<1e7, i in 0..<1e4: sin(i * 0.001 + t) > 2)")) {
+                "r = find(t in 0..<1e7, i in 0..<1e4: (i + t)^0.3 + (i + t)^0.7 + atan2(i, t) + erf(i / t) < 0)")) {
             assertThat(firstSlice(text, 64)).as(text).isLessThan(firstSlice(text, 1) / 4);
         }
-        String f32 = "r[t in 0..<1e6] = max(i in 0..<1e5: sin(f32(i) * f32(t)))";
+        String f32 = "r[t in 0..<1e6] = max(i in 0..<1e5: tanh(f32(i) * f32(t)))";
         assertThat(firstSlice(f32, 64)).isEqualTo(firstSlice(f32, 1));
     }
 

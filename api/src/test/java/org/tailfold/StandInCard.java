@@ -52,7 +52,8 @@ final class StandInCard implements Card {
     @Override
     public Function compile(String source, String name, int bufferCount, List<Integer> scalarBytes) {
         int start = source.indexOf(name + "(");
-        List<String> parameters = List.of(source.substring(start, source.indexOf('{', start)).split(",", -1));
+        List<String> parameters =
+                List.of(source.substring(start, source.indexOf('{', start)).split(",", -1));
         int counter = position(parameters, "finished");
         int total = position(parameters, "groups");
         return new Function() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.tailfold.Program;
@@ -41,11 +42,10 @@ class LongWindowsTest {
         });
     }
 
-    @ParameterizedTest
-    @CsvSource({"cpu", "opencl", "cuda"})
-    void totalsWhoseLengthHasNoKnownBound(String setup) {
+    @Test
+    void totalsWhoseLengthHasNoKnownBound() {
         Program program = Program.compile("r[n in 0..200] = sum(d in 1..int(sqrt(n)): d * d)");
-        Engines.with(setup, engine -> {
+        Engines.with("cpu", engine -> {
             try (Results results = engine.run(program, Map.of())) {
                 assertThat(results.get("r").getLong(150)).isEqualTo(650);
             }

@@ -58,7 +58,8 @@ class WorkLimitTest {
     @ValueSource(strings = {"reference", "cpu"})
     void coversWhatIsComputedWhileChecking(String device) {
         String doubling = IntStream.range(1, 50)
-                .mapToObj(at -> "let a%d[i in 0..<2^%d] = a%d[2*i] + a%d[2*i + 1]".formatted(at, 50 - at, at - 1, at - 1))
+                .mapToObj(
+                        at -> "let a%d[i in 0..<2^%d] = a%d[2*i] + a%d[2*i + 1]".formatted(at, 50 - at, at - 1, at - 1))
                 .collect(Collectors.joining("\n", "let a0[i in 0..<2^50] = i % 2\n", "\ny[b in 0..a49[0]] = b"));
         Engines.with(device, Options.defaults().withWorkLimit(1e5), engine -> {
             for (String text : List.of(
@@ -89,7 +90,8 @@ class WorkLimitTest {
                 IntStream.range(0, 20).mapToObj(range::formatted).collect(Collectors.joining("\n")));
         Engines.with("cpu", LIMITED, engine -> {
             for (int call = 0; call < 20; call++) {
-                assertThat(engine.describe(Program.compile(range.formatted(call)), Map.of())).hasSize(1);
+                assertThat(engine.describe(Program.compile(range.formatted(call)), Map.of()))
+                        .hasSize(1);
             }
             assertThatThrownBy(() -> engine.describe(many, Map.of())).isInstanceOf(WorkLimitException.class);
         });
@@ -112,14 +114,20 @@ class WorkLimitTest {
     void admitsWorkThatFitsAndKeepsItsBits(String device) {
         int segments = 20_000;
         Map<String, Tensor> inputs = Map.of(
-                "x", Tensor.of(IntStream.range(0, 2 * segments).mapToDouble(Math::sin).toArray()),
-                "off", Tensor.of(LongStream.rangeClosed(0, segments).map(g -> g == 0 ? 0 : segments + g).toArray()));
+                "x",
+                        Tensor.of(IntStream.range(0, 2 * segments)
+                                .mapToDouble(Math::sin)
+                                .toArray()),
+                "off",
+                        Tensor.of(LongStream.rangeClosed(0, segments)
+                                .map(g -> g == 0 ? 0 : segments + g)
+                                .toArray()));
         List<Program> programs = List.of(
                         "r[g in 0..<len(off) - 1] = sum(i in off[g]..<off[g + 1]: x[i])",
                         "r[t in 0..<20000] = sum(k in t..<t + 20000: x[k])",
                         "r[t in 0..<len(x)] = sum(k in 0..t: x[k])",
                         "r[b in 0..<5000] = count(i: int(abs(x[i]) * 5000) == b)",
-                        "r = find(n in 2..5000: all(d in 2..int(sqrt(n)): n % d != 0))")
+                        "r = find(g in 0..<len(off) - 1: sum(i in off[g]..<off[g + 1]: x[i]) > 0.9)")
                 .stream()
                 .map(Program::compile)
                 .toList();

@@ -81,7 +81,8 @@ class LauncherTest {
     })
     void theUsersCollectorReplacesOurs(String variable, String option, String logged) throws Exception {
         Files.writeString(work.resolve("options"), "-XX:+UseG1GC");
-        ProcessBuilder command = launcher.command("-Xlog:gc:file=gc.log", "run", "-e", "x = 1 + 1", "--device", "reference");
+        ProcessBuilder command =
+                launcher.command("-Xlog:gc:file=gc.log", "run", "-e", "x = 1 + 1", "--device", "reference");
         command.environment().merge(variable, option, (others, own) -> others + " " + own);
         assertThat(launcher.finish(command.start()).out()).isEqualTo("x = 2\n");
         assertThat(work.resolve("gc.log")).content().contains(logged);
@@ -102,7 +103,11 @@ class LauncherTest {
                 try_lock
                 """;
         Process process = new ProcessBuilder(
-                        "bash", "-c", script, "bash", Path.of("../scripts/command-build.sh").toAbsolutePath().toString())
+                        "bash",
+                        "-c",
+                        script,
+                        "bash",
+                        Path.of("../scripts/command-build.sh").toAbsolutePath().toString())
                 .directory(work.toFile())
                 .start();
         assertThat(process.getErrorStream()).hasContent("held free ");

@@ -34,7 +34,8 @@ final class GpuLaunch implements Machine.Compiled {
         this.groupSize = launch.kernel().groupSize();
         double inTime = (double) launch.kernel().groups() * SLICE_SECONDS / launch.seconds(gpu.facts());
         // Where f64 units are scarce, fewer groups keep them busy.
-        long groupsPerUnit = Math.max(1, Math.round(FEWEST_GROUPS_PER_UNIT / launch.work().f64Slowdown(gpu.facts())));
+        long groupsPerUnit =
+                Math.max(1, Math.round(FEWEST_GROUPS_PER_UNIT / launch.work().f64Slowdown(gpu.facts())));
         this.slice = Math.clamp((long) inTime, groupsPerUnit * gpu.limits().units(), Integer.MAX_VALUE / groupSize);
         this.scalars = Arrays.copyOf(
                 launch.kernel().argumentBits(), launch.kernel().arguments().size() + 1);

@@ -50,9 +50,12 @@ record EngineRecipe(String device, MathMode math, long memoryLimit, double workL
         int ofTask = (int) Math.ceil(settings.getDouble("spark.task.cpus", 1));
         // Tasks that run side by side share the engine's other threads.
         int threads = ofTask == 1 ? 1 : settings.getInt("spark.executor.cores", ofTask);
-        Optional<String> address = Optional.ofNullable(TaskContext.get().resourcesJMap().get("gpu")).map(gpus -> gpus.addresses()[0]);
+        Optional<String> address = Optional.ofNullable(
+                        TaskContext.get().resourcesJMap().get("gpu"))
+                .map(gpus -> gpus.addresses()[0]);
         return ENGINES.computeIfAbsent(new Key(address, threads, this), _ -> {
-            Options options = Options.defaults().withMath(math).withThreads(threads).withWorkLimit(workLimit);
+            Options options =
+                    Options.defaults().withMath(math).withThreads(threads).withWorkLimit(workLimit);
             return Engine.open(deviceAt(address), memoryLimit == 0 ? options : options.withMemoryLimit(memoryLimit));
         });
     }
@@ -62,6 +65,7 @@ record EngineRecipe(String device, MathMode math, long memoryLimit, double workL
         if (address.isEmpty() || device.equals("cpu")) {
             return device.equals("auto") ? Device.cpu() : Device.parse(device);
         }
-        return TileInterface.get().alongBus(Device.parse((device.startsWith("opencl") ? "opencl:" : "cuda:") + address.get()));
+        return TileInterface.get()
+                .alongBus(Device.parse((device.startsWith("opencl") ? "opencl:" : "cuda:") + address.get()));
     }
 }

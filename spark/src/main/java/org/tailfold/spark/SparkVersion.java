@@ -11,8 +11,8 @@ final class SparkVersion {
 
     static void requireSupported(String version) {
         if (Version.parse(version).compareTo(OLDEST) < 0) {
-            throw new IllegalArgumentException("Spark " + version
-                    + " cannot run on Java 25, which Tailfold needs; use Spark 4.2 or later");
+            throw new IllegalArgumentException(
+                    "Spark " + version + " cannot run on Java 25, which Tailfold needs; use Spark 4.2 or later");
         }
     }
 }

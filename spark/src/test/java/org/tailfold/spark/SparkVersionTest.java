@@ -14,7 +14,8 @@ class SparkVersionTest {
             assertThatThrownBy(() -> SparkVersion.requireSupported(old))
                     .hasMessageContainingAll("Spark " + old, "Java 25", "4.2 or later");
         }
-        for (String version : List.of(SparkBuildInfo.spark_version(), "4.2.0", "4.2.0-amzn-0", "4.10.0", "5.0.0-SNAPSHOT")) {
+        for (String version :
+                List.of(SparkBuildInfo.spark_version(), "4.2.0", "4.2.0-amzn-0", "4.10.0", "5.0.0-SNAPSHOT")) {
             assertThatCode(() -> SparkVersion.requireSupported(version)).doesNotThrowAnyException();
         }
     }

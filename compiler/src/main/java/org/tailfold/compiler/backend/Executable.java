@@ -58,7 +58,8 @@ public interface Executable {
 
         /** The least time that the device's peaks allow. */
         public double seconds(DeviceFacts facts) {
-            return Math.max(bytes / facts.bytesPerSecond(), operations * f64Slowdown(facts) / facts.operationsPerSecond());
+            return Math.max(
+                    bytes / facts.bytesPerSecond(), operations * f64Slowdown(facts) / facts.operationsPerSecond());
         }
 
         /** How many times as long the arithmetic takes as it would in f32. */

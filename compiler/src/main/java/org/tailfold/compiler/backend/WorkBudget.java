@@ -39,7 +39,8 @@ public final class WorkBudget {
         if (isLimited() && (Double.isNaN(operations) || operations > left())) {
             throw new Problem(
                     Problem.Kind.WORK,
-                    String.format(Locale.ROOT, "the formula needs more than the work limit of %,.0f operations", limit));
+                    String.format(
+                            Locale.ROOT, "the formula needs more than the work limit of %,.0f operations", limit));
         }
     }
 

@@ -146,6 +146,7 @@ public final class Walk {
     public static boolean needsF64Unit(Expr node) {
         return !(node.head() instanceof Head.Load)
                 && !node.is(Op.SELECT)
-                && (node.type() == Type.F64 || node.operands().stream().anyMatch(operand -> operand.type() == Type.F64));
+                && (node.type() == Type.F64
+                        || node.operands().stream().anyMatch(operand -> operand.type() == Type.F64));
     }
 }

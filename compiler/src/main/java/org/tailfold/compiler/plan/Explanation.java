@@ -38,8 +38,7 @@ public final class Explanation {
 
     private static String limit(Launch launch, DeviceFacts facts) {
         Executable.Work work = launch.work();
-        boolean isMemoryBound =
-                work.bytes() / facts.bytesPerSecond() >= work.seconds(facts);
+        boolean isMemoryBound = work.bytes() / facts.bytesPerSecond() >= work.seconds(facts);
         return (work.bytes() > 0 ? "It moves " + scaled(work.bytes(), "B") + " and does about " : "It does about ")
                 + scaled(work.operations(), "").strip() + " operations, so "
                 + (isMemoryBound ? "memory" : "arithmetic") + " limits its speed: at least "

@@ -48,7 +48,8 @@ public interface Machine {
     default String tighterLimit(long shareOfMemory) {
         return shareOfMemory <= largestWindow()
                 ? "the memory limit on " + facts().name()
-                : String.format(Locale.ROOT, "%s, whose largest allocation is %,d bytes", facts().name(), largestWindow());
+                : String.format(
+                        Locale.ROOT, "%s, whose largest allocation is %,d bytes", facts().name(), largestWindow());
     }
 
     /** Compiles a launch for buffers of the kinds of these; null stands for one that the run allocates. */

@@ -177,7 +177,8 @@ final class Phases {
             List<Stage> stages = new ArrayList<>(banded);
             stages.add(phases.get(phase).tile(tile));
             Scheduler scheduler = new Scheduler(machine, settings, storageBytes, arrays, storages);
-            return scheduler.inBoxes(Bands.of(stages, storageBytes, Plan.storageLimit(machine, settings)), lowered.sites());
+            return scheduler.inBoxes(
+                    Bands.of(stages, storageBytes, Plan.storageLimit(machine, settings)), lowered.sites());
         });
     }
 }

@@ -50,7 +50,8 @@ public final class Plan implements Executable {
         this.settings = settings;
         this.storageBytes = storageBytes(machine, settings);
         this.lowered = Lowering.of(graph, formula, settings, storageBytes);
-        this.stages = Bands.of(Staging.of(lowered.assignments(), storageBytes), storageBytes, storageLimit(machine, settings));
+        this.stages = Bands.of(
+                Staging.of(lowered.assignments(), storageBytes), storageBytes, storageLimit(machine, settings));
         this.arrays = Stream.concat(lowered.inputs().stream(), lowered.outputs().stream())
                 .toList();
         this.work = Work.total(stages.stream().map(Stage::work).toList());
@@ -91,7 +92,8 @@ public final class Plan implements Executable {
     public double time(List<Arguments> rotation) {
         List<List<Storage>> all = rotation.stream().map(Plan::storages).toList();
         Schedule schedule = schedule(all.getFirst());
-        if (all.stream().anyMatch(storages -> !placement(machine, storages).equals(placement(machine, all.getFirst())))) {
+        if (all.stream()
+                .anyMatch(storages -> !placement(machine, storages).equals(placement(machine, all.getFirst())))) {
             throw new Problem(
                     Problem.Kind.INPUT,
                     "the tensors of a timed rotation must all lie in the same kind of memory, aligned alike");

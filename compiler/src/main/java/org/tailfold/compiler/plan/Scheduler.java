@@ -46,7 +46,8 @@ public final class Scheduler {
             }
         }
         this.workbench = Workbench.of(machine, settings, unaligned, storageBytes);
-        this.tiles = new Tiles(remote, Math.min(memoryBytes / 4, machine.largestWindow()), machine.tighterLimit(memoryBytes / 4));
+        this.tiles = new Tiles(
+                remote, Math.min(memoryBytes / 4, machine.largestWindow()), machine.tighterLimit(memoryBytes / 4));
     }
 
     /** For stages that write their arrays whole. */

@@ -188,8 +188,7 @@ final class Tiles {
         if (count > MOST_TILES) {
             throw new Problem(
                     Problem.Kind.MEMORY,
-                    stage.name() + " is too large for " + limit + ": it would take more than " + MOST_TILES
-                            + " tiles");
+                    stage.name() + " is too large for " + limit + ": it would take more than " + MOST_TILES + " tiles");
         }
     }
 

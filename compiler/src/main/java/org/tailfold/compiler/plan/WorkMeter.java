@@ -50,7 +50,12 @@ public final class WorkMeter {
 
     /** The arrays are those that the caller provides. Nothing is worked out before the first charge. */
     public WorkMeter(
-            Graph graph, Machine machine, Settings settings, FaultSites sites, List<Buffer> arrays, List<Stage> stages) {
+            Graph graph,
+            Machine machine,
+            Settings settings,
+            FaultSites sites,
+            List<Buffer> arrays,
+            List<Stage> stages) {
         this.graph = graph;
         this.machine = machine;
         this.settings = settings;
@@ -113,9 +118,8 @@ public final class WorkMeter {
             WorkBudget budget = monitor.budget();
             Double operations = charged.get(this);
             if (operations == null) {
-                operations = varies && most > SMALL_SHARE * budget.left()
-                        ? count().run(storages, charged, monitor)
-                        : most;
+                operations =
+                        varies && most > SMALL_SHARE * budget.left() ? count().run(storages, charged, monitor) : most;
                 charged.put(this, operations);
             }
             budget.spend(operations);
@@ -157,7 +161,8 @@ public final class WorkMeter {
         Count(Stage stage, List<Item> earlier) {
             Expr operations = new OperationCount(graph).exact(stage.axes(), stage.roots());
             Set<Buffer> needed = new HashSet<>();
-            Walk.loads(List.of(operations)).forEach(load -> needed.add(Loading.of(load).buffer()));
+            Walk.loads(List.of(operations))
+                    .forEach(load -> needed.add(Loading.of(load).buffer()));
             List<Item> sources = new ArrayList<>();
             for (Item item : earlier.reversed()) {
                 if (item.stage.writes().stream().anyMatch(write -> needed.contains(write.buffer()))) {
@@ -174,7 +179,9 @@ public final class WorkMeter {
             double[] result = new double[1];
             List<Storage> all = new ArrayList<>(storages);
             all.add(new Storage.Host(MemorySegment.ofArray(result)));
-            schedules.get(Plan.placement(machine, storages), () -> schedule(all)).run(all, monitor.share(0, 0));
+            schedules
+                    .get(Plan.placement(machine, storages), () -> schedule(all))
+                    .run(all, monitor.share(0, 0));
             return result[0];
         }
 

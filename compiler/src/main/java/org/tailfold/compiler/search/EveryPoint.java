@@ -108,9 +108,15 @@ record EveryPoint(LoweredSearch search, int fixed, int lanes, Hits hits) impleme
         List<Axis> axes = search.axes();
         List<Stage> loops = new ArrayList<>();
         for (int level = fixed; level < axes.size(); level++) {
-            loops.add(new Stage("range", axes.subList(0, level), null, List.of(), search.rangeFaults().get(level)));
+            loops.add(new Stage(
+                    "range",
+                    axes.subList(0, level),
+                    null,
+                    List.of(),
+                    search.rangeFaults().get(level)));
         }
-        loops.add(new Stage("test", axes, null, List.of(), search.test().to(Type.INT).plus(search.fault())));
+        loops.add(new Stage(
+                "test", axes, null, List.of(), search.test().to(Type.INT).plus(search.fault())));
         return loops;
     }
 

@@ -180,9 +180,9 @@ final class Join implements Sweep {
     /** Every probe may meet the fullest bucket. Proofs of wide equalities are left out: few probes reach one. */
     @Override
     public double mostMatchOperations(long pass, Function<Buffer, int[]> stored) {
-        double eachMatch = graph.exclusively(
-                () -> new OperationCount(graph, count -> count.is(Op.SPECULATE) ? 0 : OperationCount.highest(count))
-                        .most(List.of(search.test(), search.fault())));
+        double eachMatch = graph.exclusively(() -> new OperationCount(
+                        graph, count -> count.is(Op.SPECULATE) ? 0 : OperationCount.highest(count))
+                .most(List.of(search.test(), search.fault())));
         return mostProbes() * table.fullestBucket(stored.apply(tabledKeys.getFirst()), tabledPoints(pass)) * eachMatch;
     }
 
@@ -252,7 +252,8 @@ final class Join implements Sweep {
 
     @Override
     public Map<Buffer, MemorySegment> hostTables(long pass, Function<Buffer, int[]> stored, Monitor monitor) {
-        return table.build(stored.apply(tabledKeys.get(0)), stored.apply(tabledKeys.get(1)), tabledPoints(pass), monitor);
+        return table.build(
+                stored.apply(tabledKeys.get(0)), stored.apply(tabledKeys.get(1)), tabledPoints(pass), monitor);
     }
 
     private int tabledPoints(long pass) {

@@ -78,7 +78,8 @@ final class Prober implements Hand {
         if (layout.denseBytes() > Math.min(memoryBytes, machine.largestWindow())) {
             throw new Problem(
                     Problem.Kind.MEMORY,
-                    input.name() + " is too large for " + machine.tighterLimit(memoryBytes) + ": a search needs it whole",
+                    input.name() + " is too large for " + machine.tighterLimit(memoryBytes)
+                            + ": a search needs it whole",
                     span);
         }
         Storage copy = workspace.allocate(Math.max(1, layout.denseBytes()), false);

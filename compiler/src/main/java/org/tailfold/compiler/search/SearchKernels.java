@@ -190,11 +190,13 @@ final class SearchKernels {
                     Machine.Compiled kernel = machine.compile(launch, samples, settings.math());
                     Scheduler scheduler = new Scheduler(
                             machine, settings, workbench.storageBytes(), List.copyOf(placed.keySet()), storages);
-                    List<Stage> counted = Stream.concat(stages.stream(), sweep.loops().stream()).toList();
+                    List<Stage> counted = Stream.concat(stages.stream(), sweep.loops().stream())
+                            .toList();
                     return new Compiled(
                             scheduler.of(stages, around().sites()),
                             kernel,
-                            new WorkMeter(graph, machine, settings, around().sites(), List.copyOf(placed.keySet()), counted));
+                            new WorkMeter(
+                                    graph, machine, settings, around().sites(), List.copyOf(placed.keySet()), counted));
                 }));
     }
 

@@ -65,7 +65,14 @@ public final class Cuda {
     private static GpuListing.Entry entry(CudaDevice device) {
         GpuListing.Entry entry = device.entry();
         Optional<String> why = entry.whyUnusable().or(() -> Nvrtc.whyMissing(driverMajor(), device.architecture()));
-        return new GpuListing.Entry(entry.number(), entry.facts(), entry.vendor(), entry.isCpu(), why, entry.whyInexact(), entry.busAddress());
+        return new GpuListing.Entry(
+                entry.number(),
+                entry.facts(),
+                entry.vendor(),
+                entry.isCpu(),
+                why,
+                entry.whyInexact(),
+                entry.busAddress());
     }
 
     private static int driverMajor() {

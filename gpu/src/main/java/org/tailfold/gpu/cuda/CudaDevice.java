@@ -68,8 +68,10 @@ record CudaDevice(int number, int handle) {
         Optional<String> whyUnusable = attribute(COMPUTE_MODE) == COMPUTE_MODE_PROHIBITED
                 ? Optional.of("its compute mode is set to prohibited")
                 : Optional.empty();
-        GpuListing.BusAddress address = new GpuListing.BusAddress(attribute(PCI_DOMAIN), attribute(PCI_BUS), attribute(PCI_DEVICE));
-        return new GpuListing.Entry(number, facts, "NVIDIA", false, whyUnusable, Optional.empty(), Optional.of(address));
+        GpuListing.BusAddress address =
+                new GpuListing.BusAddress(attribute(PCI_DOMAIN), attribute(PCI_BUS), attribute(PCI_DEVICE));
+        return new GpuListing.Entry(
+                number, facts, "NVIDIA", false, whyUnusable, Optional.empty(), Optional.of(address));
     }
 
     /** The f32 lanes of a multiprocessor, which the driver does not report. */

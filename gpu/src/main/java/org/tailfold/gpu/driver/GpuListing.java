@@ -40,7 +40,8 @@ public record GpuListing(List<Entry> devices, Optional<String> whyMissing) {
 
     /** A place on the PCI bus. */
     public record BusAddress(int domain, int bus, int device) {
-        private static final Comparator<BusAddress> ORDER = Comparator.comparing(BusAddress::domain, Integer::compareUnsigned)
+        private static final Comparator<BusAddress> ORDER = Comparator.comparing(
+                        BusAddress::domain, Integer::compareUnsigned)
                 .thenComparingInt(BusAddress::bus)
                 .thenComparingInt(BusAddress::device);
     }

@@ -96,7 +96,14 @@ record OpenClDevice(long platform, long handle) {
                 operations,
                 operations / (isCpu() ? 2 : GPU_F64_SLOWDOWN),
                 false);
-        return new GpuListing.Entry(number, facts, text(VENDOR), isCpu(), whyUnusable(), whyInexact(number(SINGLE_FP_CONFIG)), busAddress());
+        return new GpuListing.Entry(
+                number,
+                facts,
+                text(VENDOR),
+                isCpu(),
+                whyUnusable(),
+                whyInexact(number(SINGLE_FP_CONFIG)),
+                busAddress());
     }
 
     /** The standard asks both of f64, and neither of f32. */
