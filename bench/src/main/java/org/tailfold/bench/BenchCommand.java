@@ -28,8 +28,8 @@ public final class BenchCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "JOB",
             description =
-                    "sum, sweep, columns, xcov and beal (the default), shapes, neighbours, windows, groups, stream, exact, first;"
-                            + " or one case, such as sum/call.")
+                    "sum, sweep, columns, xcov and beal (the default), shapes, neighbours, windows, groups,"
+                            + " everyday, tiles, stream, exact, first; or one case, such as sum/call.")
     private List<String> choices = new ArrayList<>();
 
     @Option(
@@ -65,7 +65,7 @@ public final class BenchCommand implements Callable<Integer> {
                 printForPeople(table.row(outcomes.getLast()));
             }
             if (json) {
-                print(spec.commandLine().getOut(), Json.report(harness.device(), peak, shrink, outcomes));
+                print(spec.commandLine().getOut(), Json.report(harness.device(), peak, shrink, threads, outcomes));
             }
             return outcomes.stream().anyMatch(Outcome::isFailure) ? 1 : 0;
         }

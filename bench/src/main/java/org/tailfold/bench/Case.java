@@ -9,6 +9,8 @@ record Case(String name, MathMode math, Timing timing, Function<Inputs, Trial> s
     enum Timing {
         /** The kernels, on resident tensors. */
         DEVICE,
+        /** The same, unless a run is slow: then one warm {@link #CALL}. The outcome says which it was. */
+        SPARING,
         /** All of {@code Engine.run}, with the result read on the host. */
         CALL,
         /** The same, from the host's memory and under a small memory limit. */
@@ -21,6 +23,10 @@ record Case(String name, MathMode math, Timing timing, Function<Inputs, Trial> s
 
     Case(String name, Function<Inputs, Trial> setUp) {
         this(name, MathMode.ACCURATE, Timing.DEVICE, setUp);
+    }
+
+    Case timedBy(Timing other) {
+        return new Case(name, math, other, setUp);
     }
 
     /** A choice is a case's name, or a beginning of it that ends before a slash. */

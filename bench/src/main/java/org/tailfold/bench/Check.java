@@ -21,6 +21,10 @@ final class Check {
         expect(actual, expected.value(), expected.f32Bound());
     }
 
+    void expect(double actual, Bounded expected) {
+        expect(actual, expected.value(), expected.error());
+    }
+
     void expect(double actual, double expected, double bound) {
         boolean isSame = actual == expected || (Double.isNaN(actual) && Double.isNaN(expected));
         double share = isSame ? 0 : Math.abs(actual - expected) / bound;

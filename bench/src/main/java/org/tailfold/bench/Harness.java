@@ -26,6 +26,12 @@ final class Harness implements AutoCloseable {
     private static final int WARM_ROUNDS = 4;
     private static final int NEW_FORMULAS = 5;
 
+    /** Past this, the host's share of a run is too small to see. */
+    private static final double SLOW_GPU_SECONDS = 0.1;
+
+    /** Past this, the JIT has finished with the kernels in the first run. */
+    private static final double SLOW_CPU_SECONDS = 2;
+
     private static final long STREAM_MEMORY = 256 << 20;
 
     private record Setup(MathMode math, boolean streams) {}
@@ -73,23 +79,47 @@ final class Harness implements AutoCloseable {
         long bytes = inputBytes(first);
         Map<String, Tensor> outputs = new HashMap<>(trial.outputs());
         long values = 0;
+        boolean isSparing = benchmark.timing() == Case.Timing.SPARING;
         for (Output output : engine.describe(program, first)) {
             bytes += output.bytes();
             values += output.bytes() / output.type().bytes();
-            if (benchmark.timing() == Case.Timing.DEVICE && output.isShapeKnown()) {
+            if ((isSparing || benchmark.timing() == Case.Timing.DEVICE) && output.isShapeKnown()) {
                 outputs.computeIfAbsent(output.name(), _ -> inputs.allocate(output.type(), output.shape()));
             }
         }
         Check check = new Check();
+        long start = System.nanoTime();
+        double once;
         try (Results results = engine.run(program, first, outputs)) {
+            once = secondsSince(start);
             trial.judge().accept(results, check);
         }
+        if (isSparing && isSlow(once)) {
+            // The first run may have been slow only for compiling.
+            start = System.nanoTime();
+            engine.run(program, first, outputs).close();
+            once = secondsSince(start);
+        }
+        Case timed = isSparing ? benchmark.timedBy(isSlow(once) ? Case.Timing.CALL : Case.Timing.DEVICE) : benchmark;
         double seconds = switch (benchmark.timing()) {
-            case DEVICE -> engine.time(program, trial.rotation(), outputs).toNanos() / 1e9;
+            case DEVICE -> deviceSeconds(engine, program, trial, outputs);
+            case SPARING -> isSlow(once) ? once : deviceSeconds(engine, program, trial, outputs);
             case CALL, STREAM -> callSeconds(engine, program, trial.rotation());
             case FIRST, CACHED -> firstSeconds(engine, trial, benchmark.timing() == Case.Timing.CACHED);
         };
-        return new Outcome.Measured(benchmark, seconds, bytes, values, trial.terms(), check.worstShareOfBound());
+        return new Outcome.Measured(timed, seconds, bytes, values, trial.terms(), check.worstShareOfBound());
+    }
+
+    private boolean isSlow(double seconds) {
+        return seconds > (device.device().isGpu() ? SLOW_GPU_SECONDS : SLOW_CPU_SECONDS);
+    }
+
+    private static double secondsSince(long startNanos) {
+        return (double) (System.nanoTime() - startNanos) / 1e9;
+    }
+
+    private static double deviceSeconds(Engine engine, Program program, Trial trial, Map<String, Tensor> outputs) {
+        return engine.time(program, trial.rotation(), outputs).toNanos() / 1e9;
     }
 
     private static String salted(String formula) {

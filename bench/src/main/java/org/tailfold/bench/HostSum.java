@@ -7,7 +7,8 @@ import org.tailfold.Tensor;
 
 /** A compensated f64 sum on the host, which shares no code with the kernels, and the error that they may have. */
 final class HostSum {
-    private static final double F32_BOUND = 2e-6;
+    static final double F32_BOUND = 2e-6;
+
     private static final double F64_BOUND = 1e-13;
     private static final int CHUNK = 1 << 19;
 
@@ -63,6 +64,13 @@ final class HostSum {
         total = next;
         magnitude += Math.abs(term);
         slack += termError;
+    }
+
+    /** Takes in the terms of another sum. */
+    void add(HostSum other) {
+        double magnitudes = magnitude + other.magnitude;
+        add(other.total, other.slack);
+        magnitude = magnitudes;
     }
 
     double value() {

@@ -75,6 +75,17 @@ final class Inputs implements AutoCloseable {
         return generate(WIDE, ElementType.F64, length);
     }
 
+    /** Row-major values of a formula of {@code seed} and {@code i}, different at each call. */
+    Tensor drawn(String element, ElementType type, long... shape) {
+        return generate(Program.compile("x[i in 0..<n] = " + element), type, shape);
+    }
+
+    Tensor upload(Tensor onHost) {
+        Tensor tensor = engine.upload(onHost);
+        made.add(tensor);
+        return tensor;
+    }
+
     /** So many uniform vectors that none is still cached when its turn comes again. */
     List<Tensor> rotationOfUniform(long length) {
         List<Tensor> vectors = new ArrayList<>();

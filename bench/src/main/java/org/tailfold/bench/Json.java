@@ -10,11 +10,12 @@ import org.tailfold.DeviceInfo;
 final class Json {
     private Json() {}
 
-    static String report(DeviceInfo device, OptionalDouble peak, long shrink, List<Outcome> outcomes) {
+    static String report(DeviceInfo device, OptionalDouble peak, long shrink, int threads, List<Outcome> outcomes) {
         return "{\"device\": " + quoted(device.name())
                 + ", \"description\": " + quoted(device.description())
                 + ", \"peak_bytes_per_second\": " + number(peak.orElse(Double.NaN))
                 + ", \"shrink\": " + shrink
+                + ", \"threads\": " + threads
                 + ", \"cases\": ["
                 + outcomes.stream().map(outcome -> "\n  " + object(outcome)).collect(Collectors.joining(","))
                 + "\n]}";

@@ -6,6 +6,8 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.tailfold.Device;
 import org.tailfold.Options;
@@ -32,20 +34,20 @@ class BenchCommandTest {
 
     @Test
     void everyCasePassesOnTheReference() {
-        assertThat(bench("sum sweep columns xcov shapes neighbours windows"))
+        assertThat(bench("sum sweep columns xcov shapes neighbours windows everyday tiles"))
                 .as("%s%s", out, err)
                 .isZero();
         assertThat(out.toString().lines().skip(2))
-                .hasSize(9 + 1 + 3 + 6 + 16 + 9 + 11)
+                .hasSize(9 + 1 + 3 + 6 + 16 + 9 + 11 + 21 + 9)
                 .allMatch(line -> line.endsWith(" pass"));
     }
 
     @Test
     void jsonKeepsItsForm() {
-        assertThat(bench("--json sum/1048576")).isZero();
+        assertThat(bench("--json --threads 3 sum/1048576")).isZero();
         assertThat(out.toString().replaceAll("\\d+\\.\\d+(E-?\\d+)?", "#")).isEqualToIgnoringNewLines("""
                 {"device": "reference", "description": "a plain interpreter with no rewrites", \
-                "peak_bytes_per_second": #, "shrink": 20000, "cases": [
+                "peak_bytes_per_second": #, "shrink": 20000, "threads": 3, "cases": [
                   {"case": "sum/1048576", "math": "accurate", "timing": "device", "status": "pass", \
                 "seconds": #, "bytes": 212, "outputs": 1, "terms": #, "error_over_bound": #}
                 ]}""");
@@ -59,23 +61,39 @@ class BenchCommandTest {
 
     @Test
     void everyJudgeCatchesAWrongFormula() {
-        List<Case> cases = Job.all().stream()
-                .filter(job -> !(job instanceof ShapesJob))
+        Job.all().stream()
+                .filter(job -> !(job instanceof ShapesJob || job instanceof EverydayJob || job instanceof TilesJob))
                 .flatMap(job -> job.cases(job instanceof WindowsJob ? Device.cpu() : Device.cuda(0)).stream())
-                .toList();
-        for (Case each : cases) {
-            Outcome outcome = outcome(Options.defaults(), inputs -> {
-                Trial trial = each.setUp().apply(inputs);
-                String wrong = trial.formula()
-                        .replaceAll("=\\s+(sum|count|mean|max|var|cov|logsumexp|argmax|argmin)\\(", "= 1 + $1(")
-                        .replace("== c^z", "!= c^z");
-                return new Trial(wrong, trial.rotation(), trial.outputs(), trial.terms(), trial.judge());
-            });
-            assertThat(outcome)
-                    .as(each.name())
-                    .isInstanceOf(Outcome.Measured.class)
-                    .matches(Outcome::isFailure);
-        }
+                .forEach(each -> assertCaught(each, BenchCommandTest::offByOne));
+    }
+
+    @Test
+    void aWorkedOutBoundCatchesAnErrorOfOneInAThousand() {
+        List<String> ofIntegers = List.of("everyday/pair_histogram", "tiles/argmin_d64");
+        Stream.of(new EverydayJob(), new TilesJob())
+                .flatMap(job -> job.cases(Device.cpu()).stream())
+                .forEach(each -> assertCaught(
+                        each,
+                        ofIntegers.contains(each.name())
+                                ? BenchCommandTest::offByOne
+                                : formula -> formula.replaceFirst("] = (.*)$", "] = 1.001 * $1")));
+    }
+
+    private static String offByOne(String formula) {
+        return formula.replaceAll("=\\s+(sum|count|mean|max|var|cov|logsumexp|argmax|argmin)\\(", "= 1 + $1(")
+                .replace("== c^z", "!= c^z");
+    }
+
+    private static void assertCaught(Case benchmark, UnaryOperator<String> spoil) {
+        Outcome outcome = outcome(Options.defaults(), inputs -> {
+            Trial trial = benchmark.setUp().apply(inputs);
+            String wrong = spoil.apply(trial.formula());
+            return new Trial(wrong, trial.rotation(), trial.outputs(), trial.terms(), trial.judge());
+        });
+        assertThat(outcome)
+                .as(benchmark.name())
+                .isInstanceOf(Outcome.Measured.class)
+                .matches(Outcome::isFailure);
     }
 
     @Test
