@@ -24,6 +24,9 @@ LARGE_SUM = f"sum/{2**28}"
 # Either memory order of its result may stand against the peers.
 XCOV = "xcov/401-lags"
 DEFAULT_JOBS = {"gpu": ["sum", "sweep", "columns", "xcov", "beal"], "cpu": [LARGE_SUM, "sweep", "columns", XCOV]}
+# These jobs have programs of their own as peers, which start without JAX and CuPy.
+EVERYDAY_JOBS = ("everyday", "tiles")
+OTHER_PEERS = {"gpu": "peers.py", "cpu": "peers_cpu.py"}
 
 # The fastest library: hand-written kernels show what can be reached, and are no peer.
 FASTEST = "fastest"
@@ -56,6 +59,28 @@ FLAT_COSTS = [
         for kind in ("max", "filtered-mean", "box-mean")
     ),
 ]
+TILES = {"matmul": 0.7, "min_plus": 4, "gauss_d64": 0.9, "nearest_d128": 0.8}
+EVERYDAY = {
+    "covariance_matrix": 0.8,
+    "attention": 0.7,
+    "gauss_d3_e16": 2.5,
+    "nbody": 1.5,
+    "chain": 0.8,
+    "softmax": 0.9,
+    "transpose": 0.9,
+    "running_sum": 0.9,
+    "stencil_7x7": 2,
+    "sparse_product": 0.7,
+    "kmeans_centres": 1,
+    "pair_histogram": 2.5,
+    # These two are ahead, and are held to the speed-ups that they have on an H100.
+    "gauss_d3": 1.3,
+    "debye": 9.1,
+    "fir_4096_taps": 0.7,
+    "tapered_xcov": 1.5,
+    "spectrogram": 0.5,
+}
+OPENCL_SHARE_OF_TILES = 0.8
 TARGETS = {
     "gpu": [
         # Only CUB is timed through a CUDA graph, as Tailfold is.
@@ -79,6 +104,7 @@ TARGETS = {
         Target("stream/*", "threaded copy", 0.7),
         Target("beal/*", FASTEST, 5),
         *FLAT_COSTS,
+        *(Target(f"everyday/{name}", FASTEST, ratio) for name, ratio in EVERYDAY.items()),
     ],
     "cpu": [
         Target(LARGE_SUM, FASTEST, 0.9),
@@ -86,8 +112,24 @@ TARGETS = {
         Target("columns/*-major", FASTEST, 0.9),
         Target("columns/generated", FASTEST, 1.2),
         Target(XCOV, FASTEST, 1),
+        Target("everyday/*", FASTEST, 0.5),
     ],
 }
+
+
+def kind_of(device: str) -> str:
+    return "gpu" if device.startswith(("cuda", "opencl")) else "cpu"
+
+
+def targets_on(device: str) -> list[Target]:
+    if kind_of(device) == "cpu":
+        return TARGETS["cpu"]
+    share = OPENCL_SHARE_OF_TILES if device.startswith("opencl") else 1
+    return TARGETS["gpu"] + [Target(f"everyday/{name}", FASTEST, share * ratio) for name, ratio in TILES.items()]
+
+
+def is_everyday(job: str) -> bool:
+    return job.split("/")[0] in EVERYDAY_JOBS
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -98,17 +140,24 @@ def parse_arguments() -> argparse.Namespace:
         "--peers",
         type=lambda text: text.split(","),
         default=[],
-        help="with commas: cub, hand, torch, torch.compile, jax, cupy, cublas; numpy, numba, jax; or none",
+        help="with commas: cub, hand, torch, torch.compile, jax, cupy, cublas; numpy, scipy, numba; or none",
     )
+    parser.add_argument("--threads", type=int, help="hold Tailfold and its peers to so many processors")
+    parser.add_argument("--shrink", type=int, default=1, help="try everyday and tiles at small sizes, with no targets")
     parser.add_argument("--slow", action="store_true", help="let JAX compile the generated columns, for two minutes")
     parser.add_argument("--command", type=shlex.split, default=[str(BENCH.parent / "tailfold")], help="runs Tailfold")
     parser.add_argument("--python", default=sys.executable, help="the Python that has the peers' libraries")
     parser.add_argument("--save", type=Path, help="also write every measurement to this JSON file")
-    return parser.parse_args()
+    arguments = parser.parse_args()
+    if arguments.threads is not None and arguments.threads < 1:
+        parser.error("--threads must be 1 or more")
+    if arguments.shrink != 1 and not (arguments.jobs and all(map(is_everyday, arguments.jobs))):
+        parser.error("only the peers of everyday and tiles can --shrink")
+    return arguments
 
 
 def run_tailfold(arguments: argparse.Namespace, jobs: Sequence[str]) -> Line:
-    command = [*arguments.command, "bench", "--json", "--device", arguments.device, *jobs]
+    command = [*arguments.command, "bench", "--json", "--device", arguments.device, f"--shrink={arguments.shrink}", *jobs]
     finished = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
     if not finished.stdout.strip():
         sys.exit(f"{shlex.join(command)} exited with {finished.returncode} and gave no report")
@@ -116,22 +165,31 @@ def run_tailfold(arguments: argparse.Namespace, jobs: Sequence[str]) -> Line:
     return report
 
 
-def run_peer(command: Sequence[str]) -> list[Line]:
+def run_peer(command: Sequence[str], **settings: str) -> list[Line]:
     """Keeps what a peer measured even if it then fails."""
     environment = {key: os.environ[key] for key in os.environ.keys() - {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"}}
-    finished = subprocess.run(command, stdout=subprocess.PIPE, text=True, env=environment, check=False)
+    finished = subprocess.run(command, stdout=subprocess.PIPE, text=True, env=environment | settings, check=False)
     if finished.returncode:
         print(f"{shlex.join(command)} exited with {finished.returncode}", file=sys.stderr)
     return [json.loads(line) for line in finished.stdout.splitlines() if line.startswith('{"case"')]
 
 
-def run_python_peers(arguments: argparse.Namespace, script: str, jobs: Sequence[str]) -> list[Line]:
+def run_python_peers(arguments: argparse.Namespace, jobs: Sequence[str], ours: Line) -> list[Line]:
     chosen = [peer for peer in arguments.peers if peer not in {*NATIVE_PEERS, "none"}]
     if arguments.peers and not chosen:
         return []
-    options = [f"--peer={peer}" for peer in chosen] + ["--slow"] * arguments.slow
-    cases = [XCOV if job.startswith(XCOV) else job for job in jobs]
-    return run_peer([arguments.python, str(PEERS / script), *options, *cases])
+    options = [f"--peer={peer}" for peer in chosen] + ["--slow"] * arguments.slow + [f"--shrink={arguments.shrink}"]
+    kind, threads = kind_of(arguments.device), str(ours.get("threads", 0))
+    scripts = {
+        OTHER_PEERS[kind]: [XCOV if job.startswith(XCOV) else job for job in jobs if not is_everyday(job)],
+        f"everyday_{kind}.py": [job for job in jobs if is_everyday(job)],
+    }
+    return [
+        line
+        for script, cases in scripts.items()
+        if cases
+        for line in run_peer([arguments.python, str(PEERS / script), *options, *cases], PEER_THREADS=threads)
+    ]
 
 
 def start_build(executable: Path) -> "subprocess.Popen[bytes] | None":
@@ -152,7 +210,7 @@ def measure_on_gpu(arguments: argparse.Namespace, jobs: Sequence[str]) -> tuple[
         build = start_build(executable) if has_native_cases and has_native_peers else None
         try:
             ours = run_tailfold(arguments, jobs)
-            theirs = run_python_peers(arguments, "peers.py", jobs)
+            theirs = run_python_peers(arguments, jobs, ours)
             if build and build.wait() == 0:
                 theirs += run_peer([str(executable), *jobs])
             return ours, theirs
@@ -237,17 +295,22 @@ def print_table(table: Sequence[Sequence[str]]) -> None:
 
 def main() -> int:
     arguments = parse_arguments()
-    kind = "gpu" if arguments.device.startswith(("cuda", "opencl")) else "cpu"
+    if arguments.threads:
+        # Every program that this starts inherits them, and sizes its pools by them.
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: arguments.threads])
+    kind = kind_of(arguments.device)
     jobs = arguments.jobs or DEFAULT_JOBS[kind]
     own_sum = [LARGE_SUM] if kind == "gpu" and any(job.startswith("shapes") for job in jobs) else []
     if kind == "gpu":
         ours, theirs = measure_on_gpu(arguments, jobs + own_sum)
     else:
-        ours, theirs = run_tailfold(arguments, jobs), run_python_peers(arguments, "peers_cpu.py", jobs)
+        ours = run_tailfold(arguments, jobs)
+        theirs = run_python_peers(arguments, jobs, ours)
     if arguments.save:
         arguments.save.write_text(json.dumps({"tailfold": ours, "peers": theirs}, indent=1) + "\n")
 
-    table = list(rows(with_faster_order(ours["cases"]), theirs, TARGETS[kind]))
+    targets = targets_on(arguments.device) if arguments.shrink == 1 else []
+    table = list(rows(with_faster_order(ours["cases"]), theirs, targets))
     print(f"{ours['device']}: {ours['description']}")
     print_table([["case", "Tailfold", "against", "speed-up", "target", "verdict", "peers"], *table])
     for line in theirs:

@@ -21,6 +21,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import torch
+from kernel_time import kernel_seconds
 from protocol import Race, run_chosen
 
 # JAX reads this when it first uses the card. Without it, it takes most of the memory.
@@ -30,7 +31,6 @@ torch.manual_seed(1)
 
 Error = Callable[[Any], float]
 EAGER_AND_COMPILED = ("torch", "torch.compile", "jax")
-PROFILED_CALLS = 3
 
 
 def report(race: Race, peer: str, call: Callable[[], Any], error: Error, repeats: int = 15) -> None:
@@ -48,13 +48,8 @@ def report(race: Race, peer: str, call: Callable[[], Any], error: Error, repeats
     try:
         first, result = timed()
         median = statistics.median(timed()[0] for _ in range(repeats))
-        with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as trace:
-            for _ in range(PROFILED_CALLS):
-                timed()
-        on_device = [event for event in trace.events() if event.device_type == torch.autograd.DeviceType.CUDA]
-        micros = sum(event.device_time_total for event in on_device if not event.is_user_annotation)
         # A profiler that saw no kernel must not make the peer look infinitely fast.
-        seconds = micros * 1e-6 / PROFILED_CALLS or median
+        seconds = kernel_seconds(timed) or median
         race.record(peer, seconds, call_seconds=median, first_seconds=first, error=error(result))
     except Exception as failure:  # A peer that cannot run a case is a result too.
         race.record_failure(peer, failure)
