@@ -168,7 +168,8 @@ def run_tailfold(arguments: argparse.Namespace, jobs: Sequence[str]) -> Line:
 def run_peer(command: Sequence[str], **settings: str) -> list[Line]:
     """Keeps what a peer measured even if it then fails."""
     environment = {key: os.environ[key] for key in os.environ.keys() - {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"}}
-    finished = subprocess.run(command, stdout=subprocess.PIPE, text=True, env=environment | settings, check=False)
+    environment.update(settings)
+    finished = subprocess.run(command, stdout=subprocess.PIPE, text=True, env=environment, check=False)
     if finished.returncode:
         print(f"{shlex.join(command)} exited with {finished.returncode}", file=sys.stderr)
     return [json.loads(line) for line in finished.stdout.splitlines() if line.startswith('{"case"')]

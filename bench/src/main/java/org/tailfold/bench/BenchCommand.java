@@ -27,9 +27,8 @@ public final class BenchCommand implements Callable<Integer> {
 
     @Parameters(
             paramLabel = "JOB",
-            description =
-                    "sum, sweep, columns, xcov and beal (the default), shapes, neighbours, windows, groups,"
-                            + " everyday, tiles, stream, exact, first; or one case, such as sum/call.")
+            description = "sum, sweep, columns, xcov and beal (the default), shapes, neighbours, windows, groups,"
+                    + " everyday, tiles, stream, exact, first; or one case, such as sum/call.")
     private List<String> choices = new ArrayList<>();
 
     @Option(

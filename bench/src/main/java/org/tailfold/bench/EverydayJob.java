@@ -25,8 +25,7 @@ final class EverydayJob implements Job {
             o[i, e] = sum(j: exp(s[i, j] - z[i]) * v[j, e])""";
     private static final String NBODY =
             "F[i, e] = sum(j: m[j] * (x[j, e] - x[i, e]) / (0.01 + sum(d: (x[j, d] - x[i, d])^2))^1.5)";
-    private static final String XCOV =
-            "c[l in 0..400, t in 0..len(x) - 1424] = sum(k: h[k] * x[t + k] * y[t + k + l])";
+    private static final String XCOV = "c[l in 0..400, t in 0..len(x) - 1424] = sum(k: h[k] * x[t + k] * y[t + k + l])";
     private static final String SPECTROGRAM = "p[s in 0..(len(x) - 1024) // 256, f in 0..512] ="
             + " sum(k in 0..<1024: h[k] * x[s * 256 + k] * cos(2 * pi * f * k / 1024))^2"
             + " + sum(k in 0..<1024: h[k] * x[s * 256 + k] * sin(2 * pi * f * k / 1024))^2";
@@ -54,7 +53,8 @@ final class EverydayJob implements Job {
             new Workload("nearest_d128", "near[i] = min(j: " + D2 + ")", in -> {
                 int n = in.size(10_000, 2000), m = in.size(200_000, 50_000);
                 HostArray x = in.normal("x", n, 128), y = in.normal("y", m, 128);
-                return vector(128.0 * n * m, i -> min(m, j -> x.distance2(i, y, j))).sampling(32);
+                return vector(128.0 * n * m, i -> min(m, j -> x.distance2(i, y, j)))
+                        .sampling(32);
             }),
             new Workload("covariance_matrix", "C[a, b] = cov(t: x[a, t], x[b, t])", in -> {
                 int rows = in.size(256), n = in.size(389_475, 100_000);
@@ -68,34 +68,46 @@ final class EverydayJob implements Job {
                 int n = in.size(16_384, 4096);
                 HostArray q = in.normal("q", n, 64), k = in.normal("k", n, 64), v = in.normal("v", n, 64);
                 return matrix(128.0 * n * n, (i, e) -> {
-                    IntFunction<Bounded> s = j -> q.dot(i, k, j).times(exact(0.125));
-                    Bounded z = logSumExp(n, s);
-                    return sum(n, j -> s.apply(j).minus(z).exp().times(v.at(j, e)));
-                }).sampling(32);
+                            IntFunction<Bounded> s = j -> q.dot(i, k, j).times(exact(0.125));
+                            Bounded z = logSumExp(n, s);
+                            return sum(n, j -> s.apply(j).minus(z).exp().times(v.at(j, e)));
+                        })
+                        .sampling(32);
             }),
             new Workload("gauss_d3_e16", "a[i, e] = sum(j: exp(-" + D2 + ") * b[j, e])", in -> {
                 int n = in.size(50_000, 10_000);
                 HostArray x = in.normal("x", n, 3), y = in.normal("y", n, 3), b = in.normal("b", n, 16);
-                return matrix(48.0 * n * n, (i, e) -> sum(n, j -> gaussian(x, i, y, j).times(b.at(j, e))));
+                return matrix(
+                        48.0 * n * n, (i, e) -> sum(n, j -> gaussian(x, i, y, j).times(b.at(j, e))));
             }),
             new Workload("nbody", NBODY, in -> {
                 int n = in.size(65_536, 8192);
                 HostArray x = in.normal("x", n, 3), m = in.uniform("m", n);
-                return matrix(9.0 * n * n, (i, e) -> sum(n, j -> {
-                    Bounded cube = weak(0.01).plus(x.distance2(j, x, i)).pow(1.5);
-                    return m.at(j).times(x.at(j, e).minus(x.at(i, e))).over(cube);
-                }));
+                return matrix(
+                        9.0 * n * n,
+                        (i, e) -> sum(n, j -> {
+                            Bounded cube = weak(0.01).plus(x.distance2(j, x, i)).pow(1.5);
+                            return m.at(j).times(x.at(j, e).minus(x.at(i, e))).over(cube);
+                        }));
             }),
             new Workload("chain", "y[i] = sum(j, k: A[i, j] * B[j, k] * v[k])", in -> {
                 int n = in.size(4096, 2048);
                 HostArray a = in.normal("A", n, n), b = in.normal("B", n, n), v = in.normal("v", n);
-                return vector(1.0 * n * n * n, i -> sum(n, n, (j, k) -> a.at(i, j).times(b.at(j, k)).times(v.at(k))))
+                return vector(
+                                1.0 * n * n * n,
+                                i -> sum(
+                                        n,
+                                        n,
+                                        (j, k) -> a.at(i, j).times(b.at(j, k)).times(v.at(k))))
                         .sampling(8);
             }),
             new Workload("softmax", "let z[i] = logsumexp(j: x[i, j])\np[i, j] = exp(x[i, j] - z[i])", in -> {
                 int n = in.size(16_384, 8192), m = in.size(4096);
                 HostArray x = in.normal("x", n, m);
-                return matrix(1.0 * n * m, (i, j) -> x.at(i, j).minus(logSumExp(m, k -> x.at(i, k))).exp());
+                return matrix(
+                        1.0 * n * m,
+                        (i, j) ->
+                                x.at(i, j).minus(logSumExp(m, k -> x.at(i, k))).exp());
             }),
             new Workload("transpose", "T[j, i] = A[i, j]", in -> {
                 int n = in.size(8192, 4096), m = in.size(8192);
@@ -110,13 +122,15 @@ final class EverydayJob implements Job {
             new Workload("stencil_7x7", STENCIL, in -> {
                 int n = in.size(8192 - 6, 4096 - 6), m = in.size(4096 - 6);
                 HostArray image = in.normal("A", n + 6, m + 6), w = in.normal("w", 7, 7);
-                return matrix(49.0 * n * m, (i, j) -> sum(7, 7, (a, b) -> w.at(a, b).times(image.at(i + a, j + b))));
+                return matrix(
+                        49.0 * n * m, (i, j) -> sum(7, 7, (a, b) -> w.at(a, b).times(image.at(i + a, j + b))));
             }),
             new Workload("sparse_product", SPARSE, in -> {
                 int n = in.size(1_000_000, 300_000);
                 int[] at = in.ints("at", rowStarts(n)), col = in.ints("col", below(n, at[n]));
                 HostArray v = in.normal("v", at[n]), x = in.normal("x", n);
-                return vector(at[n], r -> sum(at[r + 1] - at[r], p -> v.at(at[r] + p).times(x.at(col[at[r] + p]))));
+                return vector(
+                        at[n], r -> sum(at[r + 1] - at[r], p -> v.at(at[r] + p).times(x.at(col[at[r] + p]))));
             }),
             new Workload("kmeans_centres", "c[k in 0..<1000, d] = mean(i if g[i] == k: x[i, d])", in -> {
                 int n = in.size(4_000_000, 500_000);
@@ -136,15 +150,22 @@ final class EverydayJob implements Job {
                 int n = in.size(10_000, 1500), steps = in.size(500);
                 HostArray x = in.drawn("x", "20 * rand(seed, i)", n, 3);
                 HostArray q = in.tabulated("q", steps, s -> 0.1 + 9.9 * s / (steps - 1));
-                return vector(1.0 * steps * n * n, s -> sum(n, n, (i, j) -> {
-                    Bounded phase = q.at(s).times(weak(1e-12).plus(x.distance2(i, x, j)).sqrt());
-                    return phase.sin().over(phase);
-                })).sampling(3);
+                return vector(
+                                1.0 * steps * n * n,
+                                s -> sum(n, n, (i, j) -> {
+                                    Bounded phase = q.at(s)
+                                            .times(weak(1e-12)
+                                                    .plus(x.distance2(i, x, j))
+                                                    .sqrt());
+                                    return phase.sin().over(phase);
+                                }))
+                        .sampling(3);
             }),
             new Workload("fir_4096_taps", "y[t in 0..len(x) - len(h)] = sum(k: h[k] * x[t + k])", in -> {
                 int n = in.size(1 << 24, 1 << 21), taps = in.size(4096);
                 HostArray x = in.normal("x", n), h = in.normal("h", taps);
-                return vector((n - taps + 1.0) * taps, t -> sum(taps, k -> h.at(k).times(x.at(t + k))));
+                return vector(
+                        (n - taps + 1.0) * taps, t -> sum(taps, k -> h.at(k).times(x.at(t + k))));
             }),
             new Workload("tapered_xcov", XCOV, in -> {
                 int n = 1424 + in.size(389_475 - 1424, 60_000 - 1424), taps = in.size(1024);
@@ -183,7 +204,8 @@ final class EverydayJob implements Job {
     private static Expected gauss(Operands in, int n, int dimensions, String coordinate) {
         HostArray x = in.drawn("x", coordinate, n, dimensions), y = in.drawn("y", coordinate, n, dimensions);
         HostArray b = in.normal("b", n);
-        return vector(1.0 * n * n * dimensions, i -> sum(n, j -> gaussian(x, i, y, j).times(b.at(j))));
+        return vector(
+                1.0 * n * n * dimensions, i -> sum(n, j -> gaussian(x, i, y, j).times(b.at(j))));
     }
 
     private static Bounded gaussian(HostArray x, int i, HostArray y, int j) {

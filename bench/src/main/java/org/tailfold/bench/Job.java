@@ -16,8 +16,8 @@ interface Job {
                 new NeighboursJob(),
                 new WindowsJob(),
                 new GroupsJob(),
-new EverydayJob(),
-new TilesJob(),
+                new EverydayJob(),
+                new TilesJob(),
                 new StreamJob(),
                 new ExactJob(),
                 new FirstResultJob());

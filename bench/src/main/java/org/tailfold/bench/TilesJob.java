@@ -55,7 +55,9 @@ final class TilesJob implements Job {
             new Workload("l1_distances", "D[i, j] = sum(d: abs(x[i, d] - y[j, d]))", in -> {
                 int n = in.size(8192, 2048);
                 HostArray x = in.normal("x", n, 128), y = in.normal("y", n, 128);
-                return matrix(128.0 * n * n, (i, j) -> sum(128, d -> x.at(i, d).minus(y.at(j, d)).abs()));
+                return matrix(
+                        128.0 * n * n,
+                        (i, j) -> sum(128, d -> x.at(i, d).minus(y.at(j, d)).abs()));
             }),
             new Workload("argmin_d64", "near[i] = argmin(j: sum(d: (x[i, d] - y[j, d])^2))", in -> {
                 int n = in.size(10_000, 2000), m = in.size(200_000, 50_000);
@@ -70,7 +72,8 @@ final class TilesJob implements Job {
             new Workload("logsumexp_scores", "z[i] = logsumexp(j: sum(d: q[i, d] * k[j, d]) / 8)", in -> {
                 int n = in.size(32_768, 8192);
                 HostArray q = in.normal("q", n, 64), k = in.normal("k", n, 64);
-                return vector(64.0 * n * n, i -> logSumExp(n, j -> q.dot(i, k, j).times(exact(0.125))));
+                return vector(
+                        64.0 * n * n, i -> logSumExp(n, j -> q.dot(i, k, j).times(exact(0.125))));
             }));
 
     @Override
@@ -91,6 +94,8 @@ final class TilesJob implements Job {
     /** The inputs and the result of {@link #MATMUL}. */
     static Expected product(Operands in, int rows, int columns, int depth) {
         HostArray a = in.normal("A", rows, depth), b = in.normal("B", depth, columns);
-        return matrix(1.0 * rows * columns * depth, (i, j) -> sum(depth, k -> a.at(i, k).times(b.at(k, j))));
+        return matrix(
+                1.0 * rows * columns * depth,
+                (i, j) -> sum(depth, k -> a.at(i, k).times(b.at(k, j))));
     }
 }
