@@ -1,6 +1,7 @@
 package org.tailfold.compiler.check;
 
 import java.util.List;
+import java.util.Set;
 import org.tailfold.compiler.data.Element;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
@@ -16,6 +17,9 @@ import org.tailfold.compiler.syntax.Operator;
 
 /** The type of each operator, function and reducer, and the conversions that its operands need. */
 final class Promotion {
+    /** These take integers as they are, since rounding them to reals may lose all of their spread. */
+    private static final Set<Reduction> MOMENTS = Set.of(Reduction.VAR, Reduction.STD, Reduction.COV, Reduction.CORR);
+
     private Promotion() {}
 
     static Typed binary(Operator operator, Typed left, Typed right, Span span) {
@@ -109,8 +113,12 @@ final class Promotion {
         boolean givesInteger =
                 reduction == Reduction.ARGMIN || reduction == Reduction.ARGMAX || reduction == Reduction.COUNT;
         Sort sort = (givesInteger ? body.giving(Type.INT) : body).chosenBy(filter.sort());
-        Term term = new Term.Reduce(
-                reduction, indices, filter.as(Type.BOOL), terms(bodies, body.type()), sort.type(), span);
+        List<Term> terms = bodies.stream()
+                .map(each -> MOMENTS.contains(reduction) && each.sort().type() == Type.INT
+                        ? each.term()
+                        : each.as(body.type()))
+                .toList();
+        Term term = new Term.Reduce(reduction, indices, filter.as(Type.BOOL), terms, sort.type(), span);
         boolean picksBool = given.type() == Type.BOOL && (reduction == Reduction.MIN || reduction == Reduction.MAX);
         return picksBool ? new Typed(term, sort).asTest() : new Typed(term, sort);
     }

@@ -12,13 +12,15 @@ public enum Reduction {
     ARGMIN,
     ARGMAX,
 
-    // Bodies of the result's type, F32 or F64; COV and CORR have two.
+    // One body of the result's type, F32 or F64.
     MEAN,
+    LOGSUMEXP,
+
+    // Bodies of INT or of the result's type, F32 or F64; COV and CORR have two.
     VAR,
     STD,
     COV,
     CORR,
-    LOGSUMEXP,
 
     // One BOOL body, giving INT, BOOL and BOOL.
     COUNT,

@@ -23,14 +23,14 @@ final class Moments implements Accumulator {
 
     @Override
     public void add(long index, Value[] bodies) {
-        double first = bodies[0].asDouble();
-        double second = bodies[bodies.length - 1].asDouble();
-        isFinite &= Double.isFinite(first) && Double.isFinite(second);
+        Value first = bodies[0];
+        Value second = bodies[bodies.length - 1];
+        isFinite &= Double.isFinite(first.asDouble()) && Double.isFinite(second.asDouble());
         if (!isFinite) {
             return;
         }
-        Dyadic x = Dyadic.of(first);
-        Dyadic y = Dyadic.of(second);
+        Dyadic x = exactly(first);
+        Dyadic y = exactly(second);
         count++;
         sumX = sumX.plus(x);
         sumY = sumY.plus(y);
@@ -55,6 +55,10 @@ final class Moments implements Accumulator {
         Dyadic quotient = centred(sumXy, sumX, sumY).dividedBy(divisor, BITS);
         Dyadic moment = reduce.reduction() == Reduction.STD ? quotient.squareRoot(BITS) : quotient;
         return Value.real(reduce.type(), moment.rounded(reduce.type()));
+    }
+
+    private static Dyadic exactly(Value value) {
+        return value.type().isReal() ? Dyadic.of(value.asDouble()) : Dyadic.of(value.bits());
     }
 
     /** The count times the sum of the products of the deviations from the means. */

@@ -50,7 +50,7 @@ final class Reductions {
             case MIN, MAX -> extreme(reduction, body);
             case ARGMIN, ARGMAX -> extremePlace(reduction, body, place);
             case MEAN -> mean(body);
-            case VAR, STD, COV, CORR -> plain(new Moments(Moments.Statistic.valueOf(reduction.name()), type), bodies);
+            case VAR, STD, COV, CORR -> moments(Moments.Statistic.valueOf(reduction.name()), bodies);
             case LOGSUMEXP -> plain(new LogSumExp(type), bodies);
             case COUNT -> Checked.safe(loops.count(filter.and(body)));
             case ANY -> Checked.safe(loops.any(filter.and(body)));
@@ -71,6 +71,11 @@ final class Reductions {
         return math.isExact()
                 ? new ExactSums(context, loops, filter, reduce.span()).of(term, result)
                 : Checked.safe(accurateSum(term).to(result));
+    }
+
+    private Checked moments(Moments.Statistic statistic, List<Expr> bodies) {
+        Moments moments = Moments.of(statistic, reduce.type(), bodies);
+        return plain(moments, moments.terms(bodies));
     }
 
     private Checked mean(Expr term) {

@@ -22,7 +22,8 @@ final class MomentMargins implements Margins {
     private final int variables;
     private final @Nullable Expr fullCount;
     private final Expr coreCount;
-    private final List<Expr> pivots;
+    private final List<Expr> coreState;
+    private final List<Expr> means;
     private final List<Expr> ofCore = new ArrayList<>();
 
     MomentMargins(Moments moments, List<Expr> core, @Nullable Expr fullCount) {
@@ -30,10 +31,13 @@ final class MomentMargins implements Margins {
         this.variables = moments.variables();
         this.fullCount = fullCount;
         this.coreCount = core.getFirst();
-        this.pivots = moments.each(v -> Moments.pivot(core, v).plus(moments.centre(core, v)));
+        this.coreState = core;
+        List<Expr> pivots = moments.pivots(core);
+        this.means = moments.each(v -> pivots.get(v).plus(moments.centre(core, v)));
         // Under a large offset, the rounded mean is off by much of the spread.
-        List<Expr> rests =
-                moments.each(v -> Moments.pivot(core, v).minus(pivots.get(v)).plus(moments.centre(core, v)));
+        List<Expr> rests = moments.each(v -> moments.split().contains(v)
+                ? coreCount.constant(0)
+                : pivots.get(v).minus(means.get(v)).plus(moments.centre(core, v)));
         ofCore.addAll(moments.each(v -> rests.get(v).times(coreCount)));
         ofCore.addAll(moments.eachProduct(
                 (p, at) -> ofCore.get(p.left()).fma(rests.get(p.right()), moments.product(core, at))));
@@ -47,7 +51,7 @@ final class MomentMargins implements Margins {
     @Override
     public List<Reducer.Slot> slots() {
         List<Reducer.Slot> run = moments.run();
-        List<Reducer.Slot> slots = new ArrayList<>(run.subList(1 + variables, run.size()));
+        List<Reducer.Slot> slots = new ArrayList<>(run.subList(1 + moments.termCount(), run.size()));
         if (fullCount == null) {
             slots.add(Reducer.Slot.integer("count", 0, new Interval(0, 1 << 20)));
         }
@@ -64,7 +68,7 @@ final class MomentMargins implements Margins {
 
     @Override
     public List<Expr> step(List<Expr> margin, List<Expr> terms) {
-        List<Expr> away = moments.each(v -> terms.get(v).to(Type.F64).minus(pivots.get(v)));
+        List<Expr> away = moments.each(v -> fromMean(terms, v));
         List<Expr> after = new ArrayList<>(moments.each(v -> margin.get(v).plus(away.get(v))));
         after.addAll(moments.eachProduct(
                 (p, at) -> away.get(p.left()).fma(away.get(p.right()), margin.get(variables + at))));
@@ -72,6 +76,13 @@ final class MomentMargins implements Margins {
             after.add(margin.getLast().plus(1));
         }
         return after;
+    }
+
+    /** No f64 is near enough to the mean of a split variable, so that is reached by way of the pivot. */
+    private Expr fromMean(List<Expr> terms, int v) {
+        return moments.split().contains(v)
+                ? moments.distance(moments.pivots(coreState), terms, v).minus(moments.centre(coreState, v))
+                : terms.get(v).to(Type.F64).minus(means.get(v));
     }
 
     @Override

@@ -11,6 +11,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Margins;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Reducer;
@@ -20,9 +21,16 @@ import org.tailfold.compiler.expr.Reducer;
  * values, so an offset costs no digits and equal values give exactly 0. A run holds plain sums from its pivot; the
  * full state holds the mean from its pivot and centred products, which merge without cancelling.
  *
- * <p>Both states are laid out as: the count, a pivot for each variable, a sum or mean for each, and the products.
+ * <p>An integer that f64 may not hold is <em>split</em> into a low and a high part, each a term with its own pivot. Their
+ * distances from the pivots are exact, so the integer's is rounded once. The high parts follow the other terms.
+ *
+ * <p>Both states are laid out as: the count, a pivot for each term, a sum or mean for each variable, and the products.
+ *
+ * @param split the numbers of the variables that are split
  */
-public record Moments(Statistic statistic, Type type) implements Reducer {
+public record Moments(Statistic statistic, Type type, List<Integer> split) implements Reducer {
+    private static final Interval EXACT_IN_F64 = new Interval(-1L << 53, 1L << 53);
+
     /** What is asked for, and the products of variables that it needs. */
     public enum Statistic {
         VAR(1),
@@ -38,6 +46,28 @@ public record Moments(Statistic statistic, Type type) implements Reducer {
     }
 
     record Product(int left, int right) {}
+
+    /** For bodies that are integers or reals, and a result of the given type. */
+    public static Moments of(Statistic statistic, Type type, List<Expr> bodies) {
+        List<Integer> split = IntStream.range(0, bodies.size())
+                .filter(v ->
+                        bodies.get(v).type() == Type.INT && !bodies.get(v).range().isWithin(EXACT_IN_F64))
+                .boxed()
+                .toList();
+        return new Moments(statistic, type, split);
+    }
+
+    /** The terms to fold. No moment sees the offset that lets a low part convert from 32 signed bits. */
+    public List<Expr> terms(List<Expr> bodies) {
+        List<Expr> terms = new ArrayList<>(bodies);
+        for (int v : split) {
+            Expr high = bodies.get(v).shiftRight(32).to(Type.F64);
+            terms.add(high.times(high.constant(0x1p32)));
+            terms.set(v, bodies.get(v).and(0xffff_ffffL).minus(1L << 31));
+        }
+        terms.replaceAll(term -> term.type() == Type.INT ? term.to(Type.F64) : term);
+        return terms;
+    }
 
     @Override
     public String name() {
@@ -71,8 +101,8 @@ public record Moments(Statistic statistic, Type type) implements Reducer {
     }
 
     private List<Expr> step(List<Expr> run, List<Expr> terms, Expr isFirst) {
-        List<Expr> pivots = each(v -> isFirst.select(terms.get(v).to(Type.F64), pivot(run, v)));
-        List<Expr> away = each(v -> terms.get(v).to(Type.F64).minus(pivots.get(v)));
+        List<Expr> pivots = choose(isFirst, terms, pivots(run));
+        List<Expr> away = each(v -> distance(pivots, terms, v));
         return assemble(
                 run.getFirst().plus(1),
                 pivots,
@@ -86,7 +116,7 @@ public record Moments(Statistic statistic, Type type) implements Reducer {
         List<Expr> means = each(v -> centre(run, v).times(share));
         return assemble(
                 run.getFirst(),
-                each(v -> pivot(run, v)),
+                pivots(run),
                 means,
                 (p, at) -> centre(run, p.left).negate().fma(means.get(p.right), product(run, at)));
     }
@@ -100,10 +130,10 @@ public record Moments(Statistic statistic, Type type) implements Reducer {
         Expr weight = a.getFirst().times(shareOfB);
         List<Expr> gaps = each(v -> eitherIsEmpty.select(
                 count.constant(0),
-                pivot(b, v).minus(pivot(a, v)).plus(centre(b, v).minus(centre(a, v)))));
+                distance(pivots(a), pivots(b), v).plus(centre(b, v).minus(centre(a, v)))));
         return assemble(
                 count,
-                each(v -> aIsEmpty.select(pivot(b, v), pivot(a, v))),
+                choose(aIsEmpty, pivots(b), pivots(a)),
                 each(v -> gaps.get(v).fma(shareOfB, aIsEmpty.select(centre(b, v), centre(a, v)))),
                 (p, at) -> gaps.get(p.left)
                         .times(weight)
@@ -166,7 +196,7 @@ public record Moments(Statistic statistic, Type type) implements Reducer {
 
     private List<Slot> slots(String centre) {
         List<String> names = new ArrayList<>(List.of("count"));
-        names.addAll(Collections.nCopies(statistic.variables, "pivot"));
+        names.addAll(Collections.nCopies(termCount(), "pivot"));
         names.addAll(Collections.nCopies(statistic.variables, centre));
         names.addAll(Collections.nCopies(products().size(), "products"));
         return names.stream().map(name -> Slot.real(name, Type.F64, 0)).toList();
@@ -190,15 +220,32 @@ public record Moments(Statistic statistic, Type type) implements Reducer {
         return one.over(count.less(one).select(one, count));
     }
 
-    static Expr pivot(List<Expr> state, int variable) {
-        return state.get(1 + variable);
+    private static List<Expr> choose(Expr test, List<Expr> ifTrue, List<Expr> ifFalse) {
+        return IntStream.range(0, ifTrue.size())
+                .mapToObj(at -> test.select(ifTrue.get(at).to(Type.F64), ifFalse.get(at)))
+                .toList();
+    }
+
+    /** How far a variable's terms lie from some pivots. */
+    Expr distance(List<Expr> pivots, List<Expr> terms, int variable) {
+        Expr low = terms.get(variable).to(Type.F64).minus(pivots.get(variable));
+        int high = statistic.variables + split.indexOf(variable);
+        return split.contains(variable) ? terms.get(high).minus(pivots.get(high)).plus(low) : low;
+    }
+
+    int termCount() {
+        return statistic.variables + split.size();
+    }
+
+    List<Expr> pivots(List<Expr> state) {
+        return state.subList(1, 1 + termCount());
     }
 
     Expr centre(List<Expr> state, int variable) {
-        return state.get(1 + statistic.variables + variable);
+        return state.get(1 + termCount() + variable);
     }
 
     Expr product(List<Expr> state, int at) {
-        return state.get(1 + 2 * statistic.variables + at);
+        return state.get(1 + termCount() + statistic.variables + at);
     }
 }
