@@ -23,7 +23,11 @@ import org.tailfold.compiler.error.Problem;
  */
 final class CheckpointFile implements Journal, AutoCloseable {
     private static final byte[] MAGIC = "Tailfold checkpoint\n".getBytes(StandardCharsets.US_ASCII);
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
+
+    /** The same format, from releases whose {@code rand} and {@code randn} gave other values. */
+    private static final int VERSION_OF_OTHER_RANDOM_NUMBERS = 1;
+
     private static final int LENGTHS_BYTES = 2 * Integer.BYTES;
     private static final int LARGEST_RECORD = 1 << 28;
 
@@ -75,13 +79,18 @@ final class CheckpointFile implements Journal, AutoCloseable {
     }
 
     private void readHeader(Fingerprint run) throws IOException {
-        byte[] version = new byte[Integer.BYTES];
-        littleEndian(version).putInt(VERSION);
         String remedy = "; delete it or name another";
         expect(MAGIC, "it is not a Tailfold checkpoint");
+        boolean hasOtherRandomNumbers = file.length() > end && read(end, 1)[0] == VERSION_OF_OTHER_RANDOM_NUMBERS;
+        byte[] version = new byte[Integer.BYTES];
+        littleEndian(version).putInt(hasOtherRandomNumbers ? VERSION_OF_OTHER_RANDOM_NUMBERS : VERSION);
         expect(version, "another release of Tailfold made it, in a format that this one does not know");
         expect(run.formula(), "it was made for another formula or math mode" + remedy);
         expect(run.inputs(), "it was made for other inputs" + remedy);
+        if (hasOtherRandomNumbers && run.isRandom()) {
+            throw new IOException("an earlier release of Tailfold made it, whose rand and randn gave other numbers;"
+                    + " finish the run with that release, or delete the file to start again");
+        }
     }
 
     /** Completes a header that is missing or torn. */

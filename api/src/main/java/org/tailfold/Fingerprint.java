@@ -20,6 +20,7 @@ final class Fingerprint {
     private final MessageDigest digest;
     private final byte[] formula;
     private final byte[] inputs;
+    private final boolean isRandom;
 
     Fingerprint(Call call, MathMode math, Monitor monitor) {
         try {
@@ -40,6 +41,7 @@ final class Fingerprint {
             }
         });
         this.inputs = digest.digest();
+        this.isRandom = call.program().isRandom();
     }
 
     byte[] formula() {
@@ -48,6 +50,11 @@ final class Fingerprint {
 
     byte[] inputs() {
         return inputs.clone();
+    }
+
+    /** Whether the results also depend on the release's random numbers. */
+    boolean isRandom() {
+        return isRandom;
     }
 
     /** In the order of storage, which is far quicker to read than any other. */

@@ -70,6 +70,11 @@ public final class Program {
         return script.findNames();
     }
 
+    /** Whether it calls {@code rand} or {@code randn}. */
+    public boolean isRandom() {
+        return script.isRandom();
+    }
+
     /** Programs are equal if their texts and source names are. */
     @Override
     public boolean equals(@Nullable Object other) {

@@ -18,6 +18,9 @@ import org.tailfold.files.Sources;
 
 /** Runs a job once for each dataset that its {@code {name}} matches, on one engine or on a cluster. */
 final class BatchRun {
+    /** Changes with the values of {@code rand} and {@code randn}, so that no batch keeps outputs of other ones. */
+    private static final String RANDOM_NUMBERS = "random numbers 2";
+
     /** What the datasets have in common. */
     record Shared(
             Batch batch,
@@ -78,6 +81,9 @@ final class BatchRun {
     private static List<String> settings(Job common, Engine engine) {
         List<String> settings = new ArrayList<>(
                 List.of(common.program().text(), engine.options().math().name()));
+        if (common.program().isRandom()) {
+            settings.add(RANDOM_NUMBERS);
+        }
         new TreeMap<>(common.values()).forEach((name, value) -> settings.add(name + "=" + value));
         return settings;
     }

@@ -235,7 +235,7 @@ final class Expressions {
                 return new Typed(new Term.Scalar("f64(" + name.text() + ")", unsigned.get(), call.span()), Sort.F64);
             }
         }
-        boolean takesIntegers = call.function() == Function.RAND || call.function() == Function.RANDN;
+        boolean takesIntegers = call.function().isRandom();
         List<Typed> arguments = new ArrayList<>();
         for (Expression argument : call.arguments()) {
             arguments.add(

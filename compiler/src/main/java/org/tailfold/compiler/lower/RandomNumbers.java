@@ -15,18 +15,31 @@ final class RandomNumbers {
 
     /** The operands are the seed, then the counters. */
     static Expr uniform(List<Expr> operands) {
-        return unit(block(operands)[0]);
+        Expr[] words = block(operands);
+        return fraction(words[0].shiftRight(9), 23, words[1].shiftRight(9), 23);
     }
 
     static Expr normal(List<Expr> operands) {
         Expr[] words = block(operands);
-        Expr radius = unit(words[0]).apply(Op.LOG).times(-2).apply(Op.SQRT);
-        return radius.times(radius.constant(Philox.TWO_PI).times(unit(words[1])).apply(Op.COS));
+        Expr radius = fraction(words[2].shiftRight(1), 31, words[3].and(511), 9)
+                .apply(Op.LOG)
+                .times(-2)
+                .apply(Op.SQRT);
+        Expr turns = middle(words[3].shiftRight(9), 23);
+        return radius.times(radius.constant(Philox.TWO_PI).times(turns).apply(Op.COS));
     }
 
-    private static Expr unit(Expr word) {
-        Expr steps = word.shiftRight(9).to(Type.F32);
-        return steps.plus(steps.constant(0.5)).times(steps.constant(0x1p-23));
+    /** Each product here is exact, so an FMA rounds as an addition does. Positive reals are ordered as their bits. */
+    private static Expr fraction(Expr first, int firstBits, Expr second, int secondBits) {
+        Expr rest = middle(second, firstBits + secondBits);
+        Expr sum = first.to(Type.F32).fma(rest.constant(Math.scalb(1.0, -firstBits)), rest);
+        return sum.bits().min(Float.floatToIntBits(Philox.BELOW_ONE)).fromBits(Type.F32);
+    }
+
+    /** {@code (steps + 0.5) / 2^bits}. */
+    private static Expr middle(Expr steps, int bits) {
+        Expr real = steps.to(Type.F32);
+        return real.fma(real.constant(Math.scalb(1.0, -bits)), real.constant(Math.scalb(0.5, -bits)));
     }
 
     private static Expr[] block(List<Expr> operands) {

@@ -1,7 +1,8 @@
 package org.tailfold.compiler.math;
 
 /**
- * {@code rand} and {@code randn}, from the counter-based generator Philox4x32-10. The values never change.
+ * {@code rand} and {@code randn}, from the counter-based generator Philox4x32-10. They share no bit of its output,
+ * so they are independent. Checkpoints and batch records depend on the values.
  *
  * <p>The key is the seed's low and high halves. The first two counters, low half first, are the first block; a missing
  * counter is 0. Each further pair is XORed into the last output, which is enciphered again.
@@ -14,18 +15,22 @@ public final class Philox {
     public static final int KEY_STEP_1 = 0xBB67AE85;
     public static final float TWO_PI = (float) (2 * Math.PI);
 
+    public static final float BELOW_ONE = Math.nextDown(1f);
+
     private Philox() {}
 
-    /** Strictly between 0 and 1. */
+    /** Strictly between 0 and 1, from the top 23 bits of each of the first two words. */
     public static float rand(long seed, long... counters) {
-        return uniform(block(seed, counters)[0]);
+        int[] words = block(seed, counters);
+        return fraction(words[0] >>> 9, 23, words[1] >>> 9, 23);
     }
 
-    /** The Box-Muller transform of the block's first two words, with every step rounded to f32. */
+    /** The Box-Muller transform of the last two words, with every step rounded to f32. The radius takes 40 bits. */
     public static float randn(long seed, long... counters) {
         int[] words = block(seed, counters);
-        float radius = (float) Math.sqrt(-2 * (float) StrictMath.log(uniform(words[0])));
-        return radius * (float) StrictMath.cos(TWO_PI * uniform(words[1]));
+        float radius = (float) Math.sqrt(-2 * (float) StrictMath.log(fraction(words[2] >>> 1, 31, words[3] & 511, 9)));
+        float turns = ((words[3] >>> 9) + 0.5f) * 0x1p-23f;
+        return radius * (float) StrictMath.cos(TWO_PI * turns);
     }
 
     /** The generator's four output words. */
@@ -42,8 +47,10 @@ public final class Philox {
         return words;
     }
 
-    private static float uniform(int word) {
-        return ((word >>> 9) + 0.5f) * 0x1p-23f;
+    /** The middle of the step that two groups of binary digits name. Small values keep the digits of the second. */
+    private static float fraction(int first, int firstBits, int second, int secondBits) {
+        float sum = Math.scalb((float) first, -firstBits) + Math.scalb(second + 0.5f, -firstBits - secondBits);
+        return Math.min(sum, BELOW_ONE);
     }
 
     private static void encipher(int[] words, long seed) {

@@ -56,6 +56,10 @@ public enum Function {
         return name().toLowerCase(Locale.ROOT);
     }
 
+    public boolean isRandom() {
+        return this == RAND || this == RANDN;
+    }
+
     int fewestArguments() {
         return fewestArguments;
     }

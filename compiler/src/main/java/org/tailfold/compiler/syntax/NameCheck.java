@@ -30,6 +30,7 @@ final class NameCheck {
 
     private final Map<String, FreeName> freeNames = new LinkedHashMap<>();
     private final Deque<Visit> pending = new ArrayDeque<>();
+    private boolean isRandom;
 
     /** The indices in sight. A definition's ranges see its other indices only to refuse them. */
     private record Scope(
@@ -48,7 +49,7 @@ final class NameCheck {
             check.depths.put(statement.name().text(), depth);
             deepest = Math.max(deepest, depth);
         }
-        Script script = new Script(text, statements, List.copyOf(check.freeNames.values()), deepest);
+        Script script = new Script(text, statements, List.copyOf(check.freeNames.values()), deepest, check.isRandom);
         if (script.outputNames().isEmpty()) {
             Span span = statements.isEmpty()
                     ? new Span(0, 0)
@@ -114,6 +115,7 @@ final class NameCheck {
             schedule(find.loop(), visit);
             return 0;
         }
+        isRandom |= expression instanceof Expression.Call call && call.function().isRandom();
         // min and max of many arguments become a chain of calls.
         int levels =
                 expression instanceof Expression.Call call ? call.arguments().size() : 1;

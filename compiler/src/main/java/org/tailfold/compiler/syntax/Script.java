@@ -10,12 +10,14 @@ public final class Script {
     private final List<Statement> statements;
     private final List<FreeName> freeNames;
     private final int depth;
+    private final boolean isRandom;
 
-    Script(String text, List<Statement> statements, List<FreeName> freeNames, int depth) {
+    Script(String text, List<Statement> statements, List<FreeName> freeNames, int depth, boolean isRandom) {
         this.text = text;
         this.statements = List.copyOf(statements);
         this.freeNames = List.copyOf(freeNames);
         this.depth = depth;
+        this.isRandom = isRandom;
     }
 
     /**
@@ -43,6 +45,11 @@ public final class Script {
     /** The longest chain of operations, counted through definitions. */
     public int depth() {
         return depth;
+    }
+
+    /** Whether it calls {@code rand} or {@code randn}. */
+    public boolean isRandom() {
+        return isRandom;
     }
 
     /** The names that must be bound, in the order of their first use. */
