@@ -123,6 +123,8 @@ final class Call implements AutoCloseable {
             hold(name, tensor);
             inputs.put(name, tensor);
             bindings.put(name, new Bindings.ArrayBinding(tensor.layout(), tensor.isTypedScalar()));
+        } else if (value instanceof BigInteger big && big.signum() > 0 && big.bitLength() == Long.SIZE) {
+            bind(name, Tensor.of(MemorySegment.ofArray(new long[] {big.longValue()}), ElementType.U64));
         } else {
             bindings.put(name, new Bindings.ScalarBinding(scalar(name, value)));
         }
@@ -131,7 +133,7 @@ final class Call implements AutoCloseable {
     private static Value scalar(String name, @Nullable Object value) {
         return switch (value) {
             case Boolean truth -> Value.of(truth);
-            case BigInteger big when big.bitLength() >= Long.SIZE -> throw refusal(name + " does not fit in an i64");
+            case BigInteger big when big.bitLength() >= Long.SIZE -> throw refusal(name + " does not fit in 64 bits");
             case Number number when isInteger(number) -> Value.of(number.longValue());
             case Number number -> Value.real(Type.F64, number.doubleValue());
             case null, default ->

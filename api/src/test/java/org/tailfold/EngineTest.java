@@ -88,7 +88,7 @@ class EngineTest {
                 Map.of(),
                 Map.of("x", x, "y", 1),
                 Map.of("x", new float[3]),
-                Map.of("x", BigInteger.TWO.pow(63)),
+                Map.of("x", BigInteger.TWO.pow(64)),
                 Map.of("x", Tensor.of(new float[4], 2, 2)))) {
             assertThatThrownBy(() -> engine.run(SUM, bindings)).isInstanceOf(InputException.class);
         }

@@ -53,6 +53,9 @@ class CheckpointsTest {
             r[t in 0..<1100] = any(i in 0..<400: x[i] > t)
             """;
 
+    /** Likewise. */
+    private static final String STORED_RANDOM = "r[i in 0..<40] = rand(7, i)";
+
     @TempDir
     private Path folder;
 
@@ -161,10 +164,7 @@ class CheckpointsTest {
     @ParameterizedTest
     @FieldSource("SETUPS")
     void version1OpensWholeOnAnyDevice(String setup) throws IOException {
-        Path file = folder.resolve("stored");
-        try (InputStream stored = Objects.requireNonNull(getClass().getResourceAsStream("version-1.checkpoint"))) {
-            Files.copy(stored, file);
-        }
+        Path file = copyOf("version-1.checkpoint");
         byte[] before = bytes(file);
         List<double[]> expected = new ArrayList<>();
         Engines.with("reference", engine -> expected.addAll(run(engine, STORED, X, folder.resolve("reference"))));
@@ -172,6 +172,38 @@ class CheckpointsTest {
                 setup.substring(0, setup.indexOf(' ')),
                 engine -> assertThat(run(engine, STORED, X, file)).containsExactlyElementsOf(expected));
         assertThat(bytes(file)).isEqualTo(before);
+    }
+
+    @Test
+    void version1IsRefusedIfItHoldsRandomNumbers() throws IOException {
+        Path file = copyOf("version-1-random.checkpoint");
+        byte[] before = bytes(file);
+        Engines.with(
+                "cpu",
+                engine -> assertThatThrownBy(() -> run(engine, STORED_RANDOM, Map.of(), file))
+                        .isInstanceOf(InputException.class)
+                        .hasMessageContainingAll("rand and randn gave other numbers", "delete the file"));
+        assertThat(bytes(file)).isEqualTo(before);
+    }
+
+    /** Other random numbers would need another version. */
+    @Test
+    void version2OpensWholeAndHoldsThisReleasesRandomNumbers() throws IOException {
+        Path file = copyOf("version-2.checkpoint");
+        byte[] before = bytes(file);
+        Engines.with(
+                "cpu",
+                engine -> assertThat(run(engine, STORED_RANDOM, Map.of(), file))
+                        .containsExactlyElementsOf(run(engine, STORED_RANDOM, Map.of(), folder.resolve("fresh"))));
+        assertThat(bytes(file)).isEqualTo(before);
+    }
+
+    private Path copyOf(String resource) throws IOException {
+        Path file = folder.resolve("stored");
+        try (InputStream stored = Objects.requireNonNull(getClass().getResourceAsStream(resource))) {
+            Files.copy(stored, file);
+        }
+        return file;
     }
 
     private static List<double[]> run(Engine engine, String formula, Map<String, ?> bindings, Path checkpoint) {

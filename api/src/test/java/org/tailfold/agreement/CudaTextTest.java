@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.abort;
 import static org.tailfold.agreement.Operand.f32;
 
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.tailfold.CardlessCuda;
@@ -69,6 +70,21 @@ class CudaTextTest {
             engine.run(job.program(), job.bindings()).close();
         }
         assertThat(compiled).singleElement().asString().contains("__sinf", "__log10f");
+    }
+
+    @Test
+    void wideIntegersAndRandomNumbersCompile() {
+        try (Engine engine = open(MathMode.ACCURATE)) {
+            engine.run(Program.compile(IntegersTest.REMAINDERS), IntegersTest.OPERANDS)
+                    .close();
+            engine.run(Program.compile("r[i in 0..99] = rand(1, i) + randn(1, i)"), Map.of())
+                    .close();
+            for (IntegerMomentsTest.Form form : IntegerMomentsTest.FORMS) {
+                engine.run(Program.compile(form.formula()), IntegerMomentsTest.bindings())
+                        .close();
+            }
+        }
+        assertThat(String.join("", compiled)).contains("integer_congruent_sum", "integer_congruent_power");
     }
 
     private Engine open(MathMode math) {

@@ -10,9 +10,13 @@ import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.tailfold.cli.batch.Batch;
+import org.tailfold.cli.batch.Dataset;
+import org.tailfold.cli.batch.Template;
 
 @Timeout(120)
 class BatchResumeTest {
@@ -50,6 +54,25 @@ class BatchResumeTest {
         stopHalfWay(false);
         assertThat(folder.resolve("err")).content().endsWith("0 failed.\ntailfold: cancelled\n");
         assertThat(folder.list("out")).hasSize(101).noneMatch(name -> name.endsWith(".part"));
+    }
+
+    @Test
+    void outputsOfEarlierRandomNumbersAreMadeAgain() throws IOException {
+        assertThat(afterARecordOfTextAndMathAlone("y[i]=x[i]+1")).endsWith(NONE_COMPUTED);
+        assertThat(afterARecordOfTextAndMathAlone("y[i]=x[i]+rand(1,i)")).endsWith(BOTH_COMPUTED);
+    }
+
+    /** A record holds its input's ctime, so none can be stored beside this class. */
+    private String afterARecordOfTextAndMathAlone(String formula) throws IOException {
+        Batch batch = new Batch(
+                Map.of("x", folder.resolve("in/{name}.npy").toString()),
+                List.of(new Template(folder.resolve("out/{name}.npy").toString())));
+        for (Dataset dataset : batch.datasets(List.of(formula, "ACCURATE"), List.of(), List.of())) {
+            folder.save("out/whole", 0);
+            batch.commit(dataset, folder.resolve("out/" + dataset.name() + ".npy"), folder.resolve("out/whole"));
+        }
+        return folder.run("run -e " + formula + " x=@in/{name}.npy --out @out/{name}.npy")
+                .err();
     }
 
     /** The 101st of 200 datasets would take hours. */

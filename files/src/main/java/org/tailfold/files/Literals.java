@@ -1,5 +1,6 @@
 package org.tailfold.files;
 
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -25,9 +26,13 @@ final class Literals {
         return NUMBER.matcher(text).matches();
     }
 
-    /** A {@code Long} if there is no point or exponent, else a {@code Double}. */
+    /** A {@code Double} if there is a point or an exponent; else a {@code Long}, or a {@code BigInteger} for a larger uint64. */
     static Number number(String text) {
         if (isInteger(text)) {
+            BigInteger value = new BigInteger(text);
+            if (value.signum() > 0 && value.bitLength() == Long.SIZE) {
+                return value;
+            }
             return integer(text);
         }
         return real(text);
@@ -55,7 +60,8 @@ final class Literals {
         try {
             return Long.parseLong(text);
         } catch (NumberFormatException tooLong) {
-            throw new FileException("the integer " + text + " does not fit in 64 bits; " + text + ".0 is a real");
+            throw new FileException("the integer " + text + " does not fit in 64 bits; a real, such as " + text
+                    + ".0, keeps only 16 of its digits");
         }
     }
 

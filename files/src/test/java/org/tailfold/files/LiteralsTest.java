@@ -3,6 +3,7 @@ package org.tailfold.files;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.math.BigInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,6 +17,7 @@ class LiteralsTest {
     @Test
     void aNumberWithNoPointOrExponentIsAnInteger() {
         assertThat(sources.value("-9223372036854775808")).isEqualTo(Long.MIN_VALUE);
+        assertThat(sources.value("9223372036854775808")).isEqualTo(BigInteger.TWO.pow(63));
         assertThat(sources.value("+3")).isEqualTo(3L);
         assertThat(sources.value("3.")).isEqualTo(3.0);
         assertThat(sources.value("1e9")).isEqualTo(1e9);
@@ -46,7 +48,7 @@ class LiteralsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            9223372036854775808   | 64 bits
+            18446744073709551616  | 64 bits
             [9223372036854775808] | 64 bits
             [[1,2],[3]]           | ragged
             [1,[2]]               | ragged

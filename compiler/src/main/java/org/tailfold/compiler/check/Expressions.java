@@ -5,8 +5,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.data.Elements;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.error.Problem;
@@ -99,7 +101,7 @@ final class Expressions {
         return wholeNumbers.require(check(expression).term(), role);
     }
 
-    /** A literal past i64 becomes arithmetic, which an equality works out exactly and anything else overflows on. */
+    /** A literal past i64 becomes arithmetic, which is exact in an equality or a remainder, and overflows elsewhere. */
     private static Typed integerLiteral(BigInteger value, Span span) {
         if (value.bitLength() < Long.SIZE) {
             return Typed.literal(Value.of(value.longValue()), span);
@@ -132,6 +134,14 @@ final class Expressions {
             return new Typed(
                     new Term.Read(named.definition(), List.of(), named.sort().type(), span), named.sort());
         }
+        long unsigned = inputs.unsignedScalar(name.text()).orElse(0);
+        if (unsigned < 0) {
+            Value wrapped = Value.of(unsigned);
+            Typed rest =
+                    new Typed(new Term.Scalar(name.text() + " - 2^64", wrapped, span), inputs.sortOf(name.text(), wrapped));
+            return Promotion.binary(
+                    Operator.ADD, integerLiteral(BigInteger.ONE.shiftLeft(Long.SIZE), span), rest, span);
+        }
         Value param = definitions.param(name.text());
         if (param != null || inputs.isBound(name.text())) {
             Value value = param != null ? param : inputs.scalar(name);
@@ -158,10 +168,9 @@ final class Expressions {
     }
 
     private Problem unbound(Name name) {
-        Set<String> known = definitions.names();
-        known.addAll(List.of("pi", "inf", "nan", "true", "false"));
-        String hint = Spelling.similar(name.text(), known)
+        String hint = Spelling.similar(name.text(), definitions.names())
                 .filter(meant -> meant.length() > 1)
+                .or(() -> Spelling.mistyped(name.text(), List.of("pi", "inf", "nan", "true", "false")))
                 .map(meant -> "did you mean " + meant + "?")
                 .orElse(scope.isEmpty() ? null : indicesHere());
         return new Problem(Problem.Kind.INPUT, "input " + name.text() + " is not bound", name.span(), hint);
@@ -230,9 +239,10 @@ final class Expressions {
 
     private Typed call(Expression.Call call) {
         if (call.function() == Function.F64 && call.arguments().getFirst() instanceof Name name && isFree(name)) {
-            Optional<Value> unsigned = inputs.unsignedScalarAsReal(name.text());
+            OptionalLong unsigned = inputs.unsignedScalar(name.text());
             if (unsigned.isPresent()) {
-                return new Typed(new Term.Scalar("f64(" + name.text() + ")", unsigned.get(), call.span()), Sort.F64);
+                Value real = Value.real(Type.F64, Elements.unsignedToDouble(unsigned.getAsLong()));
+                return new Typed(new Term.Scalar("f64(" + name.text() + ")", real, call.span()), Sort.F64);
             }
         }
         boolean takesIntegers = call.function().isRandom();

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.LongSupplier;
@@ -14,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.check.Bindings.ArrayBinding;
 import org.tailfold.compiler.check.Bindings.ScalarBinding;
 import org.tailfold.compiler.data.Element;
-import org.tailfold.compiler.data.Elements;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
@@ -163,16 +163,15 @@ final class Inputs {
         });
     }
 
-    /** The value of a scalar binding that is a uint64, which only f64 is sure to hold. */
-    Optional<Value> unsignedScalarAsReal(String name) {
+    /** The bits of a scalar binding that is a uint64. */
+    OptionalLong unsignedScalar(String name) {
         if (isBound(name)
                 && bindings.get(name) instanceof ArrayBinding array
                 && array.layout().element() == Element.U64
                 && isScalar(array.layout())) {
-            return Optional.of(Value.real(
-                    Type.F64, Elements.unsignedToDouble(bindings.element(name).bits())));
+            return OptionalLong.of(bindings.element(name).bits());
         }
-        return Optional.empty();
+        return OptionalLong.empty();
     }
 
     private Value onlyElement(Name name, Layout layout) {

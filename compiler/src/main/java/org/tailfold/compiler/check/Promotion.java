@@ -2,14 +2,12 @@ package org.tailfold.compiler.check;
 
 import java.util.List;
 import java.util.Set;
-import org.tailfold.compiler.data.Element;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.error.Span;
 import org.tailfold.compiler.formula.Builtin;
 import org.tailfold.compiler.formula.Index;
-import org.tailfold.compiler.formula.Input;
 import org.tailfold.compiler.formula.Reduction;
 import org.tailfold.compiler.formula.Term;
 import org.tailfold.compiler.syntax.Function;
@@ -28,8 +26,8 @@ final class Promotion {
         return switch (operator) {
             case OR -> where(left, Typed.literal(Value.of(true), span), right.asTest(), span);
             case AND -> where(left, right.asTest(), Typed.literal(Value.of(false), span), span);
-            case EQUAL -> test(Builtin.EQUAL, both, sort, span);
-            case NOT_EQUAL -> test(Builtin.NOT_EQUAL, both, sort, span);
+            case EQUAL -> equality(Builtin.EQUAL, both, sort, span);
+            case NOT_EQUAL -> equality(Builtin.NOT_EQUAL, both, sort, span);
             case LESS -> test(Builtin.LESS, both, sort, span);
             case LESS_OR_EQUAL -> test(Builtin.LESS_OR_EQUAL, both, sort, span);
             case GREATER -> test(Builtin.GREATER, both, sort, span);
@@ -153,19 +151,31 @@ final class Promotion {
                         Problem.Kind.INPUT,
                         "gcd takes integers, and this is a real",
                         argument.term().span(),
-                        "int(...) truncates a real");
+                        WholeNumbers.NEAREST_INTEGER);
             }
         }
         return apply(Builtin.GCD, arguments, join(arguments).numeric(), span);
     }
 
     private static Typed toF64(Typed operand, Span span) {
-        if (operand.term() instanceof Term.Read read
-                && read.array() instanceof Input input
-                && input.layout().element() == Element.U64) {
-            return new Typed(new Term.Read(input, read.subscripts(), Type.F64, read.span()), Sort.F64);
-        }
-        return convert(operand, Sort.F64, span);
+        return convert(unsignedAsReal(operand), Sort.F64, span);
+    }
+
+    /** A uint64 is read as an f64 directly, since i64 may not hold it. */
+    private static Typed unsignedAsReal(Typed operand) {
+        return operand.term() instanceof Term.Read read && read.isUnsigned()
+                ? new Typed(new Term.Read(read.array(), read.subscripts(), Type.F64, read.span()), Sort.F64)
+                : operand;
+    }
+
+    private static Typed equality(Builtin builtin, List<Typed> sides, Sort sort, Span span) {
+        return test(
+                builtin,
+                sort.type().isReal()
+                        ? sides.stream().map(Promotion::unsignedAsReal).toList()
+                        : sides,
+                sort,
+                span);
     }
 
     private static Typed convert(Typed operand, Sort sort, Span span) {

@@ -34,12 +34,20 @@ final class WholeNumbers {
             Builtin.MAX);
     private static final Set<Builtin> ROUNDINGS = EnumSet.of(Builtin.FLOOR, Builtin.CEIL, Builtin.ROUND);
 
+    /** A quotient such as 0.7 / 0.001 misses its whole number by less. */
+    private static final int MOST_ULPS = 4;
+
+    /** Not {@code int} alone, which takes that quotient to 699. */
+    static final String NEAREST_INTEGER = "int(round(...)) gives the integer nearest to a real";
+
     private final FixedValues fixed;
     private final Definitions definitions;
-    private final Map<Definition, Definition> integerLets = new HashMap<>();
+    private final Map<Twin, Definition> integerLets = new HashMap<>();
 
-    /** The place that needs an integer, and what messages call it, such as "a subscript". */
-    private record Use(String role, Span span) {}
+    /** The place that needs an integer, and what messages call it, such as "a subscript", and how near to whole will do. */
+    private record Use(String role, Span span, int ulps) {}
+
+    private record Twin(Definition let, int ulps) {}
 
     WholeNumbers(FixedValues fixed, Definitions definitions) {
         this.fixed = fixed;
@@ -54,7 +62,7 @@ final class WholeNumbers {
                     term.span(),
                     "int(...) gives 0 or 1; to select elements, use a reducer's if");
         }
-        return integer(term, new Use(role, term.span()));
+        return integer(term, new Use(role, term.span(), MOST_ULPS));
     }
 
     private Term integer(Term term, Use use) {
@@ -77,7 +85,8 @@ final class WholeNumbers {
             return new Term.Apply(apply.builtin(), List.copyOf(operands), Type.INT, term.span());
         }
         if (term instanceof Term.Apply apply && ROUNDINGS.contains(apply.builtin())) {
-            return integer(apply.operands().getFirst(), use);
+            // The floor of a value just below a whole number is not that number.
+            return integer(apply.operands().getFirst(), new Use(use.role(), use.span(), 0));
         }
         if (term instanceof Term.Where where) {
             return new Term.Where(
@@ -93,29 +102,34 @@ final class WholeNumbers {
                 Problem.Kind.INPUT,
                 use.role() + " must be an integer or a whole scalar, and this is a real that varies",
                 use.span(),
-                "// divides integers, and int(...) truncates a real");
+                "// divides integers and rounds down; " + NEAREST_INTEGER);
     }
 
     private Term wholeScalar(Term term, Use use) {
         Value value = fixed.valueOf(term);
-        if (!Double.isFinite(value.asDouble()) || value.asDouble() != Math.rint(value.asDouble())) {
+        double whole = Math.rint(value.asDouble());
+        double miss = Math.abs(value.asDouble() - whole);
+        double ulp = value.type() == Type.F32 ? Math.ulp((float) whole) : Math.ulp(whole);
+        if (!Double.isFinite(whole) || miss > use.ulps() * ulp || miss == 0.5) {
             String subject = term instanceof Term.Literal ? "this" : fixed.textOf(term);
             throw new Problem(
                     Problem.Kind.INPUT,
                     use.role() + " must be a whole number, and " + subject + " is " + value,
                     term.span(),
-                    "int(...) truncates a real to an integer");
+                    "round(...) gives the nearest whole number, floor(...) the one below and ceil(...) the one above");
         }
         return fixed.asInteger(
-                term, Operations.convert(value, Type.INT, term.span()).bits());
+                term,
+                Operations.convert(Value.real(Type.F64, whole), Type.INT, term.span())
+                        .bits());
     }
 
     /** A let means substitution, so its body may serve as an integer just as if it were written in place. */
     private Definition integerLet(Definition let, Use use) {
-        Definition twin = integerLets.get(let);
+        Definition twin = integerLets.get(new Twin(let, use.ulps()));
         if (twin == null) {
             twin = new Definition("int(" + let.name() + ")", let.axes(), integer(let.body(), use), false, let.span());
-            integerLets.put(let, twin);
+            integerLets.put(new Twin(let, use.ulps()), twin);
             definitions.addDerived(twin);
         }
         return twin;

@@ -3,6 +3,7 @@ package org.tailfold.compiler.error;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -23,6 +24,36 @@ public final class Spelling {
     /** The nearest candidate, if a slip of the hand explains the difference. */
     public static Optional<String> similar(String name, Collection<String> candidates) {
         return nearest(name, candidates).filter(candidate -> distance(name, candidate) <= (name.length() + 1) / 3);
+    }
+
+    /**
+     * The one candidate that differs only in case, or by swapped neighbours, a doubled letter or a dropped one. Another
+     * or a further letter often names something else: {@code median} is no {@code mean}, nor {@code cot} a {@code cos}.
+     */
+    public static Optional<String> mistyped(String name, Collection<String> candidates) {
+        String typed = name.toLowerCase(Locale.ROOT);
+        if (candidates.contains(typed)) {
+            return Optional.of(typed);
+        }
+        List<String> meant = candidates.stream()
+                .filter(candidate -> isSlip(typed, candidate))
+                .toList();
+        return meant.size() == 1 ? Optional.of(meant.getFirst()) : Optional.empty();
+    }
+
+    /** Digits count as meaning ({@code expm}, {@code log01}), and so does any change to a word of two letters. */
+    private static boolean isSlip(String typed, String word) {
+        for (int at = 0; at < word.length() && Character.isLetter(word.charAt(at)); at++) {
+            String before = word.substring(0, at);
+            String after = word.substring(at + 1);
+            char letter = word.charAt(at);
+            if (typed.equals(before + after)
+                    || (at > 0 && typed.equals(before + letter + letter + after))
+                    || (!after.isEmpty() && typed.equals(before + after.charAt(0) + letter + after.substring(1)))) {
+                return typed.length() > 2 && word.length() > 2;
+            }
+        }
+        return false;
     }
 
     /** Counts insertions, deletions, replacements and swaps of neighbours, ignoring case. */

@@ -3,6 +3,7 @@ package org.tailfold.compiler.expr;
 import java.util.List;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
+import org.tailfold.compiler.math.Congruences;
 import org.tailfold.compiler.math.Erf;
 import org.tailfold.compiler.math.Reals;
 
@@ -28,6 +29,8 @@ public final class Evaluation {
                         type == Type.F32 ? Float.intBitsToFloat((int) a.bits()) : Double.longBitsToDouble(a.bits()));
             case POWER_MODULO ->
                 Value.of(powerModulo(a.bits(), b.bits(), operands.get(2).bits()));
+            case CONGRUENT_SUM, CONGRUENT_PRODUCT, CONGRUENT_POWER ->
+                Value.of(congruent(op, a.bits(), b.bits(), operands.get(2).bits()));
             case FMA -> fma(type, a.asDouble(), b.asDouble(), operands.get(2).asDouble());
             default ->
                 real
@@ -46,6 +49,15 @@ public final class Evaluation {
 
     private static Value fma(Type type, double a, double b, double c) {
         return Value.real(type, type == Type.F32 ? Math.fma((float) a, (float) b, (float) c) : Math.fma(a, b, c));
+    }
+
+    private static long congruent(Op op, long a, long b, long modulus) {
+        if (modulus == 0) {
+            return 0;
+        }
+        return op == Op.CONGRUENT_SUM
+                ? Congruences.sum(a, b, modulus)
+                : op == Op.CONGRUENT_PRODUCT ? Congruences.product(a, b, modulus) : Congruences.power(a, b, modulus);
     }
 
     private static long integer(Op op, long a, long b) {

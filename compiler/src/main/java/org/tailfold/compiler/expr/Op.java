@@ -69,6 +69,14 @@ public enum Op implements Head {
     POWER(60),
     /** Base, exponent, and a modulus below 2^31 that exceeds the base's magnitude. The result may have either sign. */
     POWER_MODULO(600),
+    /**
+     * Some integer that differs from the true sum of two operands by a multiple of a third, which is neither 0 nor -1.
+     * It is the sum itself where that is well within 64 bits, which costs no division. The next two are alike.
+     */
+    CONGRUENT_SUM(4),
+    CONGRUENT_PRODUCT(8),
+    /** The exponent is not negative. */
+    CONGRUENT_POWER(200),
     /** Of the operands' absolute values, taken as unsigned. */
     GCD(200);
 

@@ -15,7 +15,7 @@ public final class Faults {
                 Problem.Kind.DATA,
                 "index " + index + " is outside " + where + ", whose range is " + Extent.of(read.array(), axis),
                 read.span(),
-                "to pad the array, follow the read with ?? and a value; has(...) tests for an element");
+                "inputs count from 0; if the read is meant to miss, follow it with ?? and a value, or test it with has(...)");
     }
 
     public static Problem overflow(Span span) {
@@ -23,7 +23,8 @@ public final class Faults {
                 Problem.Kind.DATA,
                 "integer overflow: this value does not fit in 64 bits",
                 span,
-                "convert with f64(...) first to work in reals");
+                "==, != and % take + - * ^ past 64 bits exactly, exponents aside; reals go further, but keep only 16 digits,"
+                        + " which spoils a remainder or an equality");
     }
 
     public static Problem tooWide(int bits, Span span) {
@@ -45,9 +46,9 @@ public final class Faults {
     public static Problem negativePower(Span span) {
         return new Problem(
                 Problem.Kind.DATA,
-                "an integer is raised to a negative power",
+                "an integer other than 1 or -1 is raised to a negative power",
                 span,
-                "make the base a real with f64(...)");
+                "for a fraction, make the base a real with f64(...); there is no modular inverse");
     }
 
     public static Problem stepBelowOne(Index index, long step) {

@@ -2,6 +2,7 @@ package org.tailfold.compiler.formula;
 
 import java.io.Serializable;
 import java.util.List;
+import org.tailfold.compiler.data.Element;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.error.Span;
@@ -41,11 +42,18 @@ public sealed interface Term extends Serializable {
     /**
      * An element; an error outside the array. A definition is subscripted by its index values. The type is the
      * array's own, except that a uint64 input directly inside {@code f64()} is read as F64; as INT, a value past i64
-     * is an error.
+     * is an error, unless an equality or a remainder takes it.
      */
     record Read(Array array, List<Term> subscripts, Type type, Span span) implements Term {
         public Read {
             subscripts = List.copyOf(subscripts);
+        }
+
+        /** Whether it reads a uint64 input as an integer. */
+        public boolean isUnsigned() {
+            return type == Type.INT
+                    && array instanceof Input input
+                    && input.layout().element() == Element.U64;
         }
     }
 

@@ -1,10 +1,12 @@
 package org.tailfold.compiler.interpret;
 
 import java.lang.foreign.MemorySegment;
+import java.math.BigInteger;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.WorkBudget;
@@ -32,6 +34,7 @@ public final class Evaluator {
     private final Map<Index, Value> indexValues = new HashMap<>();
     private final Memo elements = new Memo();
     private final WideEquality wideEquality = new WideEquality(this);
+    private final WideRemainder wideRemainder = new WideRemainder(this);
 
     Evaluator(List<MemorySegment> inputs, Monitor monitor) {
         this.inputs = inputs;
@@ -117,6 +120,22 @@ public final class Evaluator {
         return -1;
     }
 
+    /** Empty where the read lies outside its array. */
+    Optional<long[]> subscriptsIfInside(Term.Read read) {
+        return Optional.of(subscripts(read)).filter(indices -> firstAxisOutside(read, indices) < 0);
+    }
+
+    /** An element of an integer input, which may be a uint64 past i64. */
+    BigInteger wideInput(Term.Read read, long[] indices) {
+        BigInteger value =
+                BigInteger.valueOf(stored((Input) read.array(), indices).bits());
+        return read.isUnsigned() && value.signum() < 0 ? value.add(BigInteger.ONE.shiftLeft(Long.SIZE)) : value;
+    }
+
+    private Value stored(Input input, long[] indices) {
+        return Elements.read(inputs.get(input.number()), input.layout().element(), place(input.layout(), indices));
+    }
+
     private Value readOrElse(Term.OrElse orElse) {
         long[] indices = subscripts(orElse.read());
         if (firstAxisOutside(orElse.read(), indices) >= 0) {
@@ -134,7 +153,7 @@ public final class Evaluator {
 
     private Value readInput(Term.Read read, Input input, long[] indices) {
         Layout layout = input.layout();
-        Value value = Elements.read(inputs.get(input.number()), layout.element(), place(layout, indices));
+        Value value = stored(input, indices);
         if (layout.element() == Element.U64 && read.type() == Type.F64) {
             return Value.real(Type.F64, Elements.unsignedToDouble(value.bits()));
         }
@@ -158,6 +177,9 @@ public final class Evaluator {
         if (isEquality && operands.getFirst().type() == Type.INT) {
             boolean isEqual = wideEquality.holds(operands.getFirst(), operands.getLast());
             return Value.of(isEqual == (apply.builtin() == Builtin.EQUAL));
+        }
+        if (apply.builtin() == Builtin.MODULO && apply.type() == Type.INT) {
+            return Value.of(wideRemainder.of(apply));
         }
         return Operations.apply(apply, evaluateAll(operands));
     }

@@ -67,8 +67,11 @@ public final class Operations {
             case SUBTRACT -> isReal ? Value.real(type, x - y) : Value.of(Math.subtractExact(m, n));
             case MULTIPLY -> isReal ? Value.real(type, x * y) : Value.of(Math.multiplyExact(m, n));
             case FLOOR_DIVIDE -> isReal ? floorDivide(type, x, y) : Value.of(Math.floorDivExact(m, divisor(n, span)));
-            case MODULO -> isReal ? Value.real(type, Reals.modulo(x, y)) : Value.of(Math.floorMod(m, divisor(n, span)));
-            case POWER -> isReal ? Value.real(type, Reals.power(x, y)) : Value.of(Integers.power(m, exponent(n, span)));
+            case MODULO -> Value.real(type, Reals.modulo(x, y));
+            case POWER ->
+                isReal
+                        ? Value.real(type, Reals.power(x, y))
+                        : Value.of(Integers.power(m, exponent(n, m == 1 || m == -1, span)));
             case NEGATE -> isReal ? Value.real(type, -x) : Value.of(Math.negateExact(m));
             case ABS -> isReal ? Value.real(type, Math.abs(x)) : Value.of(Math.absExact(m));
             case SIGN -> isReal ? Value.real(type, Reals.sign(x)) : Value.of(Long.signum(m));
@@ -123,11 +126,12 @@ public final class Operations {
         return value;
     }
 
-    private static long exponent(long value, Span span) {
-        if (value < 0) {
+    /** A unit, 1 or -1, has the same powers every two steps, and so takes a negative exponent. */
+    static long exponent(long value, boolean ofUnit, Span span) {
+        if (value < 0 && !ofUnit) {
             throw Faults.negativePower(span);
         }
-        return value;
+        return value < 0 ? value & 1 : value;
     }
 
     private static long[] counters(Value[] operands) {

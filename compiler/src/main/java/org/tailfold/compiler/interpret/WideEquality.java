@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.error.Span;
 import org.tailfold.compiler.formula.Builtin;
 import org.tailfold.compiler.formula.Definition;
@@ -54,9 +55,21 @@ final class WideEquality {
         return value;
     }
 
+    private BigInteger read(Term.Read read, long[] indices) {
+        return read.array() instanceof Definition definition
+                ? element(definition, indices)
+                : evaluator.wideInput(read, indices);
+    }
+
     private BigInteger evaluate(Term term) {
-        if (term instanceof Term.Read read && read.array() instanceof Definition definition) {
-            return element(definition, evaluator.subscriptsInside(read));
+        if (term instanceof Term.Read read) {
+            return read(read, evaluator.subscriptsInside(read));
+        }
+        if (term instanceof Term.OrElse orElse && orElse.read().type() == Type.INT) {
+            return evaluator
+                    .subscriptsIfInside(orElse.read())
+                    .map(indices -> read(orElse.read(), indices))
+                    .orElseGet(() -> evaluate(orElse.fallback()));
         }
         BigInteger value = term instanceof Term.Apply apply ? apply(apply) : narrow(term);
         evaluator.budget().spend(Math.ceilDiv(value.bitLength() + 1, Long.SIZE));
@@ -89,13 +102,13 @@ final class WideEquality {
     }
 
     private static BigInteger power(BigInteger base, BigInteger exponent, Span span) {
-        if (exponent.signum() < 0) {
+        if (exponent.signum() < 0 && !base.abs().equals(BigInteger.ONE)) {
             throw Faults.negativePower(span);
         }
         long bitsPerFactor = base.abs().bitLength() - 1L;
         if (bitsPerFactor <= 0) {
             // Powers of 0, 1 and -1 repeat.
-            return base.pow(exponent.testBit(0) ? 1 : 2 * exponent.signum());
+            return base.pow(exponent.testBit(0) ? 1 : 2 * Math.abs(exponent.signum()));
         }
         if (exponent.bitLength() >= Integer.SIZE || bitsPerFactor * exponent.intValue() >= MOST_BITS) {
             throw Faults.tooWide(MOST_BITS, span);

@@ -34,7 +34,6 @@ final class Builtins {
             case SUBTRACT -> integers.subtract(a, b);
             case MULTIPLY -> integers.multiply(a, b);
             case FLOOR_DIVIDE -> integers.floorDivide(a, b);
-            case MODULO -> integers.modulo(a, b);
             case POWER -> integers.power(a, b);
             case NEGATE -> integers.subtract(a.constant(0), a);
             case ABS -> integers.abs(a);

@@ -1,20 +1,17 @@
 package org.tailfold.compiler.lower;
 
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
-import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.error.Span;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.formula.Builtin;
-import org.tailfold.compiler.formula.Definition;
 import org.tailfold.compiler.formula.Faults;
 import org.tailfold.compiler.formula.Index;
 import org.tailfold.compiler.formula.Term;
+import org.tailfold.compiler.lower.WideTerms.Wide;
 import org.tailfold.compiler.reduce.Extreme;
 
 /**
@@ -31,18 +28,12 @@ final class Equalities {
     /** The least common multiple of n neighbours below 2^31 is at least their product over (n - 1)!: past 2^14n, for n to 2^17. */
     private static final int BITS_PER_MODULUS = 14;
 
-    /** A wide integer, and the errors other than overflow in working it out. */
-    record Side(WideInteger value, FaultTests faults) {}
-
-    private record Reading(Definition definition, List<Expr> subscripts) {}
-
     private final Context context;
-    private final BiFunction<Term, Map<Index, Expr>, Checked> lowering;
-    private final Map<Reading, Side> elements = new HashMap<>();
+    private final WideTerms wide;
 
-    Equalities(Context context, BiFunction<Term, Map<Index, Expr>, Checked> lowering) {
+    Equalities(Context context, WideTerms wide) {
         this.context = context;
-        this.lowering = lowering;
+        this.wide = wide;
     }
 
     static boolean covers(Term term) {
@@ -52,27 +43,39 @@ final class Equalities {
     }
 
     /** The left side less the right. */
-    Side difference(Term.Apply comparison, Map<Index, Expr> scope) {
-        return combined(
+    Wide difference(Term.Apply comparison, Map<Index, Expr> scope) {
+        return wide.combined(
                 Op.SUBTRACT,
-                side(comparison.operands().getFirst(), scope),
-                side(comparison.operands().getLast(), scope),
+                wide.lower(comparison.operands().getFirst(), scope),
+                wide.lower(comparison.operands().getLast(), scope),
                 comparison);
     }
 
     Checked compare(Term.Apply comparison, Map<Index, Expr> scope) {
-        Side left = side(comparison.operands().getFirst(), scope);
-        Side right = side(comparison.operands().getLast(), scope);
-        Checked equal = Checked.safe(left.value.wrapped().equalTo(right.value.wrapped()));
-        Expr overflows = left.value.overflows().or(right.value.overflows());
-        if (!overflows.isFalse()) {
-            equal = confirmed(
-                    equal.value(), overflows, combined(Op.SUBTRACT, left, right, comparison).value, comparison.span());
-        }
+        Wide left = wide.lower(comparison.operands().getFirst(), scope);
+        Wide right = wide.lower(comparison.operands().getLast(), scope);
+        Checked equal = equal(left, right, comparison);
         Expr value = comparison.builtin() == Builtin.EQUAL
                 ? equal.value()
                 : equal.value().not();
-        return new Checked(value, left.faults.and(right.faults).and(equal.faults()));
+        return new Checked(value, left.faults().and(right.faults()).and(equal.faults()));
+    }
+
+    private Checked equal(Wide left, Wide right, Term comparison) {
+        WideInteger a = left.value();
+        WideInteger b = right.value();
+        Expr seemsEqual = a.wrapped().equalTo(b.wrapped());
+        Expr overflows = a.overflows().or(b.overflows());
+        if (overflows.isFalse() || (a.isUnsigned() && b.isUnsigned())) {
+            return Checked.safe(seemsEqual);
+        }
+        if ((a.isUnsigned() && b.overflows().isFalse())
+                || (b.isUnsigned() && a.overflows().isFalse())) {
+            return Checked.safe(seemsEqual.and(overflows.not()));
+        }
+        WideInteger difference =
+                wide.combined(Op.SUBTRACT, left, right, comparison).value();
+        return confirmed(seemsEqual, overflows, difference, comparison.span());
     }
 
     private Checked confirmed(Expr seemsEqual, Expr overflows, WideInteger difference, Span span) {
@@ -102,81 +105,5 @@ final class Equalities {
                         Extreme.ANY, step.asVariable(), count, graph.bool(true), List.of(differs.to(Type.INT)))
                 .getFirst();
         return new Checked(seemsEqual.and(anyDiffers.equalTo(0)), faults);
-    }
-
-    private Side side(Term term, Map<Index, Expr> scope) {
-        Op op = operation(term);
-        if (op != null && term instanceof Term.Apply apply) {
-            Term first = apply.operands().getFirst();
-            Term last = apply.operands().getLast();
-            Side left = apply.builtin() == Builtin.NEGATE
-                    ? leaf(Checked.safe(context.graph().integer(0)))
-                    : side(first, scope);
-            return combined(
-                    op,
-                    left,
-                    op == Op.POWER ? exponent(lowering.apply(last, scope), apply.span()) : side(last, scope),
-                    apply);
-        }
-        Checked narrow = lowering.apply(term, scope);
-        boolean mayBeWide = !narrow.faults().isNone()
-                && term instanceof Term.Read read
-                && read.array() instanceof Definition definition
-                && isRing(definition);
-        return mayBeWide ? element((Term.Read) term, scope) : leaf(narrow);
-    }
-
-    private static boolean isRing(Definition definition) {
-        return operation(definition.body()) != null
-                || (definition.body() instanceof Term.Read read
-                        && read.array() instanceof Definition other
-                        && isRing(other));
-    }
-
-    private Side element(Term.Read read, Map<Index, Expr> scope) {
-        Definition definition = (Definition) read.array();
-        List<Checked> subscripts = read.subscripts().stream()
-                .map(subscript -> lowering.apply(subscript, scope))
-                .toList();
-        Access access = Access.of(context.graph(), definition, Checked.values(subscripts), Checked.faults(subscripts));
-        Reading reading = new Reading(definition, access.subscripts());
-        Side element = elements.get(reading);
-        if (element == null) {
-            element = side(definition.body(), Definitions.scopeOf(definition, access.subscripts()));
-            elements.put(reading, element);
-        }
-        return new Side(
-                element.value,
-                access.subscriptFaults()
-                        .and(access.outside(context.sites(), read))
-                        .and(element.faults.onlyIf(access.isInside())));
-    }
-
-    private Side exponent(Checked exponent, Span span) {
-        FaultTests negative = context.sites().when(exponent.value().less(0), () -> Faults.negativePower(span));
-        return leaf(new Checked(exponent.value().max(0), exponent.faults().and(negative)));
-    }
-
-    private static Side leaf(Checked value) {
-        return new Side(WideInteger.of(value.value()), value.faults());
-    }
-
-    private Side combined(Op op, Side left, Side right, Term place) {
-        return new Side(
-                left.value.apply(op, right.value, new IntegerArithmetic(context.sites(), place.span())),
-                left.faults.and(right.faults));
-    }
-
-    private static @Nullable Op operation(Term term) {
-        if (!(term instanceof Term.Apply apply)) {
-            return null;
-        }
-        return switch (apply.builtin()) {
-            case ADD -> Op.ADD;
-            case SUBTRACT, NEGATE -> Op.SUBTRACT;
-            case MULTIPLY -> Op.MULTIPLY;
-            case POWER -> Op.POWER;
-            default -> null;
-        };
     }
 }

@@ -1,5 +1,6 @@
 package org.tailfold.compiler.lower;
 
+import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.error.Span;
@@ -54,9 +55,9 @@ final class IntegerArithmetic {
     }
 
     Checked power(Expr base, Expr exponent) {
-        FaultTests negative = sites.when(exponent.less(0), () -> Faults.negativePower(span));
-        Expr safe = exponent.max(0);
-        boolean written = safe.isKnown() && safe.value().bits() <= LONGEST_WRITTEN_POWER;
+        Checked natural = naturalExponent(exponent, base, base.graph().bool(false));
+        Expr safe = natural.value();
+        boolean written = isWrittenOut(safe);
         Expr power = written ? writtenPower(base, safe.value().bits()) : base.apply(Op.POWER, safe);
         return checked(power, Ranges.of(Op.POWER, base.range(), safe.range()), () -> {
                     Expr real = base.to(Type.F64);
@@ -64,16 +65,36 @@ final class IntegerArithmetic {
                             written ? writtenPower(real, safe.value().bits()) : real.apply(Op.POWER, safe.to(Type.F64));
                     return CheckedProduct.hasWrapped(power, estimate);
                 })
-                .after(negative);
+                .after(natural.faults());
+    }
+
+    /** An exponent that is not negative and gives the same power. Only 1 and -1 take a negative one, by its parity. */
+    Checked naturalExponent(Expr exponent, Expr base, Expr baseOverflows) {
+        if (exponent.range().low() >= 0) {
+            return Checked.safe(exponent);
+        }
+        Expr isUnit = base.equalTo(1).or(base.equalTo(-1)).and(baseOverflows.not());
+        return new Checked(
+                isUnit.isFalse() ? exponent.max(0) : exponent.max(exponent.and(1)),
+                sites.when(exponent.less(0).and(isUnit.not()), () -> Faults.negativePower(span)));
+    }
+
+    static boolean isWrittenOut(Expr exponent) {
+        return exponent.isKnown() && exponent.value().bits() <= LONGEST_WRITTEN_POWER;
     }
 
     /** By repeated squaring. */
     static Expr writtenPower(Expr base, long exponent) {
+        return writtenPower(base, exponent, Expr::times);
+    }
+
+    static Expr writtenPower(Expr base, long exponent, BinaryOperator<Expr> product) {
         if (exponent <= 1) {
             return exponent == 1 ? base : base.constant(1);
         }
-        Expr root = writtenPower(base, exponent / 2);
-        return exponent % 2 == 0 ? root.times(root) : root.times(root).times(base);
+        Expr root = writtenPower(base, exponent / 2, product);
+        Expr square = product.apply(root, root);
+        return exponent % 2 == 0 ? square : product.apply(square, base);
     }
 
     Checked floorDivide(Expr a, Expr b) {
@@ -89,7 +110,12 @@ final class IntegerArithmetic {
                 .after(byZero(b));
     }
 
-    Checked modulo(Expr a, Expr b) {
+    /** A power of two divides 2^64, so wrapping does not change the remainder by it. */
+    Checked modulo(WideInteger a, Expr b) {
+        return remainder(isPowerOfTwo(b) ? a.wrapped() : a.congruent(harmless(b)), b);
+    }
+
+    private Checked remainder(Expr a, Expr b) {
         if (isPowerOfTwo(b)) {
             return Checked.safe(a.and(b.minus(1)));
         }

@@ -15,6 +15,7 @@ import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Op;
+import org.tailfold.compiler.formula.Builtin;
 import org.tailfold.compiler.formula.Definition;
 import org.tailfold.compiler.formula.Faults;
 import org.tailfold.compiler.formula.Formula;
@@ -29,6 +30,7 @@ public final class Lowering {
     private final Graph graph;
     private final Builtins builtins;
     private final Definitions definitions;
+    private final WideTerms wide;
     private final Equalities equalities;
     private final List<Buffer> inputs;
 
@@ -37,7 +39,8 @@ public final class Lowering {
         this.graph = graph;
         this.builtins = new Builtins(context.sites(), math);
         this.definitions = new Definitions(context, formula, this::lower);
-        this.equalities = new Equalities(context, this::lower);
+        this.wide = new WideTerms(context, this);
+        this.equalities = new Equalities(context, wide);
         this.inputs = formula.inputs().stream()
                 .map(input -> new Buffer(input.name(), Buffer.Role.INPUT, input.layout()))
                 .toList();
@@ -96,6 +99,8 @@ public final class Lowering {
                         Angles.apply(Op.valueOf(apply.builtin().name()), angle.value(), context.math()),
                         angle.faults());
             }
+            case Term.Apply apply
+            when apply.builtin() == Builtin.MODULO && apply.type() == Type.INT -> remainder(apply, scope);
             case Term.Apply apply -> {
                 List<Checked> operands = lowerAll(apply.operands(), scope);
                 yield builtins.apply(apply.builtin(), Checked.values(operands), apply.span())
@@ -107,6 +112,14 @@ public final class Lowering {
         };
     }
 
+    private Checked remainder(Term.Apply apply, Map<Index, Expr> scope) {
+        WideTerms.Wide dividend = wide.lower(apply.operands().getFirst(), scope);
+        Checked divisor = lower(apply.operands().getLast(), scope);
+        return new IntegerArithmetic(context.sites(), apply.span())
+                .modulo(dividend.value(), divisor.value())
+                .after(dividend.faults().and(divisor.faults()));
+    }
+
     private static Checked choose(Checked test, Checked ifTrue, Checked ifFalse) {
         Expr holds = test.value();
         return new Checked(
@@ -116,7 +129,7 @@ public final class Lowering {
                         .and(ifFalse.faults().onlyIf(holds.not())));
     }
 
-    private Access access(Term.Read read, Map<Index, Expr> scope) {
+    Access access(Term.Read read, Map<Index, Expr> scope) {
         List<Checked> subscripts = lowerAll(read.subscripts(), scope);
         return Access.of(graph, read.array(), Checked.values(subscripts), Checked.faults(subscripts));
     }
@@ -130,19 +143,24 @@ public final class Lowering {
                 access.subscriptFaults().and(outside).and(element.faults().onlyIf(access.isInside())));
     }
 
-    private Checked element(Term.Read read, Access access) {
+    Checked element(Term.Read read, Access access) {
         return switch (read.array()) {
             case Definition definition -> definitions.read(definition, access);
             case Input input -> {
-                Expr stored = graph.load(inputs.get(input.number()), access.isInside(), access.positions());
+                Expr stored = stored(input, access);
                 Element element = input.layout().element();
-                Expr tooLarge = element == Element.U64 && read.type() == Type.INT ? stored.less(0) : graph.bool(false);
+                Expr tooLarge = read.isUnsigned() ? stored.less(0) : graph.bool(false);
 
                 yield new Checked(
                         StoredValues.decode(stored, element, read.type()),
                         context.sites().when(tooLarge, () -> Faults.overflow(read.span())));
             }
         };
+    }
+
+    /** An input's element as it lies in memory. */
+    Expr stored(Input input, Access access) {
+        return graph.load(inputs.get(input.number()), access.isInside(), access.positions());
     }
 
     private Checked reduce(Term.Reduce reduce, Map<Index, Expr> outer) {

@@ -4,24 +4,35 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Op;
+import org.tailfold.compiler.expr.Ranges;
 
 /** An integer made by {@code + - * ^}, which may pass 64 bits. It can be seen only through its residues. */
 final class WideInteger {
-    /** Null for a leaf, which fits in 64 bits. */
+    private static final long HALF = 1L << 32;
+
+    /** Null for a leaf, which fits in 64 bits. A SELECT's first operand is a leaf that holds the test. */
     private final @Nullable Op op;
 
     private final List<WideInteger> operands;
     private final Expr wrapped;
     private final Expr overflows;
     private final double mostBits;
+    private final boolean isUnsigned;
 
-    private WideInteger(@Nullable Op op, List<WideInteger> operands, Expr wrapped, Expr overflows, double mostBits) {
+    private WideInteger(
+            @Nullable Op op,
+            List<WideInteger> operands,
+            Expr wrapped,
+            Expr overflows,
+            double mostBits,
+            boolean isUnsigned) {
         this.op = op;
         this.operands = operands;
         this.wrapped = wrapped;
@@ -29,10 +40,30 @@ final class WideInteger {
         this.mostBits = overflows.isFalse()
                 ? Math.log(Math.max(1, (double) wrapped.range().magnitude())) / Math.log(2)
                 : mostBits;
+        this.isUnsigned = overflows.isFalse() ? wrapped.range().low() >= 0 : isUnsigned;
     }
 
     static WideInteger of(Expr value) {
-        return new WideInteger(null, List.of(), value, value.graph().bool(false), 0);
+        return new WideInteger(null, List.of(), value, value.graph().bool(false), 0, false);
+    }
+
+    /** The uint64 with these bits, as the sum of its halves. */
+    static WideInteger unsigned(Expr bits) {
+        Expr overflows = bits.less(0);
+        Expr high = bits.shiftRight(32).and(HALF - 1);
+        List<WideInteger> factors = List.of(of(high), of(bits.constant(HALF)));
+        WideInteger upper = new WideInteger(Op.MULTIPLY, factors, high.times(HALF), overflows, Long.SIZE, true);
+        return new WideInteger(Op.ADD, List.of(upper, of(bits.and(HALF - 1))), bits, overflows, Long.SIZE, true);
+    }
+
+    static WideInteger select(Expr test, WideInteger ifTrue, WideInteger ifFalse) {
+        return new WideInteger(
+                Op.SELECT,
+                List.of(of(test), ifTrue, ifFalse),
+                test.select(ifTrue.wrapped, ifFalse.wrapped),
+                test.select(ifTrue.overflows, ifFalse.overflows),
+                Math.max(ifTrue.mostBits, ifFalse.mostBits),
+                ifTrue.isUnsigned && ifFalse.isUnsigned);
     }
 
     /** An exponent must be a leaf. */
@@ -47,7 +78,7 @@ final class WideInteger {
                 ? mostBits * (double) other.wrapped.range().high()
                 : operation == Op.MULTIPLY ? mostBits + other.mostBits : Math.max(mostBits, other.mostBits) + 1;
         Expr anyOverflows = overflows.or(other.overflows).or(result.faults().any(wrapped.graph()));
-        return new WideInteger(operation, List.of(this, other), result.value(), anyOverflows, bits);
+        return new WideInteger(operation, List.of(this, other), result.value(), anyOverflows, bits, false);
     }
 
     /** The value modulo 2^64. */
@@ -58,6 +89,11 @@ final class WideInteger {
     /** Whether any step of it passes 64 bits. */
     Expr overflows() {
         return overflows;
+    }
+
+    /** Whether it is sure to be a uint64, and so overflows just where it wraps to a negative number. */
+    boolean isUnsigned() {
+        return isUnsigned;
     }
 
     /** A bound on the logarithm of its magnitude, wherever it is worked out. */
@@ -85,6 +121,28 @@ final class WideInteger {
                 new HashMap<>());
     }
 
+    /** An i64 with the same remainder by any i64 but 0 and -1. Where no step overflows, nothing is divided. */
+    Expr congruent(Expr modulus) {
+        BinaryOperator<Expr> sum = (a, b) -> congruent(Op.ADD, Op.CONGRUENT_SUM, a, b, modulus);
+        BinaryOperator<Expr> product = (a, b) -> congruent(Op.MULTIPLY, Op.CONGRUENT_PRODUCT, a, b, modulus);
+        return evaluate(
+                UnaryOperator.identity(),
+                (node, a, b) -> switch (Objects.requireNonNull(node.op)) {
+                    case ADD -> sum.apply(a, b);
+                    case SUBTRACT -> sum.apply(a, product.apply(b, b.constant(-1)));
+                    case MULTIPLY -> product.apply(a, b);
+                    default ->
+                        IntegerArithmetic.isWrittenOut(b)
+                                ? IntegerArithmetic.writtenPower(a, b.value().bits(), product)
+                                : a.apply(Op.CONGRUENT_POWER, b, modulus);
+                },
+                new HashMap<>());
+    }
+
+    private static Expr congruent(Op plain, Op reducing, Expr a, Expr b, Expr modulus) {
+        return Ranges.of(plain, a.range(), b.range()).isAny() ? a.apply(reducing, b, modulus) : a.apply(plain, b);
+    }
+
     /** A part of a sum, and whether it is subtracted. */
     record Summand(WideInteger value, boolean isNegated) {}
 
@@ -105,15 +163,17 @@ final class WideInteger {
 
     private Expr evaluate(UnaryOperator<Expr> ofExact, Rule rule, Map<WideInteger, Expr> done) {
         Expr result = done.get(this);
-        if (result == null) {
-            result = overflows.isFalse()
-                    ? ofExact.apply(wrapped)
-                    : rule.apply(
-                            this,
-                            operands.getFirst().evaluate(ofExact, rule, done),
-                            operands.getLast().evaluate(ofExact, rule, done));
-            done.put(this, result);
+        if (result != null) {
+            return result;
         }
+        if (overflows.isFalse()) {
+            result = ofExact.apply(wrapped);
+        } else {
+            Expr a = operands.get(operands.size() - 2).evaluate(ofExact, rule, done);
+            Expr b = operands.getLast().evaluate(ofExact, rule, done);
+            result = op == Op.SELECT ? operands.getFirst().wrapped.select(a, b) : rule.apply(this, a, b);
+        }
+        done.put(this, result);
         return result;
     }
 }

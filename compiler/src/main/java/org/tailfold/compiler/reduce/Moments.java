@@ -50,8 +50,8 @@ public record Moments(Statistic statistic, Type type, List<Integer> split) imple
     /** For bodies that are integers or reals, and a result of the given type. */
     public static Moments of(Statistic statistic, Type type, List<Expr> bodies) {
         List<Integer> split = IntStream.range(0, bodies.size())
-                .filter(v ->
-                        bodies.get(v).type() == Type.INT && !bodies.get(v).range().isWithin(EXACT_IN_F64))
+                .filter(v -> bodies.get(v).type() == Type.INT
+                        && !bodies.get(v).range().isWithin(EXACT_IN_F64))
                 .boxed()
                 .toList();
         return new Moments(statistic, type, split);
@@ -230,7 +230,9 @@ public record Moments(Statistic statistic, Type type, List<Integer> split) imple
     Expr distance(List<Expr> pivots, List<Expr> terms, int variable) {
         Expr low = terms.get(variable).to(Type.F64).minus(pivots.get(variable));
         int high = statistic.variables + split.indexOf(variable);
-        return split.contains(variable) ? terms.get(high).minus(pivots.get(high)).plus(low) : low;
+        return split.contains(variable)
+                ? terms.get(high).minus(pivots.get(high)).plus(low)
+                : low;
     }
 
     int termCount() {

@@ -1,11 +1,16 @@
 package org.tailfold.compiler.syntax;
 
+import static java.util.Map.entry;
+
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.error.Span;
@@ -21,18 +26,23 @@ final class Calls {
     private static final Map<String, Function> FUNCTIONS = new LinkedHashMap<>();
     private static final Map<String, Reduction> REDUCERS = new LinkedHashMap<>();
 
-    /** Other languages' names, which no count of edits would lead from. */
-    private static final Map<String, String> FOREIGN_NAMES = Map.of(
-            "ln", "log(x)",
-            "pow", "x^y",
-            "power", "x^y",
-            "mod", "x % y",
-            "length", "len(x)",
-            "size", "len(x)",
-            "float", "f64(x)",
-            "double", "f64(x)",
-            "avg", "mean(i: x[i])",
-            "cumsum", "sum(k in 0..t: x[k])");
+    /** Other languages' names for the same things, which no slip of the hand explains. */
+    private static final Map<String, String> FOREIGN_NAMES = Map.ofEntries(
+            entry("ln", "log(x)"),
+            entry("pow", "x^y"),
+            entry("power", "x^y"),
+            entry("mod", "x % y"),
+            entry("length", "len(x), the length of the first axis"),
+            entry("size", "len(x) or len(M, 1), the length of one axis, counting axes from 0"),
+            entry("float", "f64(x)"),
+            entry("double", "f64(x)"),
+            entry("fabs", "abs(x)"),
+            entry("arcsin", "asin(x)"),
+            entry("arccos", "acos(x)"),
+            entry("arctan", "atan(x)"),
+            entry("arctan2", "atan2(y, x)"),
+            entry("avg", "mean(i: x[i])"),
+            entry("cumsum", "sum(k in 0..t: x[k])"));
 
     static {
         for (Function function : Function.values()) {
@@ -101,19 +111,21 @@ final class Calls {
         if (reducerNames().contains(name.text())) {
             return problem(name.text() + " is a reducer, and needs an index", name.span(), reducerExample(name));
         }
-        List<String> known = new ArrayList<>(FUNCTIONS.keySet());
+        Set<String> known = new LinkedHashSet<>(FUNCTIONS.keySet());
         known.addAll(List.of("has", "len"));
         known.addAll(reducerNames());
-        String brackets = "an array is read with square brackets: " + name.text() + "[i]";
+        String otherwise = Spelling.similar(name.text(), known).isPresent()
+                ? "the functions and reducers are " + String.join(", ", known)
+                : "an array counts from 0, and is read with square brackets: " + name.text() + "[i]";
         return problem(
                 "unknown function " + name.text(),
                 name.span(),
-                suggestion(name, known).orElse(brackets));
+                suggestion(name, known).orElse(otherwise));
     }
 
-    private static Optional<String> suggestion(Name name, List<String> known) {
+    private static Optional<String> suggestion(Name name, Collection<String> known) {
         return Optional.ofNullable(FOREIGN_NAMES.get(name.text()))
-                .or(() -> Spelling.similar(name.text(), known))
+                .or(() -> Spelling.mistyped(name.text(), known))
                 .map(meant -> "did you mean " + meant + "?");
     }
 

@@ -115,7 +115,8 @@ final class NameCheck {
             schedule(find.loop(), visit);
             return 0;
         }
-        isRandom |= expression instanceof Expression.Call call && call.function().isRandom();
+        isRandom |=
+                expression instanceof Expression.Call call && call.function().isRandom();
         // min and max of many arguments become a chain of calls.
         int levels =
                 expression instanceof Expression.Call call ? call.arguments().size() : 1;

@@ -82,7 +82,7 @@ public final class Parser {
         }
         BigInteger value = new BigInteger(sign + number.text());
         if (value.bitLength() >= Long.SIZE) {
-            throw problem("this integer overflows 64 bits", number.span(), "write it as a real, with a decimal point");
+            throw problem("this integer overflows 64 bits", number.span(), "a let may hold it, for ==, != and %");
         }
         return new Statement.Param(name, Value.of(value.longValue()));
     }
@@ -280,7 +280,8 @@ public final class Parser {
                 expectation,
                 switch (peek().text()) {
                     case "=" -> "a comparison is written ==";
-                    case ":", "..", "..<" -> "a range belongs to an index, as in sum(i in 2..5: x[i])";
+                    case ":", "..", "..<" ->
+                        "a range belongs to an index, as in sum(i in 2..5: x[i]); 2..<5 leaves out the 5";
                     case "if" -> "a filter stands before a reducer's colon; elsewhere, write where(test, a, b)";
                     case "[" -> "only a name takes subscripts, all in one bracket: M[i, j]";
                     default -> null;

@@ -3,7 +3,6 @@ package org.tailfold.compiler.text;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -18,43 +17,6 @@ import org.tailfold.compiler.stage.Write;
 
 /** A kernel as C. Its parameters are its buffers, its arguments, and the number of the launch's first group. */
 public final class KernelText {
-    private static final Map<Op, String> HELPERS = Map.of(
-            Op.ABS, """
-            i64 integer_abs(i64 a) {
-              return a < 0 ? (i64) (0 - (u64) a) : a;
-            }
-            """,
-            Op.POWER, """
-            i64 integer_power(i64 base, i64 exponent) {
-              u64 result = 1;
-              for (u64 square = base; exponent > 0; exponent >>= 1, square *= square) {
-                result *= exponent & 1 ? square : 1;
-              }
-              return (i64) result;
-            }
-            """,
-            Op.POWER_MODULO, """
-            i64 integer_power_modulo(i64 base, i64 exponent, i64 modulus) {
-              i64 result = 1;
-              for (; exponent > 0; exponent >>= 1, base = base * base % modulus) {
-                result = exponent & 1 ? result * base % modulus : result;
-              }
-              return result;
-            }
-            """,
-            Op.GCD, """
-            i64 integer_gcd(i64 a, i64 b) {
-              u64 larger = a < 0 ? 0 - (u64) a : (u64) a;
-              u64 smaller = b < 0 ? 0 - (u64) b : (u64) b;
-              while (smaller != 0) {
-                const u64 rest = larger % smaller;
-                larger = smaller;
-                smaller = rest;
-              }
-              return (i64) larger;
-            }
-            """);
-
     private final Kernel kernel;
     private final Dialect dialect;
     private final Names names = new Names();
@@ -95,9 +57,7 @@ public final class KernelText {
         line("const " + declaration(kernel.thread()) + " = " + dialect.threadNumber() + ";");
         kernel.body().forEach(this::write);
         return dialect.prelude()
-                + helpers.stream()
-                        .map(op -> "\n" + dialect.helperPrefix() + HELPERS.get(op))
-                        .collect(Collectors.joining())
+                + Helpers.text(helpers, dialect)
                 + "\n" + dialect.kernelPrefix(kernel.groupSize()) + " " + entry(kernel) + "(\n    "
                 + String.join(",\n    ", parameters) + ") {\n" + body + "}\n";
     }

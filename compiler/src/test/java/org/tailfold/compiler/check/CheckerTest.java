@@ -101,6 +101,9 @@ class CheckerTest {
             r[i in 0..1] = len(M, i) => len's axis cannot depend on an index
             r = sum(i in 0..half: i) => a range's bound must be a whole number, and half is 0.5
             r[t in 0..1] = x[t + W / 2] => a subscript of x must be a whole number, and W / 2 is 1.5
+            r = sum(i in 0..700.000000000001: i) => must be a whole number
+            r = sum(i in 0..2^51 + 0.5: 0) => must be a whole number
+            r = sum(i in 0..1, j in 0..floor(i + 0.7 / 0.001): j) => must be a whole number
             r = sum(i in 0..inf: i) => must be a whole number
             r = sum(i in 0..1e30: i) => does not fit in 64 bits
             r[t in 0..1] = x[t / 1] => this is a real that varies

@@ -25,11 +25,12 @@ class PhiloxTest {
     }
 
     @Test
-    void makesRealsFromTheFirstWords() {
-        double first = ((0x6627e8d5 >>> 9) + 0.5) * 0x1p-23;
-        double second = ((0xe169c58d >>> 9) + 0.5) * 0x1p-23;
-        assertThat(Trial.of("r = rand(0, 0)").value()).isEqualTo(Value.real(Type.F32, first));
+    void makesEachRealFromTwoWordsOfItsOwn() {
+        double uniform = (0x6627e8d5 >>> 9) * 0x1p-23 + ((0xe169c58d >>> 9) + 0.5) * 0x1p-46;
+        double radial = (0xbc57ac4c >>> 1) * 0x1p-31 + ((0x9b00dbd8 & 511) + 0.5) * 0x1p-40;
+        double turns = ((0x9b00dbd8 >>> 9) + 0.5) * 0x1p-23;
+        assertThat(Trial.of("r = rand(0, 0)").value()).isEqualTo(Value.real(Type.F32, uniform));
         assertThat(Trial.of("r = randn(0, 0)").value().asDouble())
-                .isCloseTo(Math.sqrt(-2 * Math.log(first)) * Math.cos(2 * Math.PI * second), within(1e-6));
+                .isCloseTo(Math.sqrt(-2 * Math.log(radial)) * Math.cos(2 * Math.PI * turns), within(1e-6));
     }
 }

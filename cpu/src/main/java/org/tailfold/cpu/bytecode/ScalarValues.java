@@ -26,6 +26,7 @@ import org.tailfold.compiler.expr.Head;
 import org.tailfold.compiler.expr.Loading;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.loop.Addressing;
+import org.tailfold.compiler.math.Congruences;
 import org.tailfold.compiler.math.Erf;
 import org.tailfold.compiler.math.Reals;
 
@@ -34,6 +35,7 @@ final class ScalarValues {
     private static final ClassDesc MATH = ClassDesc.of("java.lang.Math");
     private static final ClassDesc EVALUATION = ClassDesc.of(Evaluation.class.getName());
 
+    private static final ClassDesc CONGRUENCES = ClassDesc.of(Congruences.class.getName());
     private static final int DEEPEST_SUM = 8;
 
     private final Frame frame;
@@ -249,6 +251,9 @@ final class ScalarValues {
         switch (op) {
             case FMA, ABS, MIN, MAX, SQRT, FLOOR, CEIL -> call(MATH, name, kind, kind, arity);
             case POWER_MODULO -> call(EVALUATION, "powerModulo", kind, kind, arity);
+            case CONGRUENT_SUM -> call(CONGRUENCES, "sum", kind, kind, arity);
+            case CONGRUENT_PRODUCT -> call(CONGRUENCES, "product", kind, kind, arity);
+            case CONGRUENT_POWER -> call(CONGRUENCES, "power", kind, kind, arity);
             case ROUND -> call(MATH, "rint", kind, kind, arity);
             case ERF -> call(ClassDesc.of(Erf.class.getName()), name, kind, kind, arity);
             case LOG2, POWER, GCD ->
