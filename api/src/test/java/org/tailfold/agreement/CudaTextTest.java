@@ -77,6 +77,8 @@ class CudaTextTest {
         try (Engine engine = open(MathMode.ACCURATE)) {
             engine.run(Program.compile(IntegersTest.REMAINDERS), IntegersTest.OPERANDS)
                     .close();
+            engine.run(Program.compile(IntegersTest.TOWERS), IntegersTest.OPERANDS)
+                    .close();
             engine.run(Program.compile("r[i in 0..99] = rand(1, i) + randn(1, i)"), Map.of())
                     .close();
             for (IntegerMomentsTest.Form form : IntegerMomentsTest.FORMS) {
@@ -84,7 +86,7 @@ class CudaTextTest {
                         .close();
             }
         }
-        assertThat(String.join("", compiled)).contains("integer_congruent_sum", "integer_congruent_power");
+        assertThat(String.join("", compiled)).contains("integer_congruent_sum", "integer_totient");
     }
 
     private Engine open(MathMode math) {

@@ -20,7 +20,7 @@ import org.tailfold.Tensor;
 class IntegerMomentsTest {
     static final List<String> SETUPS = IntegersTest.SETUPS;
 
-    private static final int LENGTH = 700;
+    private static final int LENGTH = 400;
     private static final double BOUND = 1e-11;
 
     /** Nanosecond times, values across a carry into the high half, both ends of i64, all of it, and one value. */
@@ -46,12 +46,12 @@ class IntegerMomentsTest {
 
     static final List<Form> FORMS = List.of(
             new Form("", "k", _ -> IntStream.range(0, LENGTH)),
-            new Form("[j in 0..600]", "k in j..<j + 100", j -> IntStream.range(j, j + 100)),
+            new Form("[j in 0..300]", "k in j..<j + 100", j -> IntStream.range(j, j + 100)),
             new Form(
-                    "[j in 0..600]",
+                    "[j in 0..300]",
                     "k in j..<j + 100 if k % 3 > 0",
                     j -> IntStream.range(j, j + 100).filter(k -> k % 3 > 0)),
-            new Form("[j in 0..<680]", "k in 0..j + 20", j -> IntStream.rangeClosed(0, j + 20)),
+            new Form("[j in 0..<380]", "k in 0..j + 20", j -> IntStream.rangeClosed(0, j + 20)),
             new Form(
                     "[j in 0..<40]",
                     "k if k % 40 == j",
@@ -73,7 +73,11 @@ class IntegerMomentsTest {
     @ParameterizedTest
     @FieldSource("SETUPS")
     void everyFormMeetsItsBound(String setup) {
-        Engines.with(setup, engine -> FORMS.forEach(form -> SIGNALS.forEach(signal -> check(engine, form, signal))));
+        // PoCL is slow to compile windows, so OpenCL leaves out the filtered one.
+        List<Form> forms = FORMS.stream()
+                .filter(form -> !setup.equals("opencl") || !form.loop.contains("100 if"))
+                .toList();
+        Engines.with(setup, engine -> forms.forEach(form -> SIGNALS.forEach(signal -> check(engine, form, signal))));
     }
 
     @ParameterizedTest

@@ -31,6 +31,8 @@ class IntegersTest {
             t[i] = (a[i] * b[i] + 1) % 2^40; o[i] = (square[i - 1] ?? (2^70)) % m[i]
             """;
 
+    static final String TOWERS = "r[i] = (a[i]^(b[i]^2 * 3^(i % 90) + (i + 70)^(i % 12) - 1) + 1) % m[i]";
+
     private static final long[] ENDS = {
         Long.MIN_VALUE,
         Long.MIN_VALUE + 1,
@@ -110,8 +112,35 @@ class IntegersTest {
                     """, Map.of("m", 4_000_000_007L)))
                     .containsExactly(309, 4_000_000_001L, 100, 200, 0, 341, 11);
             assertFails(engine, "r[i in 0..3] = 3^(100 + i) % (i - 2)", Map.of(), "division by zero");
-            assertFails(engine, "r[i in 62..63] = 3^(2^i) % 7", Map.of(), "overflow");
         });
+    }
+
+    @ParameterizedTest
+    @FieldSource("SETUPS")
+    void anExponentMayPassI64(String setup) {
+        Engines.with(setup, engine -> {
+            try (Results results = engine.run(Program.compile(TOWERS), OPERANDS)) {
+                assertRemainders(results, "r", i -> {
+                    BigInteger exponent = big(B[i])
+                            .pow(2)
+                            .multiply(big(3).pow(i % 90))
+                            .add(big(i + 70L).pow(i % 12));
+                    return big(A[i])
+                            .modPow(exponent.subtract(BigInteger.ONE), big(M[i]).abs())
+                            .add(BigInteger.ONE);
+                });
+            }
+            assertThat(values(engine, """
+                    a = 7^(10^30 - 1) % 1000; b = 3^(2^100) % 2^40; c = 2^(2^(2^10)) % -1000; d = (-1)^(1 - 2^70) % 5
+                    e = (-1)^(2^70 + 1) == -1
+                    """, Map.of())).containsExactly(143, 1L, -464, 4, 1);
+            assertFails(engine, "r[k in 69..70] = 3^(5 - 2^k) % 7", Map.of(), "negative power");
+        });
+    }
+
+    @Test
+    void anExponentOfUnknownSignIsAnError() {
+        Engines.with("cpu", engine -> assertFails(engine, "r = 3^(2^70 - (2^70 + 1)) % 7", Map.of(), "nearly equal"));
     }
 
     @Test

@@ -77,6 +77,8 @@ public enum Op implements Head {
     CONGRUENT_PRODUCT(8),
     /** The exponent is not negative. */
     CONGRUENT_POWER(200),
+    /** Euler's, of the operand's magnitude; 1 for 0. It factors its operand, which is 1 unless the result is needed. */
+    TOTIENT(20),
     /** Of the operands' absolute values, taken as unsigned. */
     GCD(200);
 

@@ -23,12 +23,16 @@ public final class Faults {
                 Problem.Kind.DATA,
                 "integer overflow: this value does not fit in 64 bits",
                 span,
-                "==, != and % take + - * ^ past 64 bits exactly, exponents aside; reals go further, but keep only 16 digits,"
+                "==, != and % take + - * ^ past 64 bits exactly; reals go further, but keep only 16 digits,"
                         + " which spoils a remainder or an equality");
     }
 
     public static Problem tooWide(int bits, Span span) {
-        return data("integer overflow: an equality may go past 64 bits, but not past " + bits, span);
+        return data("integer overflow: an equality or an exponent may go past 64 bits, but not past " + bits, span);
+    }
+
+    public static Problem unknownExponent(Span span) {
+        return data("integer overflow: this power's exponent is a difference of nearly equal terms past 64 bits", span);
     }
 
     public static Problem notAnInteger(double value, Span span) {

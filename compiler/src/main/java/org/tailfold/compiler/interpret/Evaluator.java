@@ -34,7 +34,7 @@ public final class Evaluator {
     private final Map<Index, Value> indexValues = new HashMap<>();
     private final Memo elements = new Memo();
     private final WideEquality wideEquality = new WideEquality(this);
-    private final WideRemainder wideRemainder = new WideRemainder(this);
+    private final WideRemainder wideRemainder = new WideRemainder(this, wideEquality);
 
     Evaluator(List<MemorySegment> inputs, Monitor monitor) {
         this.inputs = inputs;

@@ -127,7 +127,7 @@ public final class Operations {
     }
 
     /** A unit, 1 or -1, has the same powers every two steps, and so takes a negative exponent. */
-    static long exponent(long value, boolean ofUnit, Span span) {
+    private static long exponent(long value, boolean ofUnit, Span span) {
         if (value < 0 && !ofUnit) {
             throw Faults.negativePower(span);
         }

@@ -22,7 +22,7 @@ final class WideEquality {
     private final Evaluator evaluator;
     private final Memo narrowElements = new Memo();
 
-    /** Only the comparison that made them remembers them, which bounds the memory. */
+    /** Only the term that made them remembers them, which bounds the memory. */
     private Map<Element, BigInteger> wideElements = new HashMap<>();
 
     WideEquality(Evaluator evaluator) {
@@ -30,11 +30,15 @@ final class WideEquality {
     }
 
     boolean holds(Term left, Term right) {
+        return exactly(left).equals(exactly(right));
+    }
+
+    BigInteger exactly(Term term) {
         Map<Element, BigInteger> outer = wideElements;
         wideElements = new HashMap<>();
-        boolean isEqual = evaluate(left).equals(evaluate(right));
+        BigInteger value = evaluate(term);
         wideElements = outer;
-        return isEqual;
+        return value;
     }
 
     private BigInteger element(Definition definition, long[] indices) {

@@ -20,9 +20,11 @@ final class WideRemainder {
     private record Element(Definition definition, LongBuffer indices) {}
 
     private final Evaluator evaluator;
+    private final WideEquality exponents;
     private final Memo exactElements = new Memo();
 
-    WideRemainder(Evaluator evaluator) {
+    WideRemainder(Evaluator evaluator, WideEquality exponents) {
+        this.exponents = exponents;
         this.evaluator = evaluator;
     }
 
@@ -83,12 +85,16 @@ final class WideRemainder {
         private Residue power(Term.Apply power) {
             Residue base = evaluate(power.operands().getFirst());
             boolean isUnit = base.isExact && base.value.abs().equals(BigInteger.ONE);
-            long exponent = Operations.exponent(
-                    evaluator.evaluate(power.operands().getLast()).bits(), isUnit, power.span());
-            if (exponent < Long.SIZE || isUnit) {
-                return fitted(base.value.pow((int) (isUnit ? exponent % 2 : exponent)), base.isExact);
+            BigInteger exponent = exponents.exactly(power.operands().getLast());
+            if (isUnit) {
+                return new Residue(exponent.testBit(0) ? base.value : BigInteger.ONE, true);
             }
-            return new Residue(base.value.modPow(BigInteger.valueOf(exponent), modulus), false);
+            if (exponent.signum() < 0) {
+                throw Faults.negativePower(power.span());
+            }
+            return exponent.compareTo(BigInteger.valueOf(Long.SIZE)) < 0
+                    ? fitted(base.value.pow(exponent.intValue()), base.isExact)
+                    : new Residue(base.value.modPow(exponent, modulus), false);
         }
 
         private Residue read(Term.Read read, long[] indices) {

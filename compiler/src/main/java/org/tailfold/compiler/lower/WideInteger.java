@@ -4,20 +4,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Op;
-import org.tailfold.compiler.expr.Ranges;
 
 /** An integer made by {@code + - * ^}, which may pass 64 bits. It can be seen only through its residues. */
 final class WideInteger {
     private static final long HALF = 1L << 32;
 
-    /** Null for a leaf, which fits in 64 bits. A SELECT's first operand is a leaf that holds the test. */
+    /** Null for a leaf, which fits in 64 bits. A SELECT's first operand is a leaf that holds the test. A POWER's last is a leaf, which stands in for a wide exponent
+     * between it and the base, if there is one. */
     private final @Nullable Op op;
 
     private final List<WideInteger> operands;
@@ -25,6 +24,8 @@ final class WideInteger {
     private final Expr overflows;
     private final double mostBits;
     private final boolean isUnsigned;
+    private final Map<Expr, Expr> congruents = new HashMap<>();
+    private @Nullable Expr estimate;
 
     private WideInteger(
             @Nullable Op op,
@@ -81,6 +82,12 @@ final class WideInteger {
         return new WideInteger(operation, List.of(this, other), result.value(), anyOverflows, bits, false);
     }
 
+    /** This power, with the exponent for which its own stands in. */
+    WideInteger withExponent(WideExponent exponent) {
+        List<WideInteger> all = List.of(operands.getFirst(), exponent.value(), operands.getLast());
+        return new WideInteger(Op.POWER, all, wrapped, overflows, mostBits, false);
+    }
+
     /** The value modulo 2^64. */
     Expr wrapped() {
         return wrapped;
@@ -121,26 +128,61 @@ final class WideInteger {
                 new HashMap<>());
     }
 
-    /** An i64 with the same remainder by any i64 but 0 and -1. Where no step overflows, nothing is divided. */
-    Expr congruent(Expr modulus) {
-        BinaryOperator<Expr> sum = (a, b) -> congruent(Op.ADD, Op.CONGRUENT_SUM, a, b, modulus);
-        BinaryOperator<Expr> product = (a, b) -> congruent(Op.MULTIPLY, Op.CONGRUENT_PRODUCT, a, b, modulus);
-        return evaluate(
-                UnaryOperator.identity(),
-                (node, a, b) -> switch (Objects.requireNonNull(node.op)) {
-                    case ADD -> sum.apply(a, b);
-                    case SUBTRACT -> sum.apply(a, product.apply(b, b.constant(-1)));
-                    case MULTIPLY -> product.apply(a, b);
-                    default ->
-                        IntegerArithmetic.isWrittenOut(b)
-                                ? IntegerArithmetic.writtenPower(a, b.value().bits(), product)
-                                : a.apply(Op.CONGRUENT_POWER, b, modulus);
-                },
-                new HashMap<>());
+    /** Roughly its value, as an f64 that may be infinite. It is NaN if terms past i64 nearly cancel. */
+    Expr estimate() {
+        if (estimate == null) {
+            Expr exact = wrapped.to(Type.F64);
+            estimate = overflows.isFalse() ? exact : overflows.select(estimateOfStep(), exact);
+        }
+        return estimate;
     }
 
-    private static Expr congruent(Op plain, Op reducing, Expr a, Expr b, Expr modulus) {
-        return Ranges.of(plain, a.range(), b.range()).isAny() ? a.apply(reducing, b, modulus) : a.apply(plain, b);
+    private Expr estimateOfStep() {
+        Expr a = left().estimate();
+        Expr b = operands.getLast().estimate();
+        return switch (Objects.requireNonNull(op)) {
+            case ADD -> roughSum(a, b);
+            case SUBTRACT -> roughSum(a, b.negate());
+            case MULTIPLY -> a.times(b);
+            case SELECT -> operands.getFirst().wrapped.select(a, b);
+            default -> {
+                Expr size = a.abs().apply(Op.POWER, b);
+                Expr isOdd = operands.getLast().wrapped.and(1).to(Type.BOOL);
+                yield a.less(0).and(isOdd).select(size.negate(), size);
+            }
+        };
+    }
+
+    /** An infinity may stand for as little as 2^1024, so it outweighs only what is far smaller. */
+    private static Expr roughSum(Expr a, Expr b) {
+        Expr larger = a.abs().max(b.abs()).min(a.constant(0x1p1000));
+        Expr cancels =
+                a.less(0).xor(b.less(0)).and(larger.less(a.abs().min(b.abs()).times(a.constant(1.5))));
+        return cancels.select(a.constant(Double.NaN), a.plus(b));
+    }
+
+    /** An i64 with the same remainder by any i64 but 0 and -1. Where no step overflows, nothing is divided. */
+    Expr congruent(Expr modulus) {
+        Expr result = overflows.isFalse() ? wrapped : congruents.get(modulus);
+        if (result == null) {
+            Congruent steps = new Congruent(modulus);
+            Expr a = left().congruent(modulus);
+            Expr b = operands.getLast().congruent(modulus);
+            result = switch (Objects.requireNonNull(op)) {
+                case ADD -> steps.sum(a, b);
+                case SUBTRACT -> steps.difference(a, b);
+                case MULTIPLY -> steps.product(a, b);
+                case SELECT -> operands.getFirst().wrapped.select(a, b);
+                default ->
+                    operands.size() == 2 ? steps.power(a, b) : steps.power(a, new WideExponent(operands.get(1)), b);
+            };
+            congruents.put(modulus, result);
+        }
+        return result;
+    }
+
+    private WideInteger left() {
+        return operands.get(op == Op.SELECT ? 1 : 0);
     }
 
     /** A part of a sum, and whether it is subtracted. */
@@ -169,7 +211,7 @@ final class WideInteger {
         if (overflows.isFalse()) {
             result = ofExact.apply(wrapped);
         } else {
-            Expr a = operands.get(operands.size() - 2).evaluate(ofExact, rule, done);
+            Expr a = left().evaluate(ofExact, rule, done);
             Expr b = operands.getLast().evaluate(ofExact, rule, done);
             result = op == Op.SELECT ? operands.getFirst().wrapped.select(a, b) : rule.apply(this, a, b);
         }

@@ -9,6 +9,7 @@ import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.formula.Builtin;
 import org.tailfold.compiler.formula.Definition;
+import org.tailfold.compiler.formula.Faults;
 import org.tailfold.compiler.formula.Index;
 import org.tailfold.compiler.formula.Input;
 import org.tailfold.compiler.formula.Term;
@@ -62,14 +63,24 @@ final class WideTerms {
         Wide left = apply.builtin() == Builtin.NEGATE
                 ? leaf(Checked.safe(context.graph().integer(0)))
                 : lower(apply.operands().getFirst(), scope);
-        Term last = apply.operands().getLast();
-        if (op != Op.POWER) {
-            return combined(op, left, lower(last, scope), apply);
+        Wide right = lower(apply.operands().getLast(), scope);
+        return op == Op.POWER ? power(left, right, apply) : combined(op, left, right, apply);
+    }
+
+    private Wide power(Wide base, Wide exponent, Term place) {
+        if (exponent.value.overflows().isFalse()) {
+            return power(base, new Checked(exponent.value.wrapped(), exponent.faults), place);
         }
-        Checked exponent = lowering.lower(last, scope);
+        WideExponent wide = new WideExponent(exponent.value);
+        FaultTests unknown = context.sites().when(wide.isUnknown(), () -> Faults.unknownExponent(place.span()));
+        Wide power = power(base, new Checked(wide.narrowed(), exponent.faults.and(unknown)), place);
+        return new Wide(power.value.withExponent(wide), power.faults);
+    }
+
+    private Wide power(Wide base, Checked exponent, Term place) {
         Checked natural =
-                integers(apply).naturalExponent(exponent.value(), left.value.wrapped(), left.value.overflows());
-        return combined(op, left, leaf(natural.after(exponent.faults())), apply);
+                integers(place).naturalExponent(exponent.value(), base.value.wrapped(), base.value.overflows());
+        return combined(Op.POWER, base, leaf(natural.after(exponent.faults())), place);
     }
 
     private Wide element(Term.Read read, Access access) {

@@ -1,12 +1,13 @@
 package org.tailfold.compiler.text;
 
-import java.util.EnumSet;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.tailfold.compiler.expr.Op;
 
-/** The operations on integers that C lacks, as functions. The congruent ones follow {@code Congruences}. */
+/** The operations on integers that C lacks, as functions. {@code Congruences} and {@code Totient} explain theirs. */
 final class Helpers {
     private static final Map<Op, String> TEXTS = Map.of(
             Op.ABS, """
@@ -80,19 +81,80 @@ final class Helpers {
               }
               return result;
             }
+            """,
+            Op.TOTIENT, """
+            i64 integer_square(i64 value, i64 modulus) {
+              const i64 square = integer_congruent_product(value, value, modulus) % modulus;
+              return square < 0 ? square + modulus : square;
+            }
+
+            bool integer_is_prime(i64 odd) {
+              bool passes = true;
+              const i64 twos = (odd - 1) & (1 - odd);
+              for (i64 base = 2; base <= 37 && passes; base++) {
+                i64 power = integer_congruent_power(base, (odd - 1) / twos, odd) % odd;
+                power += power < 0 ? odd : 0;
+                passes = power == 1;
+                for (i64 left = twos; left > 1 && !passes; left >>= 1) {
+                  passes = power == odd - 1;
+                  power = integer_square(power, odd);
+                }
+              }
+              return passes;
+            }
+
+            i64 integer_factor(i64 composite) {
+              i64 divisor = composite;
+              for (i64 shift = 1; divisor == composite; shift++) {
+                i64 slow = 2;
+                i64 fast = 2;
+                divisor = 1;
+                for (i64 lap = 0; divisor == 1; lap++) {
+                  i64 gaps = 1;
+                  for (i64 at = 0; at <= lap / 16; at++) {
+                    slow = integer_square(slow, composite) - shift;
+                    fast = integer_square(integer_square(fast, composite) - shift, composite) - shift;
+                    gaps = integer_congruent_product(gaps, slow - fast, composite);
+                  }
+                  divisor = integer_gcd(gaps, composite);
+                }
+              }
+              return divisor;
+            }
+
+            i64 integer_totient(i64 number) {
+              u64 rest = number < 0 ? 0 - (u64) number : (u64) (number + (number == 0));
+              u64 totient = rest;
+              for (i64 trial = 2; rest > 1; trial++) {
+                i64 prime = trial <= 37 ? trial : (i64) rest;
+                while (prime > 37 && !integer_is_prime(prime)) {
+                  prime = integer_factor(prime);
+                }
+                totient -= rest % (u64) prime == 0 ? totient / (u64) prime : 0;
+                while (rest % (u64) prime == 0) {
+                  rest /= (u64) prime;
+                }
+              }
+              return (i64) totient;
+            }
             """);
+
+    /** What each one calls, directly or not. */
+    private static final Map<Op, List<Op>> CALLED = Map.of(
+            Op.CONGRUENT_POWER, List.of(Op.CONGRUENT_PRODUCT),
+            Op.TOTIENT, List.of(Op.GCD, Op.CONGRUENT_PRODUCT, Op.CONGRUENT_POWER));
 
     private Helpers() {}
 
     /** The functions for these operations, after those that they call. */
     static String text(Set<Op> used, Dialect dialect) {
-        Set<Op> needed = EnumSet.noneOf(Op.class);
-        needed.addAll(used);
-        if (used.contains(Op.CONGRUENT_POWER)) {
-            needed.add(Op.CONGRUENT_PRODUCT);
+        Set<Op> needed = new LinkedHashSet<>();
+        for (Op op : used) {
+            needed.addAll(CALLED.getOrDefault(op, List.of()));
+            needed.add(op);
         }
         return needed.stream()
-                .map(op -> "\n" + dialect.helperPrefix() + TEXTS.get(op))
+                .map(op -> ("\n" + TEXTS.get(op)).replaceAll("(?m)^(?=\\w)", dialect.helperPrefix()))
                 .collect(Collectors.joining());
     }
 }

@@ -59,7 +59,7 @@ class HintsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"prod(k in 1..30: k) % 31", "2^100 // 3 % 7", "2^(2^70) % 7"})
+    @ValueSource(strings = {"prod(k in 1..30: k) % 31", "2^100 // 3 % 7", "sum(k in 0..1: 2^62) % 7"})
     void anOverflowDoesNotAdviseReals(String expression) {
         assertThat(hint(expression)).doesNotContain("f64").contains("spoils a remainder");
     }

@@ -29,6 +29,7 @@ import org.tailfold.compiler.loop.Addressing;
 import org.tailfold.compiler.math.Congruences;
 import org.tailfold.compiler.math.Erf;
 import org.tailfold.compiler.math.Reals;
+import org.tailfold.compiler.math.Totient;
 
 /** The expressions of one statement as scalar bytecode. A value that is used twice is worked out first, into a local. */
 final class ScalarValues {
@@ -254,6 +255,7 @@ final class ScalarValues {
             case CONGRUENT_SUM -> call(CONGRUENCES, "sum", kind, kind, arity);
             case CONGRUENT_PRODUCT -> call(CONGRUENCES, "product", kind, kind, arity);
             case CONGRUENT_POWER -> call(CONGRUENCES, "power", kind, kind, arity);
+            case TOTIENT -> call(ClassDesc.of(Totient.class.getName()), "of", kind, kind, arity);
             case ROUND -> call(MATH, "rint", kind, kind, arity);
             case ERF -> call(ClassDesc.of(Erf.class.getName()), name, kind, kind, arity);
             case LOG2, POWER, GCD ->
