@@ -57,6 +57,7 @@ final class RandomNumbers {
         return enciphered(words, seed);
     }
 
+    /** Between rounds the odd words are only XORed, so the mask of the result serves for them too. */
     private static Expr[] enciphered(Expr[] plain, Expr seed) {
         Expr[] words = plain;
         for (long round = 0; round < Philox.ROUNDS; round++) {
@@ -65,13 +66,13 @@ final class RandomNumbers {
             Expr product0 = words[0].times(Philox.MULTIPLIER_0 & WORD);
             Expr product1 = words[2].times(Philox.MULTIPLIER_1 & WORD);
             words = new Expr[] {
-                high(product1).xor(words[1]).xor(key0),
-                low(product1),
-                high(product0).xor(words[3]).xor(key1),
-                low(product0)
+                low(product1.shiftRight(32).xor(words[1]).xor(key0)),
+                product1,
+                low(product0.shiftRight(32).xor(words[3]).xor(key1)),
+                product0
             };
         }
-        return words;
+        return new Expr[] {words[0], low(words[1]), words[2], low(words[3])};
     }
 
     private static Expr low(Expr value) {
