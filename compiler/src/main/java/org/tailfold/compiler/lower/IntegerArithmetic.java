@@ -112,7 +112,17 @@ final class IntegerArithmetic {
 
     /** A power of two divides 2^64, so wrapping does not change the remainder by it. */
     Checked modulo(WideInteger a, Expr b) {
-        return remainder(isPowerOfTwo(b) ? a.wrapped() : a.congruent(harmless(b)), b);
+        if (a.overflows().isFalse() || isPowerOfTwo(b)) {
+            return remainder(a.wrapped(), b);
+        }
+        Expr congruent = a.congruent(harmless(b));
+        if (b.range().low() <= 0) {
+            return remainder(congruent, b);
+        }
+        // On the CPU this is scalar code, where a branch on the sign would often be mispredicted.
+        Expr truncated = congruent.remainder(b);
+        return Checked.safe(
+                truncated.plus(b.and(truncated.shiftRight(63))).max(0).min(b.minus(1)));
     }
 
     private Checked remainder(Expr a, Expr b) {
