@@ -28,10 +28,10 @@ class RandomNumbersTest {
     void theTailsAreLongAndStayInside(String setup) {
         Engines.with(setup, engine -> {
             assertThat(values(engine, "r[i] = rand(1, a[i], b[i])", EXTREMES))
-                    .containsExactly(0x1p-47, 1 - 0x1p-24, 0x1p-47);
+                    .containsExactly(0x1p-48, 1 - 0x1p-24, 0x1p-48);
             double far = Math.sqrt(-2 * Math.log(0x1p-41));
             assertThat(values(engine, "r[i] = randn(1, a[i], b[i])", EXTREMES))
-                    .containsExactly(new double[] {far, Math.sqrt(0x1p-23), -far}, within(3e-6));
+                    .containsExactly(new double[] {far, 0x1p-11, -far}, within(3e-6));
         });
     }
 

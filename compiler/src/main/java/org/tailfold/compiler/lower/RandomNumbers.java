@@ -16,7 +16,7 @@ final class RandomNumbers {
     /** The operands are the seed, then the counters. */
     static Expr uniform(List<Expr> operands) {
         Expr[] words = block(operands);
-        return fraction(words[0].shiftRight(9), 23, words[1].shiftRight(9), 23);
+        return fraction(words[0].shiftRight(8), 24, words[1].shiftRight(9), 23);
     }
 
     static Expr normal(List<Expr> operands) {
@@ -29,11 +29,11 @@ final class RandomNumbers {
         return radius.times(radius.constant(Philox.TWO_PI).times(turns).apply(Op.COS));
     }
 
-    /** Each product here is exact, so an FMA rounds as an addition does. Positive reals are ordered as their bits. */
+    /** Each product here is exact, so an FMA rounds as an addition does. */
     private static Expr fraction(Expr first, int firstBits, Expr second, int secondBits) {
         Expr rest = middle(second, firstBits + secondBits);
-        Expr sum = first.to(Type.F32).fma(rest.constant(Math.scalb(1.0, -firstBits)), rest);
-        return sum.bits().min(Float.floatToIntBits(Philox.BELOW_ONE)).fromBits(Type.F32);
+        Expr held = first.min(Philox.greatestDigits(firstBits)).to(Type.F32);
+        return held.fma(held.constant(Math.scalb(1.0, -firstBits)), rest);
     }
 
     /** {@code (steps + 0.5) / 2^bits}. */

@@ -15,14 +15,12 @@ public final class Philox {
     public static final int KEY_STEP_1 = 0xBB67AE85;
     public static final float TWO_PI = (float) (2 * Math.PI);
 
-    public static final float BELOW_ONE = Math.nextDown(1f);
-
     private Philox() {}
 
-    /** Strictly between 0 and 1, from the top 23 bits of each of the first two words. */
+    /** Strictly between 0 and 1, from the top 24 bits of the first word and the top 23 of the second. */
     public static float rand(long seed, long... counters) {
         int[] words = block(seed, counters);
-        return fraction(words[0] >>> 9, 23, words[1] >>> 9, 23);
+        return fraction(words[0] >>> 8, 24, words[1] >>> 9, 23);
     }
 
     /** The Box-Muller transform of the last two words, with every step rounded to f32. The radius takes 40 bits. */
@@ -31,6 +29,11 @@ public final class Philox {
         float radius = (float) Math.sqrt(-2 * (float) StrictMath.log(fraction(words[2] >>> 1, 31, words[3] & 511, 9)));
         float turns = ((words[3] >>> 9) + 0.5f) * 0x1p-23f;
         return radius * (float) StrictMath.cos(TWO_PI * turns);
+    }
+
+    /** The digits of 1 - 2^-23. A fraction that starts with no greater ones cannot round to 1. */
+    public static int greatestDigits(int bits) {
+        return (int) ((1L << bits) - (1L << (bits - 23)));
     }
 
     /** The generator's four output words. */
@@ -49,8 +52,8 @@ public final class Philox {
 
     /** The middle of the step that two groups of binary digits name. Small values keep the digits of the second. */
     private static float fraction(int first, int firstBits, int second, int secondBits) {
-        float sum = Math.scalb((float) first, -firstBits) + Math.scalb(second + 0.5f, -firstBits - secondBits);
-        return Math.min(sum, BELOW_ONE);
+        float held = (float) Math.min(first, greatestDigits(firstBits));
+        return Math.scalb(held, -firstBits) + Math.scalb(second + 0.5f, -firstBits - secondBits);
     }
 
     private static void encipher(int[] words, long seed) {

@@ -26,7 +26,7 @@ class PhiloxTest {
 
     @Test
     void makesEachRealFromTwoWordsOfItsOwn() {
-        double uniform = (0x6627e8d5 >>> 9) * 0x1p-23 + ((0xe169c58d >>> 9) + 0.5) * 0x1p-46;
+        double uniform = (0x6627e8d5 >>> 8) * 0x1p-24 + ((0xe169c58d >>> 9) + 0.5) * 0x1p-47;
         double radial = (0xbc57ac4c >>> 1) * 0x1p-31 + ((0x9b00dbd8 & 511) + 0.5) * 0x1p-40;
         double turns = ((0x9b00dbd8 >>> 9) + 0.5) * 0x1p-23;
         assertThat(Trial.of("r = rand(0, 0)").value()).isEqualTo(Value.real(Type.F32, uniform));
