@@ -137,8 +137,8 @@ final class Expressions {
         long unsigned = inputs.unsignedScalar(name.text()).orElse(0);
         if (unsigned < 0) {
             Value wrapped = Value.of(unsigned);
-            Typed rest =
-                    new Typed(new Term.Scalar(name.text() + " - 2^64", wrapped, span), inputs.sortOf(name.text(), wrapped));
+            Typed rest = new Typed(
+                    new Term.Scalar(name.text() + " - 2^64", wrapped, span), inputs.sortOf(name.text(), wrapped));
             return Promotion.binary(
                     Operator.ADD, integerLiteral(BigInteger.ONE.shiftLeft(Long.SIZE), span), rest, span);
         }
