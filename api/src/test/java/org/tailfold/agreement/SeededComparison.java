@@ -1,7 +1,6 @@
 package org.tailfold.agreement;
 
 import java.util.function.Consumer;
-import org.tailfold.Device;
 import org.tailfold.Engine;
 
 /** Compares a device with the reference on the examples of some seeds. */
@@ -16,7 +15,7 @@ interface SeededComparison {
         }
         int count = Integer.parseInt(arguments[2]);
         int failed;
-        try (Engine engine = Engine.open(Device.parse(arguments[0]))) {
+        try (Engine engine = Setup.parse(arguments[0]).openForGood()) {
             failed = comparison.compare(engine, Long.parseLong(arguments[1]), count, System.out::println);
         }
         System.out.println((count - failed) + " passed, " + failed + " failed");

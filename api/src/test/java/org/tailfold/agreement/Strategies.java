@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.tailfold.Device;
 import org.tailfold.Engine;
 import org.tailfold.Plan;
 import org.tailfold.Tensor;
@@ -20,7 +19,7 @@ public final class Strategies {
             System.exit(2);
         }
         int failed = 0;
-        try (Engine engine = Engine.open(Device.parse(arguments[0]))) {
+        try (Engine engine = Setup.parse(arguments[0]).openForGood()) {
             for (Job job : StrategyTable.JOBS) {
                 List<String> faults = faults(engine, job);
                 faults.forEach(fault -> System.out.println("FAIL " + fault));

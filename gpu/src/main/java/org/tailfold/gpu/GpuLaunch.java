@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.backend.DeviceMemory;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Storage;
+import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.Machine;
 import org.tailfold.gpu.driver.Gpu;
@@ -22,7 +23,7 @@ final class GpuLaunch implements Machine.Compiled {
     private final DeviceMemory sharedCounter;
     private final Compilation loaded;
 
-    private final int groupSize;
+    private final Kernel code;
     private final long slice;
     private final long[] scalars;
 
@@ -31,7 +32,8 @@ final class GpuLaunch implements Machine.Compiled {
         this.sharedCounter = sharedCounter;
         this.loaded = loaded;
 
-        this.groupSize = launch.kernel().groupSize();
+        this.code = launch.kernel();
+        int groupSize = code.groupSize();
         double inTime = (double) launch.kernel().groups() * SLICE_SECONDS / launch.seconds(gpu.facts());
         // Where f64 units are scarce, fewer groups keep them busy.
         long groupsPerUnit =
@@ -78,7 +80,7 @@ final class GpuLaunch implements Machine.Compiled {
             }
             long[] own = scalars.clone();
             own[own.length - 1] = first;
-            gpu.launch(kernel, Math.min(slice, groups - first), groupSize, memories, own);
+            gpu.launch(code, kernel, Math.min(slice, groups - first), memories, own);
         }
     }
 }

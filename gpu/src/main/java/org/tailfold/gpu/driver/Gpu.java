@@ -5,6 +5,7 @@ import java.util.List;
 import org.tailfold.compiler.backend.DeviceFacts;
 import org.tailfold.compiler.backend.DeviceHeap;
 import org.tailfold.compiler.backend.DeviceMemory;
+import org.tailfold.compiler.loop.Kernel;
 
 /**
  * One open card with one in-order queue. A copy waits only for queued work that uses its memory. Any thread may call it, virtual threads too. Failures are {@code Problem}s.
@@ -23,6 +24,11 @@ public interface Gpu extends DeviceHeap, AutoCloseable {
      * the low half of its {@code long}.
      */
     void launch(GpuKernel kernel, long groups, int groupSize, DeviceMemory[] buffers, long[] scalars);
+
+    /** The same, with the loop code that the kernel was written from, which a simulator runs in its place. */
+    default void launch(Kernel code, GpuKernel kernel, long groups, DeviceMemory[] buffers, long[] scalars) {
+        launch(kernel, groups, code.groupSize(), buffers, scalars);
+    }
 
     /** As {@link #upload}, but the end of the copy may still be under way. Later work waits for it. */
     default void send(MemorySegment from, DeviceMemory to, long toOffset) {
