@@ -26,6 +26,9 @@
     <!-- A module's own options for the JVM that runs its tests. -->
     <test.options/>
     <test.forks>1</test.forks>
+    <!-- The tags of the tests that only -Pall runs. -->
+    <excludedGroups>soak,cluster</excludedGroups>
+    <test.soak>false</test.soak>
   </properties>
 
   <dependencyManagement>
@@ -76,8 +79,7 @@
             <execution>
               <id>default-testCompile</id>
               <configuration>
-                <forkCount>${test.forks}</forkCount>
-            <useModulePath>false</useModulePath>
+                <useModulePath>false</useModulePath>
               </configuration>
             </execution>
           </executions>
@@ -109,6 +111,9 @@
             <forkCount>${test.forks}</forkCount>
             <useModulePath>false</useModulePath>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <systemPropertyVariables>
+              <tailfold.test.soak>${test.soak}</tailfold.test.soak>
+            </systemPropertyVariables>
             <environmentVariables>
               <!-- File names in tests are not all ASCII. -->
               <LC_ALL>C.UTF-8</LC_ALL>
@@ -190,6 +195,15 @@
       </activation>
       <properties>
         <maven.test.skip>true</maven.test.skip>
+      </properties>
+    </profile>
+
+    <!-- -Pall: the long tests too. -->
+    <profile>
+      <id>all</id>
+      <properties>
+        <excludedGroups/>
+        <test.soak>true</test.soak>
       </properties>
     </profile>
 

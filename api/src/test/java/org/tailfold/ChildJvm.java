@@ -2,7 +2,6 @@ package org.tailfold;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.abort;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -30,8 +29,7 @@ record ChildJvm(Process process) {
         try {
             Engine.open(Device.parse(device)).close();
         } catch (NoDeviceException missing) {
-            System.out.println("Skipped a test: " + missing.reason());
-            abort(missing.reason());
+            Suite.skipWithout(device, missing);
         }
     }
 

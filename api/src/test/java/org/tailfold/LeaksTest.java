@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,6 +17,7 @@ class LeaksTest {
 
     @ParameterizedTest
     @FieldSource("DEVICES")
+    @Tag("soak")
     void runsAndFormulasLeaveNothingBehind(String device, @TempDir Path cache)
             throws IOException, InterruptedException {
         ChildJvm.require(device);

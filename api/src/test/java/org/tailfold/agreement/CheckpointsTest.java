@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,7 +29,7 @@ import org.tailfold.Tensor;
 
 /** A kill leaves some beginning of the file, so every beginning must resume to the same results and the same file. */
 class CheckpointsTest {
-    static final List<String> SETUPS = Stream.of("cpu", "opencl", "cuda")
+    static final List<String> SETUPS = Engines.cardsAnd("cpu").stream()
             .map(device -> device + " tile.operations=30000")
             .toList();
 
@@ -63,8 +62,7 @@ class CheckpointsTest {
     @FieldSource("SETUPS")
     void anyBeginningOfTheFileResumes(String setup) {
         Random random = new Random(1);
-        // PoCL is slow to compile tiles, so OpenCL takes one fold and one search.
-        for (String formula : setup.startsWith("opencl") ? List.of(FORMULAS.get(0), FORMULAS.get(4)) : FORMULAS) {
+        for (String formula : FORMULAS) {
             List<double[]> expected = new ArrayList<>();
             Engines.with(
                     "reference",

@@ -10,17 +10,19 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.FieldSource;
 import org.tailfold.Tensor;
 
 /** Formulas at which a rewrite could go wrong, and which random ones seldom reach. */
 class CornersTest {
+    static final List<String> SETUPS = Engines.cardsAnd("cpu", "cpu cpu.vectorize=always", Engines.SLICED_CUDA);
+
     private static final List<Job> JOBS = Stream.of(widths(), bools(), empties(), guards(), scopes(), factors(), ties())
             .flatMap(List::stream)
             .toList();
 
     @ParameterizedTest
-    @ValueSource(strings = {"cpu", "cpu cpu.vectorize=always", "opencl", "cuda"})
+    @FieldSource("SETUPS")
     void aDeviceAgrees(String setup) {
         Engines.with(setup, engine -> assertThat(Job.differences(engine, JOBS)).isEmpty());
     }

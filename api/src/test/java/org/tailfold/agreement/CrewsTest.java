@@ -29,6 +29,7 @@ import org.tailfold.NoDeviceException;
 import org.tailfold.Options;
 import org.tailfold.Program;
 import org.tailfold.Results;
+import org.tailfold.Suite;
 import org.tailfold.Tensor;
 import org.tailfold.compiler.backend.Crew;
 import org.tailfold.compiler.backend.DeviceFacts;
@@ -41,7 +42,9 @@ import org.tailfold.tiles.TileInterface;
 
 /** Runs whose tiles are shared among devices, in one process or as if in several. */
 class CrewsTest {
-    static final List<String> TOGETHER = Stream.of("cpu,opencl", "cuda,opencl,cpu")
+    static final List<String> TOGETHER = Stream.concat(
+                    Stream.of("simulated-cuda,simulated-opencl,cpu", "cuda,opencl,cpu"),
+                    Suite.SOAKS ? Stream.of("cpu,opencl") : Stream.empty())
             .map(devices -> devices + " tile.operations=4000000")
             .toList();
 

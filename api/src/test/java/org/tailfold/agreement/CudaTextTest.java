@@ -2,12 +2,12 @@ package org.tailfold.agreement;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
-import static org.junit.jupiter.api.Assumptions.abort;
 import static org.tailfold.agreement.Operand.f32;
 
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.tailfold.CardlessCuda;
 import org.tailfold.Engine;
@@ -15,6 +15,7 @@ import org.tailfold.MathMode;
 import org.tailfold.Options;
 import org.tailfold.Plan;
 import org.tailfold.Program;
+import org.tailfold.Suite;
 import org.tailfold.gpu.cuda.Nvrtc;
 
 /** NVRTC takes the kernels that a large card would get. No card is needed. */
@@ -49,6 +50,7 @@ class CudaTextTest {
     }
 
     @Test
+    @Tag("soak")
     void randomFormulasCompile() {
         try (Engine engine = open(MathMode.ACCURATE)) {
             for (long seed = 4000; seed < 4000 + RANDOM_FORMULAS; seed++) {
@@ -90,10 +92,10 @@ class CudaTextTest {
     }
 
     private Engine open(MathMode math) {
-        Nvrtc nvrtc = Nvrtc.find().orElseGet(() -> {
-            System.out.println("Skipped a test: " + Nvrtc.howToGet());
-            return abort(Nvrtc.howToGet());
-        });
+        if (Nvrtc.find().isEmpty()) {
+            Suite.skipOutsideCi(Nvrtc.howToGet());
+        }
+        Nvrtc nvrtc = Nvrtc.find().orElseThrow();
         return CardlessCuda.open(Options.defaults().withMath(math), source -> {
             nvrtc.compile(source, HOPPER);
             compiled.add(source);

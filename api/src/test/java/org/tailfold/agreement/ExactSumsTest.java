@@ -23,7 +23,7 @@ import org.tailfold.Tensor;
 
 /** Under exact math every sum has the bits of {@link BigDecimal}'s, rounded once. */
 class ExactSumsTest {
-    static final List<String> SETUPS = List.of("cpu", "cpu cpu.vectorize=always", "opencl", "cuda");
+    static final List<String> SETUPS = Engines.cardsAnd("cpu", "cpu cpu.vectorize=always");
 
     private static final int SEEDS = Integer.getInteger("tailfold.test.sums", 1);
     private static final int LENGTH = 1031;

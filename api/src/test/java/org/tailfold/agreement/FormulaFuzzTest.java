@@ -17,7 +17,9 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.tailfold.DataException;
 import org.tailfold.Device;
+import org.tailfold.ElementType;
 import org.tailfold.Engine;
+import org.tailfold.MathMode;
 import org.tailfold.Options;
 import org.tailfold.Program;
 import org.tailfold.Results;
@@ -28,7 +30,7 @@ import org.tailfold.Tensor;
 /** Any text gives a result or a TailfoldException, in little memory; or else it is long work that can be cancelled. */
 class FormulaFuzzTest {
     private static final long FIRST_SEED = Long.getLong("tailfold.fuzz.seed", 0);
-    private static final int CASES = Integer.getInteger("tailfold.fuzz.cases", 800);
+    private static final int CASES = Integer.getInteger("tailfold.fuzz.cases", 960);
     private static final Duration LONG_WORK = Duration.ofMillis(500);
     private static final Duration HUNG = Duration.ofSeconds(Integer.getInteger("tailfold.fuzz.hung", 60));
     private static final long MOST_GARBAGE = 2L << 30;
@@ -37,6 +39,11 @@ class FormulaFuzzTest {
 
     /** An integer that comes of these, such as an argmin, may differ by their rounding. */
     private static final Pattern ROUNDING = Pattern.compile("exp|log|sin|tan|hypot");
+
+    /** Without these, exact math gives every device the same reals. */
+    private static final Pattern INEXACT = Pattern.compile(ROUNDING.pattern() + "|var|std|cov|prod|\\^");
+
+    private static final Pattern SINGLE = Pattern.compile("\\b(x|f32)\\b");
 
     private static final List<String> FORMULAS = List.of(
             "r = sum(i: n[i] * m[i] + 3); s = argmax(i: x[i] * 2 - y[i])",
@@ -53,7 +60,10 @@ class FormulaFuzzTest {
             "r = count(i, j: n[i]^30 - 1 == m[j]^30 - 1); s = any(a in -5..5, b in 0..9: a * a == 2 * b + 1)",
             "r[i] = where(n[i] > 0 or not m[i] != 2, 100 // n[i], -m[g[i]]) + int(round(x[i] * 3)) % 5",
             "r[j] = argmin(i: M[i, j] * g[i + 1]); s[i] = prod(j in 0..2: sign(M[i, j]) + 2); u = all(i, j: M[i, j] < 9)",
-            "let p = sum(i: m[i]); let q[i] = p * n[i] - 1; r[i in 1..<len(n)] = q[i] - q[i - 1] + len(M, 1)");
+            "let p = sum(i: m[i]); let q[i] = p * n[i] - 1; r[i in 1..<len(n)] = q[i] - q[i - 1] + len(M, 1)",
+            "r[j] = sum(i: abs(x[i] - y[j]) / 3); s = mean(i if n[i] > 0: y[i] * 0.1 + m[i])",
+            "let c = mean(i: y[i]); r[i] = (y[i] - c) / sqrt(1 + sum(j in 0..i: y[j] * y[j]))",
+            "r[i] = logsumexp(j: M[i, j] * x[j] / 16); s[t in 0..<30] = sum(k in t..t + 9: exp(y[k] / 4))");
 
     private static final Map<String, Tensor> INPUTS = Map.of(
             "x", Operand.f32("x", 40).whole(),
@@ -64,12 +74,15 @@ class FormulaFuzzTest {
             "M", Operand.i64("M", 1, 5, 40).whole());
 
     private final Engine cpu = Engine.open(Device.cpu(), OPTIONS);
+    private final Engine exactCpu = Engine.open(Device.cpu(), OPTIONS.withMath(MathMode.EXACT));
 
     @AutoClose
     private final Engine reference = Engine.open(Device.reference(), OPTIONS);
 
     private int refused;
     private int compared;
+    private int comparedReals;
+    private int comparedExactly;
 
     @Test
     void anyTextGivesAResultOrOurOwnError() throws InterruptedException {
@@ -92,12 +105,15 @@ class FormulaFuzzTest {
             }
         }
         System.out.printf(
-                "Of %d texts, %d were refused, and %d were compared with the reference.%n", CASES, refused, compared);
+                "Of %d texts, %d were refused, and %d were compared with the reference: %d with reals, %d of them exactly.%n", CASES, refused, compared, comparedReals, comparedExactly);
         assertThat(faults).isEmpty();
-        // Only now, since it would wait for a run that hangs.
+        // Only now, since they would wait for a run that hangs.
         cpu.close();
+        exactCpu.close();
         assertThat(refused).isGreaterThan(CASES / 5);
         assertThat(compared).isGreaterThan(CASES / 5);
+        assertThat(comparedReals).isGreaterThan(CASES / 20);
+        assertThat(comparedExactly).isGreaterThan(CASES / 40);
     }
 
     private void check(String text) throws InterruptedException {
@@ -116,28 +132,61 @@ class FormulaFuzzTest {
         }
         if (actual.isPresent()) {
             try (Results results = actual.get()) {
-                finished(reference, program)
-                        .ifPresent(expected -> compare(
-                                expected, results, !ROUNDING.matcher(text).find()));
-            } catch (DataException _) {
-                // An error in a value that no output needs may go unreported.
+                Optional<Results> judged;
+                try {
+                    judged = finished(reference, program);
+                } catch (DataException _) {
+                    // An error in a value that no output needs may go unreported.
+                    return;
+                }
+                if (judged.isPresent()) {
+                    try (Results expected = judged.get()) {
+                        compare(text, expected, results);
+                        compareExactly(text, program, expected);
+                    }
+                }
             }
         }
     }
 
-    private void compare(Results expected, Results actual, boolean isExact) {
-        try (expected) {
-            for (String name : expected.names()) {
-                Tensor wanted = expected.get(name);
-                assertThat(actual.get(name)).hasToString(wanted.toString());
-                if (isExact && !wanted.type().isReal()) {
-                    assertThat(RandomFormulas.difference(wanted, actual.get(name), Example.Tolerance.NONE))
-                            .as(name)
-                            .isEmpty();
-                }
+    private void compare(String text, Results expected, Results actual) {
+        for (String name : expected.names()) {
+            Tensor wanted = expected.get(name);
+            assertThat(actual.get(name)).hasToString(wanted.toString());
+            if (wanted.type().isReal()) {
+                assertSame(name, expected, actual, tolerance(text, wanted));
+            } else if (!ROUNDING.matcher(text).find()) {
+                assertSame(name, expected, actual, Example.Tolerance.NONE);
             }
-            compared++;
         }
+        compared++;
+        comparedReals += hasReals(expected) ? 1 : 0;
+    }
+
+    /** A mutant's terms are unknown, so the contract's widest bound is taken of its largest result, or of 1. */
+    private static Example.Tolerance tolerance(String text, Tensor wanted) {
+        Precision precision = wanted.type() == ElementType.F32 || SINGLE.matcher(text).find() ? Precision.F32 : Precision.F64;
+        double scale = Arrays.stream(wanted.toDoubleArray()).filter(Double::isFinite).map(Math::abs).reduce(1, Math::max);
+        return Example.Tolerance.absolute(precision.moment * scale);
+    }
+
+    private void compareExactly(String text, Program program, Results expected) throws InterruptedException {
+        if (hasReals(expected) && !INEXACT.matcher(text).find()) {
+            finished(exactCpu, program).ifPresent(actual -> {
+                try (actual) {
+                    expected.names().forEach(name -> assertSame(name, expected, actual, Example.Tolerance.NONE));
+                    comparedExactly++;
+                }
+            });
+        }
+    }
+
+    private static boolean hasReals(Results results) {
+        return results.names().stream().anyMatch(name -> results.get(name).type().isReal());
+    }
+
+    private static void assertSame(String name, Results expected, Results actual, Example.Tolerance tolerance) {
+        assertThat(RandomFormulas.difference(expected.get(name), actual.get(name), tolerance)).as(name).isEmpty();
     }
 
     /** Empty if it was long work, and stopped when cancelled. */

@@ -139,7 +139,7 @@ public final class IllConditioned {
     /** Takes a length, which 32 divides, and devices. Prints the worst share for each type, reducer and shape. */
     public static void main(String[] arguments) {
         List<Engine> engines = IntStream.range(1, arguments.length)
-                .mapToObj(at -> Engine.open(Device.parse(arguments[at])))
+                .mapToObj(at -> Setup.parse(arguments[at]).openForGood())
                 .toList();
         Map<String, Measurement> worst = new TreeMap<>();
         for (Measurement each : measure(engines, Integer.parseInt(arguments[0]), List.of(Shape.values()))) {

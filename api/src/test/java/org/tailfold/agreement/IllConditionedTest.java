@@ -4,14 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.FieldSource;
 import org.tailfold.agreement.IllConditioned.Shape;
 
 class IllConditionedTest {
+    static final List<String> DEVICES = Engines.cardsAnd("cpu");
+
     @ParameterizedTest
-    @ValueSource(strings = {"cpu", "opencl", "cuda"})
+    @FieldSource("DEVICES")
     void errorsStayWithinTheirBounds(String device) {
-        // PoCL takes a second for each kernel.
+        // PoCL takes a second for each kernel. The simulated card has all of OpenCL's shapes.
         List<Shape> shapes = device.equals("opencl") ? List.of(Shape.WHOLE, Shape.WINDOWS) : List.of(Shape.values());
         Engines.with(
                 device,

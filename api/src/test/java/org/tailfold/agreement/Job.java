@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import org.tailfold.DataException;
 import org.tailfold.Device;
 import org.tailfold.Engine;
 import org.tailfold.Program;
@@ -36,7 +35,7 @@ final class Job {
         return this;
     }
 
-    /** Its data must end the run with an error. */
+    /** Its data must end the run with the reference's error. */
     Job failing() {
         mustFail = true;
         return this;
@@ -90,11 +89,9 @@ final class Job {
     /** Runs it, and describes the first value that is not the reference's. */
     Optional<String> difference(Engine engine, Map<String, Tensor> bindings) {
         if (mustFail) {
-            try {
-                engine.run(program(), bindings).close();
-                return Optional.of("raises no error");
-            } catch (DataException _) {
-                return Optional.empty();
+            try (Engine reference = Engine.open(Device.reference())) {
+                return Failures.difference(
+                        Failures.of(reference, program(), bindings()), Failures.of(engine, program(), bindings));
             }
         }
         try (Results actual = engine.run(program(), bindings)) {

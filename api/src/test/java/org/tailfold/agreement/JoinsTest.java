@@ -8,9 +8,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.tailfold.Engine;
 import org.tailfold.Options;
 import org.tailfold.Program;
@@ -19,7 +21,7 @@ import org.tailfold.Tensor;
 
 /** Joins in {@code count} and {@code any}, and joins whose tables do not fit. */
 class JoinsTest {
-    static final List<String> DEVICES = List.of("cpu", "opencl", "cuda");
+    static final List<String> DEVICES = Engines.cardsAnd("cpu");
 
     private static final List<Job> COUNTS = Stream.of(
                     new Job("r[n in 5..400 by 5] = count(a in 0..20, b in a..20: a^2 + b^2 == n)"),
@@ -107,7 +109,8 @@ class JoinsTest {
 
     /** The solutions of a Pell equation. */
     @ParameterizedTest
-    @FieldSource("DEVICES")
+    @ValueSource(strings = {"cpu", "opencl", "cuda"})
+    @Tag("soak")
     void aLargeTableIsProbedInOneGo(String device) {
         assumeTrue(Runtime.getRuntime().maxMemory() > 3L << 29, "the table needs a heap of 1.5 GiB");
         String text = "h = find(a in 1..20000000, c in 1..17000000: a^2 == 7 * c^2 + 1)";

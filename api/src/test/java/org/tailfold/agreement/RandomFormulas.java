@@ -1,7 +1,6 @@
 package org.tailfold.agreement;
 
 import java.util.Arrays;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -50,13 +49,9 @@ public final class RandomFormulas {
         Engine current = reference;
         try {
             if (example.mustFail()) {
-                if (!fails(reference, program, example.bindings())) {
-                    return Optional.of("the reference raises no error");
-                }
+                Optional<DataException> expected = Failures.of(reference, program, example.bindings());
                 current = tested;
-                return fails(tested, program, example.bindings())
-                        ? Optional.empty()
-                        : Optional.of("the device raises no error");
+                return Failures.difference(expected, Failures.of(tested, program, example.bindings()));
             }
             try (Results expected = reference.run(program, example.bindings())) {
                 current = tested;
@@ -70,15 +65,6 @@ public final class RandomFormulas {
                     .map(frame -> "\n      at " + frame)
                     .collect(Collectors.joining());
             return Optional.of(current.device() + " throws " + thrown + frames);
-        }
-    }
-
-    static boolean fails(Engine engine, Program program, Map<String, ?> bindings) {
-        try {
-            engine.run(program, bindings).close();
-            return false;
-        } catch (DataException _) {
-            return true;
         }
     }
 

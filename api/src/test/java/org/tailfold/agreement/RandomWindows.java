@@ -33,7 +33,7 @@ public final class RandomWindows {
     static int compare(Engine tested, long firstSeed, int count, Consumer<String> report) {
         int failed = 0;
         try (Engine reference = Engine.open(Device.reference());
-                Engine cramped = Engine.open(tested.device(), TINY_MEMORY)) {
+                Engine cramped = Setup.openBeside(tested, TINY_MEMORY)) {
             for (long seed = firstSeed; seed < firstSeed + count; seed++) {
                 WindowExample example = new WindowExample(seed);
                 Optional<String> fault = fault(tested, reference, example, seed);
@@ -65,9 +65,8 @@ public final class RandomWindows {
                 return Optional.of("only the reference raises: " + missed.reason());
             }
         } catch (DataException raised) {
-            return RandomFormulas.fails(reference, whole, example.bindings())
-                    ? Optional.empty()
-                    : Optional.of("only the device raises: " + raised.reason());
+            return Failures.difference(Failures.of(reference, whole, example.bindings()), Optional.of(raised))
+                    .map(difference -> difference + "; the device's error is: " + raised.reason());
         } catch (RuntimeException | LinkageError | AssertionError thrown) {
             return Optional.of(thrown + " at "
                     + Arrays.stream(thrown.getStackTrace()).limit(4).toList());

@@ -20,7 +20,7 @@ import org.tailfold.Tensor;
 
 /** Values that a careless rewrite or order would take out of their type's range or precision, against plain Java. */
 class RangeOfRealsTest {
-    static final List<String> SETUPS = List.of("reference", "cpu", "cpu cpu.vectorize=always", "opencl", "cuda");
+    static final List<String> SETUPS = Engines.cardsAnd("reference", "cpu", "cpu cpu.vectorize=always");
 
     /** The contract's bound on a phase, and the function's own error. */
     private static final double PHASE = 1e-5 + 1e-6;

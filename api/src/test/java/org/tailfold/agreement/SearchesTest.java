@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 import org.tailfold.DataException;
@@ -17,22 +18,13 @@ import org.tailfold.Tensor;
 
 /** {@code find} on each device, against answers that owe nothing to the compiler. */
 class SearchesTest {
-    static final List<String> DEVICES = List.of("reference", "cpu", "opencl", "cuda");
-    static final List<String> SETUPS = List.of(
-            "reference",
-            "cpu",
-            "cpu cpu.vectorize=always",
-            "cpu search.hits=4",
-            "cpu search.modulus=7",
-            "cpu search.buckets=0",
-            "opencl",
-            "opencl search.hits=4",
-            "opencl search.modulus=7",
-            "opencl search.buckets=0",
-            "cuda",
-            "cuda search.hits=4",
-            "cuda search.modulus=7",
-            "cuda search.buckets=0");
+    static final List<String> DEVICES = Engines.cardsAnd("reference", "cpu");
+    static final List<String> SETUPS = Stream.concat(
+                    Stream.of("reference", "cpu cpu.vectorize=always", Engines.SLICED_CUDA),
+                    Engines.cardsAnd("cpu").stream()
+                            .flatMap(device -> Stream.of("", " search.hits=4", " search.modulus=7", " search.buckets=0")
+                                    .map(device::concat)))
+            .toList();
 
     private static final int EQUATIONS = Integer.getInteger("tailfold.test.equations", 24);
 

@@ -31,6 +31,7 @@ import org.tailfold.MemoryException;
 import org.tailfold.Options;
 import org.tailfold.Program;
 import org.tailfold.Run;
+import org.tailfold.Suite;
 import org.tailfold.Tensor;
 import org.tailfold.compiler.error.Problem;
 
@@ -38,7 +39,7 @@ import org.tailfold.compiler.error.Problem;
 @Timeout(value = 240, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class ServiceTest {
     static final List<String> DEVICES = List.of(
-            System.getProperty("tailfold.service.devices", "cpu,opencl,cuda").split(",", -1));
+            System.getProperty("tailfold.service.devices", "cpu," + String.join(",", Suite.REAL_CARDS)).split(",", -1));
 
     private static final int THREADS = Integer.getInteger("tailfold.service.threads", 32);
     private static final int ROUNDS = 2;

@@ -4,13 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.FieldSource;
 
 class StrategiesTest {
+    static final List<String> SETUPS = Engines.cardsAnd("cpu", "cpu cpu.vectorize=always");
+
     @ParameterizedTest
-    @ValueSource(strings = {"cpu", "cpu cpu.vectorize=always", "opencl", "cuda"})
+    @FieldSource("SETUPS")
     void eachStrategyIsChosenAndAgrees(String setup) {
         Engines.with(
                 setup,
@@ -19,12 +23,22 @@ class StrategiesTest {
                         .isEmpty());
     }
 
-    /** Each size takes every n-th job, since compiling them is slow. */
+    /** Shuffles and the last block's merge must also work when a launch's groups come a few at a time. */
+    @Test
+    void slicesAgree() {
+        Engines.with(
+                Engines.SLICED_CUDA,
+                engine -> assertThat(Job.differences(engine, StrategyTable.JOBS)).isEmpty());
+    }
+
+    /** Each size takes every n-th job, since compiling them, or simulating a few threads at a time, is slow. */
     @ParameterizedTest
     @CsvSource({
-        "opencl, 64, 0, 7",
-        "opencl, 8, 2, 7",
-        "opencl, 1, 4, 7",
+        "simulated-cuda, 64, 0, 3",
+        "simulated-cuda, 8, 1, 3",
+        "simulated-opencl, 8, 2, 3",
+        "simulated-opencl, 1, 0, 3",
+        "opencl, 64, 0, 6",
         "cuda, 64, 0, 3",
         "cuda, 32, 1, 3",
         "cuda, 8, 2, 3"
@@ -39,5 +53,16 @@ class StrategiesTest {
             assertThat(engine.plan(first.program(), first.bindings()).explain()).contains("of " + size + " threads");
             assertThat(Job.differences(engine, jobs)).isEmpty();
         });
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "opencl, 64, 3, 6",
+        "opencl, 8, 1, 3",
+        "opencl, 1, 2, 3"
+    })
+    @Tag("soak")
+    void smallerGroupsAgreeThroughOpenCl(String device, int size, int firstJob, int stride) {
+        smallerGroupsAgree(device, size, firstJob, stride);
     }
 }

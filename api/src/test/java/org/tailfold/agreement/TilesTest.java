@@ -8,7 +8,7 @@ import static org.tailfold.agreement.Operand.i8;
 
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.FieldSource;
 import org.tailfold.MemoryException;
 import org.tailfold.Options;
 import org.tailfold.Tensor;
@@ -38,7 +38,7 @@ class TilesTest {
             new Job("s[i] = sum(j: M[i, j]); r[i] = s[i] - (s[i + 1] ?? 0)", i8("M", 20_001, 10)));
 
     @ParameterizedTest
-    @ValueSource(strings = {"opencl", "cuda"})
+    @FieldSource("org.tailfold.agreement.Engines#CARDS")
     void arraysPastTheMemoryLimit(String device) {
         Engines.with(
                 device,
@@ -47,7 +47,7 @@ class TilesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"opencl", "cuda"})
+    @FieldSource("org.tailfold.agreement.Engines#CARDS")
     void arraysPastTheLargestAllocation(String device) {
         Engines.with(device + " gpu.largestAllocation=" + LIMIT / 2, engine -> {
             assertThat(Job.differences(engine, JOBS)).isEmpty();
@@ -56,7 +56,7 @@ class TilesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"opencl", "cuda"})
+    @FieldSource("org.tailfold.agreement.Engines#CARDS")
     void aGatherThatNoTileCanHoldIsRefused(String device) {
         Job gather = new Job("r[i] = x[v[i]] ?? 0", f32("x", 100_003), i64("v", 1000, 50));
         Engines.with(

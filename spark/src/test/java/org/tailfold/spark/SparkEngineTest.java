@@ -27,6 +27,7 @@ import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskStart;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.tailfold.DataException;
@@ -44,6 +45,7 @@ import org.tailfold.Tensor;
 import org.tailfold.files.Sources;
 
 /** The Java entry point on a caller's session, here with executors in the same process. */
+@Tag("cluster")
 class SparkEngineTest {
     private static final Options EXACT = Options.defaults().withMath(MathMode.EXACT);
     private static final Program SWEEP = Program.compile("r[t in 0..<40] = sum(i: x[i] * (t - i % 7))");

@@ -3,12 +3,12 @@ package org.tailfold.gpu.cuda;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.abort;
 
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.tailfold.compiler.error.Problem;
+import org.tailfold.gpu.driver.Skips;
 
 final class NvrtcTest {
     private static final int FUTURE_CARD = 990;
@@ -74,7 +74,10 @@ final class NvrtcTest {
     }
 
     private static Nvrtc nvrtc() {
-        return Nvrtc.find().orElseGet(() -> abort(Nvrtc.howToGet()));
+        if (Nvrtc.find().isEmpty()) {
+            Skips.outsideCi(Nvrtc.howToGet());
+        }
+        return Nvrtc.find().orElseThrow();
     }
 
     private static String text(byte[] binary) {
