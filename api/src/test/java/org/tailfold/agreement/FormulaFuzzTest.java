@@ -105,7 +105,8 @@ class FormulaFuzzTest {
             }
         }
         System.out.printf(
-                "Of %d texts, %d were refused, and %d were compared with the reference: %d with reals, %d of them exactly.%n", CASES, refused, compared, comparedReals, comparedExactly);
+                "Of %d texts, %d were refused, and %d were compared with the reference: %d with reals, %d of them exactly.%n",
+                CASES, refused, compared, comparedReals, comparedExactly);
         assertThat(faults).isEmpty();
         // Only now, since they would wait for a run that hangs.
         cpu.close();
@@ -165,8 +166,12 @@ class FormulaFuzzTest {
 
     /** A mutant's terms are unknown, so the contract's widest bound is taken of its largest result, or of 1. */
     private static Example.Tolerance tolerance(String text, Tensor wanted) {
-        Precision precision = wanted.type() == ElementType.F32 || SINGLE.matcher(text).find() ? Precision.F32 : Precision.F64;
-        double scale = Arrays.stream(wanted.toDoubleArray()).filter(Double::isFinite).map(Math::abs).reduce(1, Math::max);
+        Precision precision =
+                wanted.type() == ElementType.F32 || SINGLE.matcher(text).find() ? Precision.F32 : Precision.F64;
+        double scale = Arrays.stream(wanted.toDoubleArray())
+                .filter(Double::isFinite)
+                .map(Math::abs)
+                .reduce(1, Math::max);
         return Example.Tolerance.absolute(precision.moment * scale);
     }
 
@@ -182,11 +187,14 @@ class FormulaFuzzTest {
     }
 
     private static boolean hasReals(Results results) {
-        return results.names().stream().anyMatch(name -> results.get(name).type().isReal());
+        return results.names().stream()
+                .anyMatch(name -> results.get(name).type().isReal());
     }
 
     private static void assertSame(String name, Results expected, Results actual, Example.Tolerance tolerance) {
-        assertThat(RandomFormulas.difference(expected.get(name), actual.get(name), tolerance)).as(name).isEmpty();
+        assertThat(RandomFormulas.difference(expected.get(name), actual.get(name), tolerance))
+                .as(name)
+                .isEmpty();
     }
 
     /** Empty if it was long work, and stopped when cancelled. */

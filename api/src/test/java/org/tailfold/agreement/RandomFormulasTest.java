@@ -76,11 +76,13 @@ class RandomFormulasTest {
                             new long[] {1, 0, 1}, new long[] {2, 0, 1}, new long[] {3, 1, 1}, new long[] {1, 1, 1})
                     .map(x -> Failures.of(engine, program, Map.of("x", Tensor.of(x))))
                     .toList();
-            assertThat(Failures.difference(failures.getFirst(), failures.getFirst())).isEmpty();
+            assertThat(Failures.difference(failures.getFirst(), failures.getFirst()))
+                    .isEmpty();
             for (Optional<DataException> other : failures.subList(1, failures.size())) {
                 assertThat(Failures.difference(failures.getFirst(), other)).isPresent();
             }
-            assertThat(Failures.difference(failures.getLast(), failures.getLast())).isPresent();
+            assertThat(Failures.difference(failures.getLast(), failures.getLast()))
+                    .isPresent();
         });
     }
 

@@ -27,11 +27,7 @@ class RandomWindowsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({
-        "opencl, 2000, 30",
-        "simulated-cuda, 3000, 30",
-        "simulated-opencl gpu.largestGroup=8, 3030, 15"
-    })
+    @CsvSource({"opencl, 2000, 30", "simulated-cuda, 3000, 30", "simulated-opencl gpu.largestGroup=8, 3030, 15"})
     @Tag("soak")
     void moreWindowsAgree(String setup, long firstSeed, int count) {
         aDeviceAgrees(setup, firstSeed, count);

@@ -38,8 +38,9 @@ import org.tailfold.compiler.error.Problem;
 /** One engine among many callers: whatever befalls one run, the others and the next are right. */
 @Timeout(value = 240, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class ServiceTest {
-    static final List<String> DEVICES = List.of(
-            System.getProperty("tailfold.service.devices", "cpu," + String.join(",", Suite.REAL_CARDS)).split(",", -1));
+    static final List<String> DEVICES =
+            List.of(System.getProperty("tailfold.service.devices", "cpu," + String.join(",", Suite.REAL_CARDS))
+                    .split(",", -1));
 
     private static final int THREADS = Integer.getInteger("tailfold.service.threads", 32);
     private static final int ROUNDS = 2;

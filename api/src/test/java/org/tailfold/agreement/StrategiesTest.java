@@ -28,7 +28,8 @@ class StrategiesTest {
     void slicesAgree() {
         Engines.with(
                 Engines.SLICED_CUDA,
-                engine -> assertThat(Job.differences(engine, StrategyTable.JOBS)).isEmpty());
+                engine ->
+                        assertThat(Job.differences(engine, StrategyTable.JOBS)).isEmpty());
     }
 
     /** Each size takes every n-th job, since compiling them, or simulating a few threads at a time, is slow. */
@@ -56,11 +57,7 @@ class StrategiesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({
-        "opencl, 64, 3, 6",
-        "opencl, 8, 1, 3",
-        "opencl, 1, 2, 3"
-    })
+    @CsvSource({"opencl, 64, 3, 6", "opencl, 8, 1, 3", "opencl, 1, 2, 3"})
     @Tag("soak")
     void smallerGroupsAgreeThroughOpenCl(String device, int size, int firstJob, int stride) {
         smallerGroupsAgree(device, size, firstJob, stride);

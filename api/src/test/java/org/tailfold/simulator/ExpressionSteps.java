@@ -98,7 +98,8 @@ final class ExpressionSteps {
                 });
             }
         } else if (op == Op.SHIFT_LEFT || op == Op.SHIFT_RIGHT || op == Op.SHIFT_LEFT32) {
-            Interval bits = Interval.below(op != Op.SHIFT_LEFT32 && Addressing.worksWide(node) ? Long.SIZE : Integer.SIZE);
+            Interval bits =
+                    Interval.below(op != Op.SHIFT_LEFT32 && Addressing.worksWide(node) ? Long.SIZE : Integer.SIZE);
             if (!node.operand(1).range().isWithin(bits)) {
                 checkRange(bits, of(node.operand(1)), "a shift's count");
             }

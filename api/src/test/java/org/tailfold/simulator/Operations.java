@@ -19,7 +19,9 @@ final class Operations {
     static Loop of(Op op, Type type, List<Type> operands) {
         if (op == Op.SELECT || op == Op.SPECULATE) {
             return (threads, to, a, b, c) -> {
-                for (int t : threads) { to[t] = a[t] != 0 ? b[t] : c[t]; }
+                for (int t : threads) {
+                    to[t] = a[t] != 0 ? b[t] : c[t];
+                }
             };
         }
         Loop own = operands.getFirst().isReal() ? ofReals(op, type) : ofIntegers(op);
@@ -46,51 +48,96 @@ final class Operations {
 
     private static @Nullable Loop ofIntegers(Op op) {
         return switch (op) {
-            case ADD -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = a[t] + b[t]; }
-};
-            case SUBTRACT -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = a[t] - b[t]; }
-};
-            case MULTIPLY -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = a[t] * b[t]; }
-};
-            case MIN -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = Math.min(a[t], b[t]); }
-};
-            case MAX -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = Math.max(a[t], b[t]); }
-};
-            case QUOTIENT -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = a[t] / b[t]; }
-};
-            case REMAINDER -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = a[t] % b[t]; }
-};
-            case AND -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = a[t] & b[t]; }
-};
-            case OR -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = a[t] | b[t]; }
-};
-            case XOR -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = a[t] ^ b[t]; }
-};
-            case NOT -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = a[t] ^ 1; }
-};
-            case SHIFT_LEFT -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = a[t] << b[t]; }
-};
-            case SHIFT_RIGHT -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = a[t] >> b[t]; }
-};
-            case LESS -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = a[t] < b[t] ? 1 : 0; }
-};
-            case EQUAL -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = a[t] == b[t] ? 1 : 0; }
-};
+            case ADD ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = a[t] + b[t];
+                    }
+                };
+            case SUBTRACT ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = a[t] - b[t];
+                    }
+                };
+            case MULTIPLY ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = a[t] * b[t];
+                    }
+                };
+            case MIN ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = Math.min(a[t], b[t]);
+                    }
+                };
+            case MAX ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = Math.max(a[t], b[t]);
+                    }
+                };
+            case QUOTIENT ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = a[t] / b[t];
+                    }
+                };
+            case REMAINDER ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = a[t] % b[t];
+                    }
+                };
+            case AND ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = a[t] & b[t];
+                    }
+                };
+            case OR ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = a[t] | b[t];
+                    }
+                };
+            case XOR ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = a[t] ^ b[t];
+                    }
+                };
+            case NOT ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = a[t] ^ 1;
+                    }
+                };
+            case SHIFT_LEFT ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = a[t] << b[t];
+                    }
+                };
+            case SHIFT_RIGHT ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = a[t] >> b[t];
+                    }
+                };
+            case LESS ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = a[t] < b[t] ? 1 : 0;
+                    }
+                };
+            case EQUAL ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = a[t] == b[t] ? 1 : 0;
+                    }
+                };
             default -> null;
         };
     }
@@ -98,30 +145,56 @@ for (int t : threads) { to[t] = a[t] == b[t] ? 1 : 0; }
     private static @Nullable Loop ofReals(Op op, Type type) {
         boolean isF32 = type == Type.F32;
         return switch (op) {
-            case ADD -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = bits(real(a[t]) + real(b[t]), isF32); }
-};
-            case SUBTRACT -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = bits(real(a[t]) - real(b[t]), isF32); }
-};
-            case MULTIPLY -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = bits(real(a[t]) * real(b[t]), isF32); }
-};
-            case FMA -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = fma(real(a[t]), real(b[t]), real(c[t]), isF32); }
-};
-            case ABS -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = a[t] & Long.MAX_VALUE; }
-};
-            case LESS -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = real(a[t]) < real(b[t]) ? 1 : 0; }
-};
-            case EQUAL -> (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = real(a[t]) == real(b[t]) ? 1 : 0; }
-};
-            case CONVERT -> !type.isReal() ? null : (threads, to, a, b, c) -> {
-for (int t : threads) { to[t] = bits(real(a[t]), isF32); }
-};
+            case ADD ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = bits(real(a[t]) + real(b[t]), isF32);
+                    }
+                };
+            case SUBTRACT ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = bits(real(a[t]) - real(b[t]), isF32);
+                    }
+                };
+            case MULTIPLY ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = bits(real(a[t]) * real(b[t]), isF32);
+                    }
+                };
+            case FMA ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = fma(real(a[t]), real(b[t]), real(c[t]), isF32);
+                    }
+                };
+            case ABS ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = a[t] & Long.MAX_VALUE;
+                    }
+                };
+            case LESS ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = real(a[t]) < real(b[t]) ? 1 : 0;
+                    }
+                };
+            case EQUAL ->
+                (threads, to, a, b, c) -> {
+                    for (int t : threads) {
+                        to[t] = real(a[t]) == real(b[t]) ? 1 : 0;
+                    }
+                };
+            case CONVERT ->
+                !type.isReal()
+                        ? null
+                        : (threads, to, a, b, c) -> {
+                            for (int t : threads) {
+                                to[t] = bits(real(a[t]), isF32);
+                            }
+                        };
             default -> null;
         };
     }

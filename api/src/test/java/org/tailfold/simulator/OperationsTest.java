@@ -41,10 +41,13 @@ class OperationsTest {
         int size = values.size();
         int[] threads = IntStream.range(0, size * size * size).toArray();
         List<List<Value>> cases = Arrays.stream(threads)
-                .mapToObj(at -> List.of(values.get(at % size), values.get(at / size % size), values.get(at / size / size)))
+                .mapToObj(at ->
+                        List.of(values.get(at % size), values.get(at / size % size), values.get(at / size / size)))
                 .toList();
         long[][] columns = IntStream.range(0, 3)
-                .mapToObj(column -> cases.stream().mapToLong(each -> each.get(column).bits()).toArray())
+                .mapToObj(column -> cases.stream()
+                        .mapToLong(each -> each.get(column).bits())
+                        .toArray())
                 .toArray(long[][]::new);
         for (String name : ops.split(" ", -1)) {
             Op op = Op.valueOf(name);
@@ -65,7 +68,8 @@ class OperationsTest {
         return switch (type) {
             case BOOL -> List.of(Value.of(false), Value.of(true));
             case INT -> Arrays.stream(INTEGERS).mapToObj(Value::of).toList();
-            case F32, F64 -> Arrays.stream(REALS).mapToObj(value -> Value.real(type, value)).toList();
+            case F32, F64 ->
+                Arrays.stream(REALS).mapToObj(value -> Value.real(type, value)).toList();
         };
     }
 }

@@ -66,7 +66,9 @@ final class Races {
             throw new KernelFault(
                     thread,
                     deed + " " + name + "[" + element + "] in a race: another "
-                            + (isInGroup ? "thread " + earlierDeed + " it since the last barrier" : "group " + earlierDeed + " it"));
+                            + (isInGroup
+                                    ? "thread " + earlierDeed + " it since the last barrier"
+                                    : "group " + earlierDeed + " it"));
         }
     }
 

@@ -210,9 +210,9 @@ class SimulatorTest {
     }
 
     @Test
-    void aShiftPastTheWidth() {
-        k.result(k.load(k.x, k.point).apply(Op.SHIFT_RIGHT, k.thread));
-        assertFault("gives a shift's count the value 32");
+    void aShiftByANegativeCount() {
+        k.result(k.load(k.x, k.point).apply(Op.SHIFT_RIGHT, k.thread.minus(1)));
+        assertFault("gives a shift's count the value -1");
     }
 
     @Test

@@ -81,8 +81,8 @@ final class Sketch {
         Kernel kernel = new Kernel("sketch", group, thread, code.statements());
         try (SimulatedGpu gpu = new SimulatedGpu(GpuLimits.Language.CUDA)) {
             Map<Buffer, DeviceMemory> memories = new HashMap<>();
-            Function<Buffer, DeviceMemory> memory =
-                    buffer -> memories.computeIfAbsent(buffer, _ -> gpu.allocate(buffer.layout().denseBytes()));
+            Function<Buffer, DeviceMemory> memory = buffer -> memories.computeIfAbsent(
+                    buffer, _ -> gpu.allocate(buffer.layout().denseBytes()));
             gpu.upload(MemorySegment.ofArray(IntStream.range(0, POINTS).toArray()), memory.apply(x), 0);
             gpu.clear(memory.apply(counter));
             gpu.launch(

@@ -91,8 +91,12 @@ final class StatementSteps {
         int buffer = buffers.indexOf(write.buffer());
         int offset = values.of(write.place().offset());
         int value = values.of(write.value());
-        if (write.value().type() == Type.INT && !write.value().range().isWithin(write.buffer().range())) {
-            values.checkRange(write.buffer().range(), value, "an element of " + write.buffer().name());
+        if (write.value().type() == Type.INT
+                && !write.value().range().isWithin(write.buffer().range())) {
+            values.checkRange(
+                    write.buffer().range(),
+                    value,
+                    "an element of " + write.buffer().name());
         }
         steps.add((group, threads) -> {
             BoundBuffer to = group.buffers[buffer];
@@ -180,7 +184,9 @@ final class StatementSteps {
         steps.add((_, threads) -> {
             int[] numbers = threads.numbers;
             for (int at = 0; at < numbers.length; at += WARP) {
-                if (numbers[at] % WARP != 0 || at + WARP > numbers.length || numbers[at + WARP - 1] != numbers[at] + WARP - 1) {
+                if (numbers[at] % WARP != 0
+                        || at + WARP > numbers.length
+                        || numbers[at + WARP - 1] != numbers[at] + WARP - 1) {
                     throw new KernelFault(numbers[at], "reaches a shuffle without its whole warp");
                 }
             }
@@ -202,7 +208,8 @@ final class StatementSteps {
     private void wideLoad(Statement.WideLoad load) {
         int width = load.variables().size();
         if (Integer.bitCount(width) != 1 || width * load.buffer().element().bytes() > WIDEST_LOAD) {
-            throw new KernelFault("no load takes " + width + " elements of " + load.buffer().name());
+            throw new KernelFault(
+                    "no load takes " + width + " elements of " + load.buffer().name());
         }
         int buffer = buffers.indexOf(load.buffer());
         int offset = values.of(load.offset());
@@ -225,7 +232,8 @@ final class StatementSteps {
     private void fetchAdd(Statement.FetchAdd add) {
         Write addition = add.addition();
         if (addition.buffer().element().bytes() != Integer.BYTES) {
-            throw new KernelFault("an atomic addition needs 32 bits, which " + addition.buffer().name() + " has not");
+            throw new KernelFault("an atomic addition needs 32 bits, which "
+                    + addition.buffer().name() + " has not");
         }
         int buffer = buffers.indexOf(addition.buffer());
         int offset = values.of(addition.place().offset());

@@ -51,7 +51,8 @@ final class Threads {
         for (int thread : numbers) {
             if (values[thread] < low || values[thread] > high) {
                 throw new KernelFault(
-                        thread, "gives " + what + " the value " + values[thread] + ", outside its range " + low + ".." + high);
+                        thread,
+                        "gives " + what + " the value " + values[thread] + ", outside its range " + low + ".." + high);
             }
         }
     }

@@ -32,8 +32,8 @@ final class Translation {
         this.groupNumber = registers.declare(kernel.group());
         this.threadNumber = registers.declare(kernel.thread());
         this.everyThread = Threads.all(kernel.groupSize());
-        List<Buffer> buffers =
-                Stream.concat(kernel.buffers().stream(), kernel.locals().stream()).toList();
+        List<Buffer> buffers = Stream.concat(kernel.buffers().stream(), kernel.locals().stream())
+                .toList();
         this.body = StatementSteps.of(kernel.body(), registers, buffers, kernel.groupSize());
     }
 
@@ -56,9 +56,11 @@ final class Translation {
 
     /** The scalars are the arguments, then the number of the first group. */
     void run(Group group, long groups, long[] scalars) {
-        registers.known().forEach((leaf, register) -> Arrays.fill(
-                group.registers[register],
-                leaf.isConstant() ? leaf.value().bits() : passed(leaf, scalars[arguments.indexOf(leaf)])));
+        registers
+                .known()
+                .forEach((leaf, register) -> Arrays.fill(
+                        group.registers[register],
+                        leaf.isConstant() ? leaf.value().bits() : passed(leaf, scalars[arguments.indexOf(leaf)])));
         Arrays.setAll(group.registers[threadNumber], thread -> thread);
         for (long turn = 1; turn <= groups; turn++) {
             long number = scalars[arguments.size()] + (turn * SCRAMBLER + 1) % groups;

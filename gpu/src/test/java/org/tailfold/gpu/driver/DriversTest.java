@@ -1,7 +1,6 @@
 package org.tailfold.gpu.driver;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.abort;
 import static org.tailfold.gpu.driver.Checks.refused;
 
 import java.util.function.Consumer;
