@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -99,6 +100,7 @@ class CheckpointsTest {
     }
 
     @Test
+    @Tag("soak")
     void anyBytesGiveTheResultOrARefusal() {
         Path file = folder.resolve("fuzzed");
         Random random = new Random(2);

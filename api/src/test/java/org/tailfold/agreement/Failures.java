@@ -33,7 +33,7 @@ final class Failures {
     private static String summary(DataException failure) {
         return "\"%s\" at %d:%d"
                 .formatted(
-                        failure.reason().replaceFirst("(?<=^index | is |overflow: )-?\\d[\\d.E]*", "#"),
+                        failure.reason().replaceFirst("(?<=^index | is |overflow: )(-?\\d[\\d.E]*|this value)", "#"),
                         failure.line().orElse(0),
                         failure.column().orElse(0));
     }
