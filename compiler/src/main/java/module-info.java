@@ -11,6 +11,9 @@ module org.tailfold.compiler {
             org.tailfold,
             org.tailfold.cpu,
             org.tailfold.gpu;
+    exports org.tailfold.compiler.codegen to
+            org.tailfold.cpu,
+            org.tailfold.gpu;
     exports org.tailfold.compiler.crew to
             org.tailfold,
             org.tailfold.spark;
@@ -67,6 +70,9 @@ module org.tailfold.compiler {
             org.tailfold.gpu;
     exports org.tailfold.compiler.reduce to
             org.tailfold,
+            org.tailfold.cpu,
+            org.tailfold.gpu;
+    exports org.tailfold.compiler.schedule to
             org.tailfold.cpu,
             org.tailfold.gpu;
     exports org.tailfold.compiler.search to

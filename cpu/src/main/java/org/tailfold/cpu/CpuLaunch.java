@@ -8,12 +8,12 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Storage;
+import org.tailfold.compiler.codegen.VectorWidth;
 import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.Machine;
 import org.tailfold.cpu.bytecode.KernelClass;
 import org.tailfold.cpu.bytecode.KernelCode;
-import org.tailfold.cpu.strategy.VectorWidth;
 
 /** A launch on the CPU. Its class has only scalar code until its kernel has had enough work to repay loading vectors. */
 final class CpuLaunch implements Machine.Compiled {

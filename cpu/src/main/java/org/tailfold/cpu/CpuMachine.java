@@ -19,7 +19,7 @@ import org.tailfold.compiler.plan.Workbench;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.text.KernelText;
 import org.tailfold.cpu.bytecode.KernelClass;
-import org.tailfold.cpu.strategy.CpuStrategies;
+import org.tailfold.cpu.schedule.CpuCompiler;
 
 /** The CPU: kernels are classes, and any host memory is used where it lies. */
 final class CpuMachine implements Machine {
@@ -50,12 +50,12 @@ final class CpuMachine implements Machine {
 
     @Override
     public List<Launch> launches(Stage stage, Workbench workbench) {
-        return new CpuStrategies(workbench).launches(stage);
+        return new CpuCompiler(workbench).launches(stage);
     }
 
     @Override
     public Kernel kernel(Tasks tasks, Workbench workbench) {
-        return new CpuStrategies(workbench).kernel(tasks);
+        return new CpuCompiler(workbench).kernel(tasks);
     }
 
     @Override

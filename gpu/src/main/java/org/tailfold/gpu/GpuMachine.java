@@ -26,7 +26,8 @@ import org.tailfold.gpu.dialect.CudaDialect;
 import org.tailfold.gpu.dialect.OpenClDialect;
 import org.tailfold.gpu.driver.Gpu;
 import org.tailfold.gpu.driver.GpuKernel;
-import org.tailfold.gpu.strategy.GpuStrategies;
+import org.tailfold.gpu.schedule.GpuCompiler;
+import org.tailfold.gpu.schedule.GpuTuning;
 
 /** A GPU: kernels are C, and only its own memory is used where it lies. */
 final class GpuMachine implements Machine {
@@ -62,17 +63,17 @@ final class GpuMachine implements Machine {
 
     @Override
     public List<Launch> launches(Stage stage, Workbench workbench) {
-        return new GpuStrategies(gpu.limits(), workbench).launches(stage);
+        return new GpuCompiler(gpu.limits(), workbench).launches(stage);
     }
 
     @Override
     public Kernel kernel(Tasks tasks, Workbench workbench) {
-        return new GpuStrategies(gpu.limits(), workbench).kernel(tasks);
+        return new GpuCompiler(gpu.limits(), workbench).kernel(tasks);
     }
 
     @Override
     public int lanes() {
-        return GpuStrategies.TASK_GROUP_SIZE;
+        return GpuTuning.GROUP_SIZE;
     }
 
     @Override

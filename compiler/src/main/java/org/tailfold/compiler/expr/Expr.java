@@ -222,7 +222,7 @@ public final class Expr {
 
     /** NaN if either is. */
     public Expr min(Expr other) {
-        return type == Type.INT ? apply(Op.MIN, other) : less(other).or(isNan()).select(this, other);
+        return apply(Op.MIN, other);
     }
 
     public Expr min(long other) {
@@ -230,9 +230,7 @@ public final class Expr {
     }
 
     public Expr max(Expr other) {
-        return type == Type.INT
-                ? apply(Op.MAX, other)
-                : other.less(this).or(isNan()).select(this, other);
+        return apply(Op.MAX, other);
     }
 
     public Expr max(long other) {

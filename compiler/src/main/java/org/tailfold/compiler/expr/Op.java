@@ -12,7 +12,7 @@ public enum Op implements Head {
     /** Reals only. */
     NEGATE(0),
     ABS(0),
-    /** Integers only, as is MAX. */
+    /** Of reals, NaN if either is; as is MAX. */
     MIN(1),
     MAX(1),
     /** Truncating. The divisor is never 0, and never -1 under the least integer. */

@@ -70,7 +70,10 @@ public interface Reducer {
         return run;
     }
 
-    /** The cheapest way to add terms to both sides of a state that windows share.
+    /** The smallest total that keeps the error bound for so many terms. */
+default Carry carry(long mostTerms) { return mostTerms <= longestRun() ? new Carry.None(this) : new Carry.Wide(this, longestRun()); }
+
+/** The cheapest way to add terms to both sides of a state that windows share.
      *
      * @param fullCount the terms in each window, if no filter drops any
      */

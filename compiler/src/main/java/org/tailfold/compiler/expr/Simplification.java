@@ -18,9 +18,7 @@ final class Simplification {
             return select(op, a, operands.get(1), b);
         }
         if (op == Op.CONVERT) {
-            boolean roundTrip =
-                    type == Type.F32 && a.is(Op.CONVERT) && a.operand(0).type() == Type.F32 && a.type() == Type.F64;
-            return roundTrip ? a.operand(0) : null;
+            return type == Type.F32 && a.type() == Type.F64 ? narrowed(a) : null;
         }
         return switch (a.type()) {
             case BOOL -> logic(op, a, b);
@@ -29,7 +27,18 @@ final class Simplification {
         };
     }
 
-    private static @Nullable Expr select(Op op, Expr test, Expr ifTrue, Expr ifFalse) {
+    /** Rounding a sum of two values of 24 bits to f64 first changes no f32. */
+private static @Nullable Expr narrowed(Expr wide) {
+ if (isWidened(wide)) { return wide.operand(0); }
+ boolean isSum = wide.is(Op.FMA) && isWidened(wide.operand(0)) && isWidened(wide.operand(2)) && wide.operand(1).isConstant();
+ double factor = isSum ? wide.operand(1).value().asDouble() : Double.NaN;
+ return factor == Math.scalb(1f, Math.getExponent(factor)) && factor < Float.MAX_VALUE
+   ? wide.operand(0).operand(0).fma(wide.operand(1).to(Type.F32), wide.operand(2).operand(0)) : null;
+}
+
+private static boolean isWidened(Expr wide) { return wide.is(Op.CONVERT) && wide.operand(0).type() == Type.F32; }
+
+private static @Nullable Expr select(Op op, Expr test, Expr ifTrue, Expr ifFalse) {
         if (test.isConstant() || ifTrue == ifFalse) {
             return test.isFalse() ? ifFalse : ifTrue;
         }

@@ -54,11 +54,6 @@ public final class Walk {
         }
     }
 
-    /** The nodes that pass the test and are reached without going through another that does. */
-    public static List<Expr> outermost(Collection<Expr> roots, Predicate<Expr> test) {
-        return nodes(roots, test.negate()).stream().filter(test).toList();
-    }
-
     public static List<Expr> outermostFolds(Collection<Expr> roots) {
         return nodes(roots, node -> node.hasFold() && !isFold(node)).stream()
                 .filter(Walk::isFold)

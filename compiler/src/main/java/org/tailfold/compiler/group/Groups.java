@@ -5,9 +5,10 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.tailfold.compiler.plan.Launch;
-import org.tailfold.compiler.plan.Strategy;
+import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Grouping;
+import org.tailfold.compiler.stage.Node;
 import org.tailfold.compiler.stage.Split;
 import org.tailfold.compiler.stage.Stage;
 
@@ -20,12 +21,11 @@ import org.tailfold.compiler.stage.Stage;
 public record Groups(Stage stage, Grouping grouping, long affordable) {
     private static final int FEWEST_TERMS_EACH = 32;
 
-    /** Empty if the stage is not grouped, or one table would take too much memory. */
-    public static Optional<Groups> of(Stage stage, long bytes) {
-        return Grouping.of(stage)
-                .map(grouping -> new Groups(stage, grouping, (long)
-                        Split.mostParts(stage, stage.accumulation().orElseThrow(), bytes)))
-                .filter(groups -> groups.affordable >= 1);
+    /** Empty if one table would take too much memory. */
+    public static Optional<Groups> of(Node.Group node, long bytes) {
+        Stage stage = node.stage();
+        long affordable = (long) Split.mostParts(stage, stage.accumulation().orElseThrow(), bytes);
+        return affordable < 1 ? Optional.empty() : Optional.of(new Groups(stage, node.grouping(), affordable));
     }
 
     public Accumulation folds() {
@@ -56,7 +56,7 @@ public record Groups(Stage stage, Grouping grouping, long affordable) {
         return Math.clamp(Math.min(useful, affordable), 1, Math.ceilDiv(wantedInAll, sets()));
     }
 
-    public List<Launch> launches(Filling filling, Function<Stage, List<Launch>> strategies) {
+    public List<Launch> launches(Filling filling, Function<Stage, List<Launch>> compiler) {
         Tables tables = Tables.of(stage, grouping, filling);
         Stage clear = new Stage(
                 "table",
@@ -64,14 +64,14 @@ public record Groups(Stage stage, Grouping grouping, long affordable) {
                 null,
                 tables.set(tables.folds().emptyState()),
                 stage.graph().integer(0));
-        Strategy strategy = Strategy.of(
+        Schedule schedule = Schedule.of(
                 "group by " + grouping.axis().name(),
                 "Each term is read once, whatever the number of groups.",
                 filling.reason());
         return Stream.of(
-                        strategies.apply(clear),
-                        List.of(Launch.of(stage, filling.kernel(tables), strategy)),
-                        strategies.apply(Split.merging(stage, tables.folds(), tables.part(), tables.entry())))
+                        compiler.apply(clear),
+                        List.of(Launch.of(stage, filling.kernel(tables), schedule)),
+                        compiler.apply(Split.merging(stage, tables.folds(), tables.part(), tables.entry())))
                 .flatMap(List::stream)
                 .toList();
     }

@@ -18,6 +18,7 @@ import org.tailfold.compiler.reduce.IntegerSum;
 import org.tailfold.compiler.reduce.Merging;
 import org.tailfold.compiler.reduce.Partial;
 import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Grouping;
 
 /** A reducer's indices, outermost first, each counting from 0. A count may use the indices before it. */
@@ -41,7 +42,10 @@ record Loops(Graph graph, List<Axis> axes) {
         if (axes.size() > 1 && isGrouped(filter)) {
             return flatFold(reducer, filter, terms);
         }
-        List<Axis> order = new ArrayList<>(axes);
+        if (axes.size() > 1 && axes.stream().allMatch(axis -> axis.count().isKnown()) && mostPoints() < 1L << 62 && around(terms).size() > 1) {
+ List<Expr> flat = flatFold(reducer, filter, terms);
+ if (Walk.isFold(flat.getFirst()) && Contraction.spansTwoOf(flat.getFirst(), around(terms))) { return flat; } }
+List<Axis> order = new ArrayList<>(axes);
         if (isBox()) {
             order.sort(Comparator.comparingLong(Axis::length));
         }
@@ -68,19 +72,15 @@ record Loops(Graph graph, List<Axis> axes) {
                                 axis.count().hasFold() || Folding.expected(axis.count()) != (double) axis.length())) {
             return false;
         }
-        List<Variable> own = axes.stream().map(Axis::variable).toList();
-        List<Axis> around = filter.variables().stream()
-                .filter(variable -> !own.contains(variable)
-                        && variable.range().low() == 0
-                        && axes.stream().noneMatch(axis -> axis.count().uses(variable)))
-                .map(variable -> new Axis(
-                        graph.of(variable), graph.integer(variable.range().size())))
-                .toList();
-        return axes.stream()
-                .anyMatch(axis -> Grouping.of(filter, axis.variable(), around).isPresent());
-    }
+        List<Axis> around = around(List.of(filter));
+return axes.stream().anyMatch(axis -> Grouping.of(filter, axis.variable(), around).isPresent()); }
 
-    /** One fold over the box around the points, so that one set of tables serves all of them. */
+/** The outer indices that some values use, and these ranges do not. */
+private List<Axis> around(List<Expr> values) {
+List<Variable> own = axes.stream().map(Axis::variable).toList();
+return values.stream().flatMap(value -> value.variables().stream()).distinct().filter(variable -> !own.contains(variable) && variable.range().low() == 0 && axes.stream().noneMatch(axis -> axis.count().uses(variable))) .map(variable -> new Axis( graph.of(variable), graph.integer(variable.range().size()))) .toList(); }
+
+    /** One fold over the box around the points, so that one set of tables, or one tile, serves all of them. */
     private List<Expr> flatFold(Reducer reducer, Expr filter, List<Expr> terms) {
         Axis point = Axis.of(graph, "point", mostPoints());
         List<Axis> box = axes.stream()

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Locale;
 import org.tailfold.compiler.backend.DeviceFacts;
 import org.tailfold.compiler.backend.Executable;
+import org.tailfold.compiler.schedule.Schedule;
 
 /** A plan in words. */
 public final class Explanation {
@@ -22,10 +23,13 @@ public final class Explanation {
                     .append(": ")
                     .append(launch.subject())
                     .append('\n');
-            text.append("  Strategy: ").append(launch.strategy().name()).append('\n');
-            launch.strategy()
-                    .reasons()
-                    .forEach(reason -> text.append("  ").append(reason).append('\n'));
+            Schedule schedule = launch.schedule();
+            text.append("  Schedule: ").append(schedule.name()).append('\n');
+            schedule.lines().forEach(line -> text.append("    ").append(line).append('\n'));
+            if (launch.kernel().groupSize() > 1) {
+                text.append(String.format(Locale.ROOT, "  Grid: %,d blocks of %d threads.\n", launch.kernel().groups(), launch.kernel().groupSize()));
+            }
+            schedule.reasons().forEach(reason -> text.append("  ").append(reason).append('\n'));
             text.append("  ").append(limit(launch, facts)).append('\n');
         }
         double seconds =

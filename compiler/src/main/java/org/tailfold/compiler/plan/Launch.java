@@ -8,6 +8,7 @@ import org.tailfold.compiler.backend.DeviceFacts;
 import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.loop.Kernel;
+import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Stage;
 
 /**
@@ -15,8 +16,8 @@ import org.tailfold.compiler.stage.Stage;
  *
  * @param subject what it computes, for people
  */
-public record Launch(String subject, Kernel kernel, Strategy strategy, Executable.Work work) implements Step {
-    public static Launch of(Stage stage, Kernel kernel, Strategy strategy) {
+public record Launch(String subject, Kernel kernel, Schedule schedule, Executable.Work work) implements Step {
+    public static Launch of(Stage stage, Kernel kernel, Schedule schedule) {
         String folds = stage.accumulation()
                 .map(all -> "; " + all.names() + " over " + all.variable().name()
                         + String.format(
@@ -33,7 +34,7 @@ public record Launch(String subject, Kernel kernel, Strategy strategy, Executabl
                         + (axes.isEmpty() ? "" : " for each " + axes)
                         + folds,
                 kernel,
-                strategy,
+                schedule,
                 stage.work());
     }
 

@@ -8,8 +8,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
-import org.tailfold.compiler.stage.Grouping;
-import org.tailfold.compiler.stage.Sliding;
+import org.tailfold.compiler.stage.Node;
 import org.tailfold.compiler.stage.Split;
 import org.tailfold.compiler.stage.Stage;
 
@@ -30,7 +29,7 @@ record Phase(Stage stage, List<Long> lengths) {
     static List<Phase> of(Stage stage, long wanted, long storageBytes) {
         Accumulation folds = stage.accumulation().orElse(null);
         Phase ofOutputs = cut(stage, wanted, FEWEST_POINTS);
-        long parts = folds == null || Sliding.of(stage).isPresent()
+        long parts = folds == null || Node.of(stage).slides()
                 ? 1
                 : Math.min(wanted / ofOutputs.tiles(), (long) Split.mostParts(stage, folds, storageBytes));
         if (folds == null || parts < 2) {
@@ -45,7 +44,7 @@ record Phase(Stage stage, List<Long> lengths) {
 
     /** Halves the longest axis, again and again. Each tile of a grouping's axis would read every term. */
     private static Phase cut(Stage stage, long wanted, long fewestPoints) {
-        Optional<Axis> grouped = Grouping.of(stage).map(Grouping::axis);
+        Optional<Axis> grouped = Node.of(stage) instanceof Node.Group group ? Optional.of(group.grouping().axis()) : Optional.empty();
         Phase phase = new Phase(stage, Axis.shape(stage.axes()));
         while (phase.tiles() < wanted && stage.points() / phase.tiles() >= 2 * fewestPoints) {
             List<Long> lengths = new ArrayList<>(phase.lengths);

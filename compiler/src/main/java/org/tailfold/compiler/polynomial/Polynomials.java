@@ -54,7 +54,11 @@ public final class Polynomials {
 
     /** The same for an operation with two operands. */
     public static Optional<Expr> approximate(Op op, Expr x, Expr y) {
-        return op == Op.HYPOT ? Optional.of(hypot(x, y)) : Optional.empty();
+        return Optional.ofNullable(!x.type().isReal() ? null : switch (op) {
+ case HYPOT -> hypot(x, y);
+ case MIN -> x.less(y).or(x.isNan()).select(x, y);
+ case MAX -> y.less(x).or(x.isNan()).select(x, y);
+ default -> null; });
     }
 
     private static Expr hypot(Expr x, Expr y) {

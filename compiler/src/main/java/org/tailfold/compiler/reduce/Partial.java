@@ -1,6 +1,7 @@
 package org.tailfold.compiler.reduce;
 
 import java.util.List;
+import org.tailfold.compiler.expr.Carry;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Reducer;
 import org.tailfold.compiler.expr.Variable;
@@ -63,6 +64,7 @@ public record Partial(Reducer whole) implements Reducer {
 
     @Override
     public List<Expr> widen(List<Expr> run) {
-        return whole.widen(run);
-    }
+        return whole.widen(run); }
+
+@Override public Carry carry(long mostTerms) { return whole.carry(mostTerms); }
 }

@@ -11,7 +11,7 @@ import org.tailfold.compiler.expr.Folding;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.lower.LoweredSearch;
-import org.tailfold.compiler.plan.Strategy;
+import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Stage;
@@ -140,8 +140,8 @@ record EveryPoint(LoweredSearch search, int fixed, int lanes, Hits hits) impleme
     }
 
     @Override
-    public Strategy strategy(double tests) {
-        return Strategy.of(
+    public Schedule schedule(double tests) {
+        return Schedule.of(
                 "test every point",
                 String.format(Locale.ROOT, "There are about %,.0f points.", tests),
                 "No equation in the test has sides that use different indices, or there are too few points to repay a table.");

@@ -21,7 +21,7 @@ import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.lower.LoweredSearch;
 import org.tailfold.compiler.plan.OperationCount;
-import org.tailfold.compiler.plan.Strategy;
+import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
 
@@ -262,9 +262,9 @@ final class Join implements Sweep {
     }
 
     @Override
-    public Strategy strategy(double tests) {
+    public Schedule schedule(double tests) {
         long slices = sides.slices(sides.tabled());
-        return Strategy.of(
+        return Schedule.of(
                 "join",
                 String.format(
                         Locale.ROOT,

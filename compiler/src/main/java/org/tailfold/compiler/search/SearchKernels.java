@@ -134,7 +134,7 @@ final class SearchKernels {
         return new Launch(
                 name,
                 machine.kernel(tasks, workbench),
-                sweep.strategy(workload.tests()),
+                sweep.schedule(workload.tests()),
                 workOfTest().times((double) tileRows * workload.longestRow()));
     }
 
@@ -201,7 +201,7 @@ final class SearchKernels {
     }
 
     private List<Launch> launches() {
-        Launch whole = new Launch(launch.subject(), launch.kernel(), launch.strategy(), sweepWork());
+        Launch whole = new Launch(launch.subject(), launch.kernel(), launch.schedule(), sweepWork());
         return Stream.concat(
                         stages.stream().flatMap(stage -> machine.launches(stage, workbench).stream()), Stream.of(whole))
                 .toList();

@@ -8,7 +8,7 @@ import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.loop.Code;
-import org.tailfold.compiler.plan.Strategy;
+import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Stage;
@@ -63,7 +63,7 @@ interface Sweep {
 
     void write(Code code, Expr row, Expr lane);
 
-    Strategy strategy(double tests);
+    Schedule schedule(double tests);
 
     /** Passes with the same number have the same {@link #hostTables}. */
     default long hostTablesOf(long pass) {

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,9 +32,7 @@ import org.tailfold.compiler.stage.Traffic;
  */
 public final class Slides {
     /** What a back end adds. */
-    public interface Strategies {
-        /** For any stage, sliding or not. */
-        List<Launch> launches(Stage stage);
+    public interface Kernels {
 
         /** The most outputs that one thread should take: a power of two, from 8 to 512. */
         int longestStretch(Stage stage, boolean threadsFollowAxis);
@@ -50,11 +48,12 @@ public final class Slides {
     private final Accumulation folds;
     private final Sliding sliding;
     private final Axis axis;
-    private final Strategies strategies;
+    private final Kernels kernels;
+ private final Function<Stage, List<Launch>> compiler;
     private final long storageBytes;
     private final List<Assignment> earlier = new ArrayList<>();
 
-    private Slides(Stage stage, Sliding sliding, Strategies strategies, long storageBytes) {
+    private Slides(Stage stage, Sliding sliding, Kernels kernels, Function<Stage, List<Launch>> compiler, long storageBytes) {
         this.stage = stage;
         this.graph = stage.graph();
         this.folds = stage.accumulation().orElseThrow();
@@ -63,14 +62,11 @@ public final class Slides {
                 .filter(each -> each.variable() == sliding.index())
                 .findFirst()
                 .orElseThrow();
-        this.strategies = strategies;
+        this.kernels = kernels; this.compiler = compiler;
         this.storageBytes = storageBytes;
     }
 
-    /** Empty if the stage does not slide. */
-    public static Optional<List<Launch>> launches(Stage stage, Strategies strategies, long storageBytes) {
-        return Sliding.of(stage).map(sliding -> new Slides(stage, sliding, strategies, storageBytes).launches());
-    }
+    /** @param compiler takes any stage, sliding or not */ public static List<Launch> launches(Stage stage, Sliding sliding, Kernels kernels, Function<Stage, List<Launch>> compiler, long storageBytes) { return new Slides(stage, sliding, kernels, compiler, storageBytes).launches(); }
 
     private List<Launch> launches() {
         if (sliding.dilation() > 1) {
@@ -78,7 +74,7 @@ public final class Slides {
         }
         long growth = Sliding.knownSlope(folds.count(), axis.variable()).orElse(0L);
         boolean isEven = sliding.isWindow() ? sliding.hop() == 1 : Math.abs(growth) == 1;
-        int stretch = strategies.longestStretch(stage, order(axis).getLast().equals(axis));
+        int stretch = kernels.longestStretch(stage, order(axis).getLast().equals(axis));
         double states = isEven
                 ? 3.0 * (double) stage.points() / stretch
                 : sliding.isWindow()
@@ -92,11 +88,11 @@ public final class Slides {
         }
         List<Launch> last;
         if (!isEven) {
-            last = strategies.launches(sliding.isWindow() ? overBlocks() : fromAllTotals());
+            last = compiler.apply(sliding.isWindow() ? overBlocks() : fromAllTotals());
         } else if (sliding.isWindow()) {
-            last = List.of(strategies.launch(windows(stretch)));
+            last = List.of(kernels.launch(windows(stretch)));
         } else {
-            last = List.of(strategies.launch(totals(stretch, growth < 0)));
+            last = List.of(kernels.launch(totals(stretch, growth < 0)));
         }
         return Stream.concat(inTurn(Staging.whole(earlier, storageBytes)).stream(), last.stream())
                 .toList();
@@ -104,7 +100,7 @@ public final class Slides {
 
     private List<Launch> inTurn(List<Stage> stages) {
         return stages.stream()
-                .flatMap(each -> strategies.launches(each).stream())
+                .flatMap(each -> compiler.apply(each).stream())
                 .toList();
     }
 
@@ -176,7 +172,7 @@ public final class Slides {
         List<Expr> core =
                 states(stretch.index().plus(1).times(size), folds.count().minus(size));
 
-        List<Expr> shared = strategies.foldsShortCores()
+        List<Expr> shared = kernels.foldsShortCores()
                         && length < 4L * size
                         && !order(stretch).getLast().equals(stretch)
                 ? core

@@ -15,7 +15,7 @@ import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Margins;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Interior;
-import org.tailfold.compiler.plan.Strategy;
+import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Sliding;
@@ -44,14 +44,14 @@ public record Stretches(
     /** Of the samples. With more stretches at the edges, the way for the others would save too little. */
     private static final int FEWEST_INSIDE = 56;
 
-    public Strategy strategy() {
+    public Schedule schedule() {
         return sliding.isWindow()
-                ? Strategy.of(
+                ? Schedule.of(
                         "sliding window along " + axis.name(),
                         "A thread takes " + size
                                 + " neighbouring windows. They share a core, and each adds its own few terms on both sides.",
                         "An output costs about 4 terms, whatever the window's length. Nothing is subtracted, so a NaN or a spike that has left leaves no trace.")
-                : Strategy.of(
+                : Schedule.of(
                         "running total along " + axis.name(),
                         "A thread takes " + size
                                 + " neighbouring outputs, and starts from the total of all before them. An output costs about 2 terms.");

@@ -8,6 +8,7 @@ import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.tailfold.compiler.expr.Carry;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Folding;
 import org.tailfold.compiler.expr.Reducer;
@@ -46,7 +47,9 @@ public final class Accumulation {
         return foldings.getFirst().count();
     }
 
-    /** The terms at each of so many points. */
+    public Axis axis() { return new Axis(index(), count()); }
+
+/** The terms at each of so many points. */
     public double expectedCount(long points) {
         return Math.min(
                 (double) count().range().high(),
@@ -104,7 +107,17 @@ public final class Accumulation {
                 .orElseThrow();
     }
 
-    public List<Expr> emptyState() {
+    /** With the smallest totals that so many terms allow. */
+public Carry carry(long mostTerms) { return carry(reducer -> reducer.carry(mostTerms)); }
+
+/** With full states, which leave each run empty. */
+public Carry wideCarry(int interval) { return carry(reducer -> new Carry.Wide(reducer, interval)); }
+
+private Carry carry(Function<Reducer, Carry> ofReducer) {
+ List<Reducer> reducers = foldings.stream().map(Folding::reducer).toList();
+ return new JointCarry(reducers.stream().map(ofReducer).toList(), reducers); }
+
+public List<Expr> emptyState() {
         return index().graph().initial(stateSlots());
     }
 

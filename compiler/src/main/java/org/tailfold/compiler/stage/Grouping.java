@@ -29,12 +29,10 @@ public record Grouping(Axis axis, Expr equality, Expr bin) {
     /** An f32 holds the integers up to here, so that a real key equals one index at most. */
     private static final Interval EXACT_AS_REALS = new Interval(-1 << 24, 1 << 24);
 
-    public static Optional<Grouping> of(Stage stage) {
-        return stage.accumulation()
-                .flatMap(folds -> of(folds.foldings().getFirst(), stage.axes())
-                        .filter(grouping -> folds.foldings().stream()
-                                .allMatch(fold ->
-                                        Conditions.conjuncts(fold.filter()).contains(grouping.equality))));
+    /** The way that all of these folds are grouped, if there is one. */
+    static Optional<Grouping> of(Accumulation folds, List<Axis> axes) {
+        return of(folds.foldings().getFirst(), axes).filter(grouping -> folds.foldings().stream()
+                .allMatch(fold -> Conditions.conjuncts(fold.filter()).contains(grouping.equality)));
     }
 
     static Optional<Grouping> of(Folding fold, List<Axis> axes) {

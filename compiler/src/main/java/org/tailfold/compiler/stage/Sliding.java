@@ -51,13 +51,6 @@ public record Sliding(Variable index, long hop, long dilation, boolean isReverse
                 .findFirst();
     }
 
-    /** The way that all of a stage's folds slide, if there is one. */
-    public static Optional<Sliding> of(Stage stage) {
-        List<Variable> indices = stage.axes().stream().map(Axis::variable).toList();
-        return stage.accumulation()
-                .flatMap(folds -> of(folds.foldings().getFirst().withInputs(folds.inputs()), indices));
-    }
-
     private static Optional<Sliding> window(Folding fold, Variable index) {
         long length = fold.count().value().bits();
         if (length < SHORTEST_WINDOW || index.range().size() < FEWEST_WINDOWS) {

@@ -129,10 +129,11 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
     }
 
     private double termsEach(Accumulation folds) {
-        long groups =
-                Grouping.of(this).map(grouping -> grouping.axis().length()).orElse(1L);
-        return Sliding.of(this)
-                .map(sliding -> (double) (SLIDING_TERMS + sliding.hop()))
-                .orElseGet(() -> folds.expectedCount(points()) / (double) groups);
+        return switch (Node.of(this)) {
+            case Node.Window window -> (double) (SLIDING_TERMS + window.sliding().hop());
+            case Node.Scan _ -> SLIDING_TERMS;
+            case Node.Group group -> folds.expectedCount(points()) / (double) group.grouping().axis().length();
+            case Node.Pointwise _, Node.Reduce _, Contraction _ -> folds.expectedCount(points());
+        };
     }
 }

@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Loading;
 import org.tailfold.compiler.expr.Variable;
+import org.tailfold.compiler.expr.Walk;
 
 /** Which index the memory that a stage streams through is laid out along. */
 public final class Traffic {
@@ -60,7 +61,11 @@ public final class Traffic {
                 .toList();
     }
 
-    private static long stride(Loading load, Variable variable) {
+    /** Whether each load of a value that varies with an index is contiguous along it. */
+public static boolean isContiguous(Expr value, Variable index) {
+ return Walk.loads(List.of(value)).stream().map(Loading::of).allMatch(load -> !load.offset().uses(index) || load.isContiguous(index)); }
+
+private static long stride(Loading load, Variable variable) {
         long stride = Math.abs(load.stride(variable).orElse(0));
         return stride > 0 ? stride : Long.MAX_VALUE;
     }

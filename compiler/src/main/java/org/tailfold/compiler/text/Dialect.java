@@ -57,7 +57,7 @@ public interface Dialect {
     }
 
     /** Declares {@code name} as the elements at a pointer. */
-    default String wideLoad(String name, String type, int width, String pointer) {
+    default String wideLoad(String name, String type, int width, String pointer, boolean isShared) {
         throw lacks("wide loads");
     }
 
@@ -80,6 +80,8 @@ public interface Dialect {
             case REMAINDER -> "fmod";
             case ROUND -> "rint";
             case POWER -> "pow";
+ case MIN -> "least";
+ case MAX -> "greatest";
             default -> op.name().toLowerCase(Locale.ROOT);
         };
     }

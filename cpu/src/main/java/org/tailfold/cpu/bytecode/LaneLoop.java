@@ -6,6 +6,7 @@ import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.tailfold.compiler.codegen.Vectorizable;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
@@ -17,7 +18,6 @@ import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.loop.Addressing;
 import org.tailfold.compiler.loop.Footprint;
 import org.tailfold.compiler.loop.Statement;
-import org.tailfold.cpu.strategy.Vectorizable;
 
 /** What the writers need to know about one lane loop. */
 final class LaneLoop {

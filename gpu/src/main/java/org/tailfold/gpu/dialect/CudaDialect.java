@@ -17,6 +17,13 @@ public record CudaDialect(MathMode math) implements Dialect {
                 typedef signed char i8; typedef unsigned char u8; typedef short i16; typedef unsigned short u16;
                 typedef unsigned int u32; typedef long long i64; typedef unsigned long long u64;
                 template <class T, int N> struct alignas(sizeof(T) * N) Pack { T at[N]; };
+                #if __CUDA_ARCH__ >= 800
+                __device__ inline float leastf(float a, float b) { asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); return a; }
+                __device__ inline float greatestf(float a, float b) { asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); return a; }
+                #else
+                __device__ inline float leastf(float a, float b) { return a < b || a != a ? a : b; }
+                __device__ inline float greatestf(float a, float b) { return b < a || a != a ? a : b; }
+                #endif
                 __device__ inline int publish(int* counter, int value) {
                 #if __CUDA_ARCH__ >= 700
                     asm volatile("atom.acq_rel.gpu.add.s32 %0, [%1], %0;" : "+r"(value) : "l"(counter) : "memory");
@@ -35,7 +42,7 @@ public record CudaDialect(MathMode math) implements Dialect {
 
     @Override
     public String kernelPrefix(int groupSize) {
-        return "extern \"C\" __global__ void __launch_bounds__(" + groupSize + ")";
+        return "extern \"C\" __global__ void __launch_bounds__(" + groupSize + System.getProperty("bounds", "") + ")";
     }
 
     @Override
@@ -86,7 +93,7 @@ public record CudaDialect(MathMode math) implements Dialect {
     }
 
     @Override
-    public String wideLoad(String name, String type, int width, String pointer) {
+    public String wideLoad(String name, String type, int width, String pointer, boolean isShared) {
         String pack = "Pack<" + type + ", " + width + ">";
         return "const " + pack + " " + name + " = *(const " + pack + "*) " + pointer;
     }

@@ -25,6 +25,13 @@ public record OpenClDialect(MathMode math) implements Dialect {
                 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
                 typedef char i8; typedef uchar u8; typedef short i16; typedef ushort u16;
                 typedef uint u32; typedef long i64; typedef ulong u64;
+                #if NVIDIA_MAJOR >= 8
+                float least(float a, float b) { asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); return a; }
+                float greatest(float a, float b) { asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); return a; }
+                #else
+                float least(float a, float b) { return a < b || a != a ? a : b; }
+                float greatest(float a, float b) { return b < a || a != a ? a : b; }
+                #endif
                 """;
     }
 
@@ -79,9 +86,9 @@ public record OpenClDialect(MathMode math) implements Dialect {
     }
 
     @Override
-    public String wideLoad(String name, String type, int width, String pointer) {
+    public String wideLoad(String name, String type, int width, String pointer, boolean isShared) {
         String vector = OWN_NAMES.getOrDefault(type, type) + width;
-        return "const " + vector + " " + name + " = *(global const " + vector + "*) " + pointer;
+        return "const " + vector + " " + name + " = *(" + (isShared ? "local" : "global") + " const " + vector + "*) " + pointer;
     }
 
     @Override

@@ -1,0 +1,107 @@
+package org.tailfold.compiler.codegen;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.loop.Code;
+import org.tailfold.compiler.loop.Columns;
+import org.tailfold.compiler.loop.Interior;
+import org.tailfold.compiler.loop.Invariants;
+import org.tailfold.compiler.schedule.AxisSplit;
+import org.tailfold.compiler.schedule.Level;
+import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.Stage;
+
+/**
+ * Folds with lanes across the outputs: each lane folds one output by itself, a run of terms at a time. What depends on
+ * the output alone, or on the reduced index alone, is worked out once and kept in scratch arrays.
+ */
+public final class LaneFold {
+    private final Code code;
+    private final Graph graph;
+    private final Strip strip;
+    private final Stage stage;
+    private final Accumulation folds;
+    private final Expr count;
+    private final List<Expr> inputs;
+    private final LaneStates states;
+    private final int run;
+    /** The terms that one pass over the lanes reads. */
+    private final int pass;
+
+    /** The stage is written in terms of the lane. The split's last two parts are the passes of a run, and their terms. */
+    LaneFold(Code code, Strip strip, Stage stage, AxisSplit reduced) {
+        this.code = code;
+        this.graph = code.graph();
+        this.strip = strip;
+        this.stage = stage;
+        this.folds = stage.accumulation().orElseThrow();
+        this.count = code.let("count", folds.count());
+        this.inputs = kept("of_output", folds.inputs(), folds.index(), strip.lane(), strip.count());
+        this.states = new LaneStates(code, folds, strip.count());
+        this.run = reduced.has(Level.REGISTERS) ? runLength(folds, strip.lane(), (int) reduced.blockSize()) : (int) reduced.blockSize();
+        this.pass = reduced.has(Level.REGISTERS) ? run : (int) reduced.parts().getLast().size();
+        if (pass < run) {
+            states.emptyRuns(strip.count());
+        }
+    }
+
+    /** The longest power of two that divides a block of terms, and that a run may hold. */
+    private static int runLength(Accumulation folds, Expr lane, int block) {
+        return Math.min(Integer.lowestOneBit(block), needsFission(folds, lane) ? 8 : 32);
+    }
+
+    /** Whether a step takes several loops over the lanes, once what depends on the output alone is kept. */
+    public static boolean needsFission(Accumulation folds, Expr lane) {
+        List<Expr> parts = Invariants.of(folds.inputs(), folds.variable());
+        List<Expr> loads = Columns.local("of_output", parts, lane.range().size()).at(lane);
+        return LoopFission.isNeeded(
+                parts.size() > LoopFission.MOST_HOISTED ? folds.inputs() : Walk.replace(folds.inputs(), Walk.zip(parts, loads)), lane);
+    }
+
+    Expr count() {
+        return count;
+    }
+
+    /** Adds the terms from one position to another. */
+    void add(Expr from, Expr below) {
+        Interior interior = Interior.of(folds.withInputs(inputs), folds.index());
+        code.loop("start", from, below, graph.integer(run), 0, start -> {
+            Expr rows = code.declare("rows", new Interval(1, run), below.minus(start).min(run));
+            Expr isInside = interior.holdsIn(
+                    new Interior.Side(folds.index(), start, start.plus(rows).minus(1)),
+                    new Interior.Side(strip.lane(), graph.integer(0), strip.count().minus(1)));
+            code.when(isInside, () -> addRun(interior.inside(inputs), start, rows));
+            code.when(isInside.not(), () -> addRun(inputs, start, rows));
+        });
+    }
+
+    void finish() {
+        strip.finish(stage.replacing(folds.results(states.at(strip.lane()))));
+    }
+
+    private void addRun(List<Expr> terms, Expr start, Expr rows) {
+        Expr lane = strip.lane();
+        Expr row = graph.index("row", rows);
+        List<Expr> ofRow = kept("of_term", Walk.replace(terms, Map.of(folds.index(), start.plus(row))), lane, row, rows);
+        List<Expr> ready = LoopFission.beforeRows(code, ofRow, row, rows, lane, strip.count());
+        BiFunction<Expr, Expr, List<Expr>> inputsAt = (ownRow, ownLane) -> Walk.replace(ready, Map.of(row, ownRow, lane, ownLane));
+        if (pass < run) {
+            states.addInPasses(strip.count(), rows, pass, inputsAt);
+        } else {
+            states.add(strip.count(), rows, inputsAt);
+        }
+    }
+
+    /** Works out the parts that do not use one variable, for each value of the other, and reads them back. */
+    private List<Expr> kept(String name, List<Expr> roots, Expr unused, Expr position, Expr positions) {
+        List<Expr> parts = Invariants.of(roots, unused.asVariable());
+        return parts.size() > LoopFission.MOST_HOISTED
+                ? roots
+                : Walk.replace(roots, LoopFission.kept(code, name, parts, position, positions));
+    }
+}

@@ -1,0 +1,127 @@
+package org.tailfold.compiler.codegen;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.loop.Code;
+import org.tailfold.compiler.plan.Launch;
+import org.tailfold.compiler.schedule.AxisSplit;
+import org.tailfold.compiler.schedule.Level;
+import org.tailfold.compiler.schedule.Schedule;
+import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.Stage;
+
+/**
+ * Writes the loops for any schedule. A thread finds its points, adds up its share of their terms, merges its states
+ * with those of the threads that have the other shares, and does the writes. The levels in the schedule decide each step.
+ */
+final class ScheduleLowering {
+    private final Stage stage;
+    private final Schedule schedule;
+    private final Target target;
+    private final Code code;
+    private final Placement placement;
+
+    /** What merges the groups' states, where the last group cannot. */
+    private @Nullable Stage merge;
+
+    private ScheduleLowering(Stage stage, Schedule schedule, Target target) {
+        this.stage = stage;
+        this.schedule = schedule;
+        this.target = target;
+        this.code = target.code(stage.graph());
+        this.placement = new Placement(code, schedule);
+    }
+
+    static List<Launch> launches(Stage stage, Schedule schedule, Target target, Function<Stage, List<Launch>> merges) {
+        ScheduleLowering lowering = new ScheduleLowering(stage, schedule, target);
+        lowering.write();
+        List<Launch> launches = new ArrayList<>(List.of(lowering.placement.launch(stage)));
+        if (lowering.merge != null) {
+            launches.addAll(merges.apply(lowering.merge));
+        }
+        return launches;
+    }
+
+    private void write() {
+        AxisSplit reduced = schedule.splitOf(stage.reduced()).orElse(null);
+        List<AxisSplit> outputs = schedule.splits().stream()
+                .filter(split -> stage.axes().contains(split.axis()))
+                .toList();
+        if (target.hasLanes()) {
+            withLanes(outputs, reduced);
+        } else {
+            withThreads(outputs, reduced);
+        }
+    }
+
+    private void withThreads(List<AxisSplit> outputs, @Nullable AxisSplit reduced) {
+        List<Map<Expr, Expr>> points = placement.points(outputs);
+        if (reduced == null) {
+            code.finish(stage.atEach(points));
+            return;
+        }
+        Accumulation folds = stage.accumulation().orElseThrow();
+        AxisSplit staged = schedule.splitWith(Level.STAGED).orElse(null);
+        if (staged == null) {
+            Stage own = stage.atEach(points);
+            Accumulation all = own.accumulation().orElseThrow();
+            List<Expr> state = ThreadFold.write(code, all, reduced, placement, target);
+            new TeamMerge(code, all, placement, target).write(state, reduced);
+            Consumer<List<Expr>> finish = whole -> code.finish(own.replacing(all.results(whole)));
+            if (reduced.size(Level.GRID) > 1) {
+                merge = new GridMerge(code, own, reduced, placement, target).write(state, finish).orElse(null);
+            } else {
+                code.when(placement.leads(reduced), () -> finish.accept(state));
+            }
+            return;
+        }
+        StagedFold tile = new StagedFold(code, schedule, placement, stagedFolds(staged), target);
+        List<List<Expr>> states = staged.equals(reduced) ? tile.write(outputs, points) : tile.writeInside(folds, outputs, points);
+        TeamMerge team = new TeamMerge(code, folds, placement, target);
+        states.forEach(state -> team.write(state, reduced));
+        code.when(placement.leads(reduced), () -> {
+            for (int at = 0; at < points.size(); at++) {
+                code.finish(stage.replacing(folds.results(states.get(at))).replacing(points.get(at)));
+            }
+        });
+    }
+
+    private void withLanes(List<AxisSplit> outputs, @Nullable AxisSplit reduced) {
+        if (reduced != null && reduced.has(Level.LANES)) {
+            Stage own = stage.atEach(placement.points(outputs));
+            Accumulation all = own.accumulation().orElseThrow();
+            code.finish(own.replacing(all.results(DealtFold.write(code, all, reduced))));
+            return;
+        }
+        Strip strip = placement.strip();
+        AxisSplit staged = schedule.splitWith(Level.STAGED).orElse(null);
+        if (reduced == null) {
+            strip.finish(strip.inLanes(stage));
+        } else if (staged == null) {
+            LaneFold fold = new LaneFold(code, strip, strip.inLanes(stage), reduced);
+            fold.add(code.graph().integer(0), fold.count());
+            fold.finish();
+        } else {
+            PackedFold tile = new PackedFold(code, schedule, strip, stagedFolds(staged));
+            if (staged.equals(reduced)) {
+                tile.write(stage, placement);
+            } else {
+                tile.writeInside(stage, reduced);
+            }
+        }
+    }
+
+    /** The stage's own folds, or those inside their terms. */
+    private Accumulation stagedFolds(AxisSplit staged) {
+        return new Accumulation(Walk.nodes(stage.roots()).stream()
+                .filter(node -> Walk.isFold(node) && Folding.of(node).index() == staged.axis().index())
+                .toList());
+    }
+}

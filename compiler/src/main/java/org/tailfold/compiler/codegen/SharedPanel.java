@@ -1,0 +1,137 @@
+package org.tailfold.compiler.codegen;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Linear;
+import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.loop.Code;
+import org.tailfold.compiler.loop.Columns;
+import org.tailfold.compiler.schedule.AxisSplit;
+import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Traffic;
+import org.tailfold.compiler.stage.Write;
+
+/**
+ * One operand of a staged fold in a GPU group's shared memory: its values for the staged terms, and for the group's
+ * block of the axis that it follows, if any. There are two copies, so that one is filled while the other is read.
+ */
+final class SharedPanel {
+    /** A group's block of an axis. */
+    record Block(AxisSplit split, Expr first) {
+        Axis axis() {
+            return split.axis();
+        }
+    }
+
+    /** A thread's pack of neighbouring elements starts at this term and place in the block. */
+    private record Share(Expr term, Expr place, Expr isTaken) {}
+
+    private final Code code;
+    private final Graph graph;
+    private final Expr operand;
+    private final Axis terms;
+    private final @Nullable Block block;
+    private final Columns memory;
+    /** Whether neighbouring threads fetch neighbouring terms, and not neighbouring places. */
+    private final boolean isAlongTerms;
+
+    private final int pack;
+    private final List<Share> shares = new ArrayList<>();
+
+    SharedPanel(Code code, Expr operand, Axis terms, int depth, @Nullable Block block, Placement placement) {
+        this.code = code;
+        this.graph = code.graph();
+        this.operand = operand;
+        this.terms = terms;
+        this.block = block;
+        int places = block == null ? 1 : (int) block.split.blockSize();
+        this.memory = Columns.of("panel", Buffer.Role.LOCAL, List.of(operand), shape(depth, places));
+        this.isAlongTerms = block == null || !Traffic.isContiguous(operand, block.axis().variable());
+        int threads = placement.groupSize();
+        int fastest = isAlongTerms ? depth : places;
+        this.pack = pack(Math.min(fastest, Math.max(1, depth * places / threads)));
+        int across = fastest / pack;
+        int packs = depth * places / pack;
+        for (int first = 0; first < packs; first += threads) {
+            // All are powers of two, so no sum here carries.
+            Expr fast = placement.thread().remainder(across).plus(first % across).times(pack);
+            Expr slow = placement.thread().over(across).plus(first / across).min(packs / across - 1L);
+            Expr isTaken = placement.thread().less(packs);
+            shares.add(isAlongTerms ? new Share(fast, slow, isTaken) : new Share(slow, fast, isTaken));
+        }
+    }
+
+    /** Padding keeps rows aligned for wide loads, and spreads the stores of one place's terms over the banks. */
+    private static List<Long> shape(int depth, int places) {
+        return List.of(2L, (long) depth, places == 1 ? 1 : places + 4L);
+    }
+
+    /** Packs are whole, so that each lies inside its array or is replaced by one that does. */
+    private int pack(int most) {
+        Axis along = block == null || isAlongTerms ? terms : block.axis();
+        int width = Math.min(most, WideLoads.width(List.of(operand), along.index()));
+        while (width > 1 && !(Linear.isMultiple(along.count(), width) && (block == null || isAlongTerms || Placement.pack(block.split) % width == 0))) {
+            width /= 2;
+        }
+        return width;
+    }
+
+    int valuesEach() { return shares.size() * pack; }
+
+/** This thread's values, for the terms from a multiple of the depth on. Those past the end repeat others. */
+    List<Expr> fetch(Expr firstTerm, Expr count) {
+        List<Expr> values = new ArrayList<>();
+        for (Share share : shares) {
+            int termPack = isAlongTerms ? pack : 1;
+            Expr term = clamped(firstTerm.plus(share.term), count, termPack, termPack);
+            Expr index = block == null
+                    ? null
+                    : clamped(block.first.plus(share.place), block.axis().count(), Placement.pack(block.split), isAlongTerms ? 1 : pack);
+            for (int at = 0; at < pack; at++) {
+                Map<Expr, Expr> here = new HashMap<>(Map.of(terms.index(), isAlongTerms ? term.plus(at) : term));
+                if (block != null && index != null) {
+                    here.put(block.axis().index(), isAlongTerms ? index : index.plus(at));
+                }
+                values.add(Walk.replace(operand, here));
+            }
+        }
+        return values;
+    }
+
+    /**
+     * A position past the end moves to the same place in the last pack, as a thread's own points do.
+     *
+     * @param step divides the position and the pack
+     */
+    private Expr clamped(Expr position, Expr count, int size, int step) {
+        Expr whole = position.over(size).min(count.over(size).minus(1)).max(0).times(size / step);
+        return code.let("at", whole.plus(position.remainder(size).over(step))).times(step);
+    }
+
+    void store(List<Expr> fetched, Expr copy) {
+        for (int number = 0; number < shares.size(); number++) {
+            Share share = shares.get(number);
+            List<Write> writes = new ArrayList<>();
+            for (int at = 0; at < pack; at++) {
+                writes.addAll(memory.set(
+                        List.of(fetched.get(number * pack + at)),
+                        copy,
+                        share.term.plus(isAlongTerms ? at : 0),
+                        share.place.plus(isAlongTerms ? 0 : at)));
+            }
+            code.when(share.isTaken, () -> code.store(writes));
+        }
+    }
+
+    /** @param places a register's place in the block of each split */
+    Expr at(Expr copy, Expr term, Map<AxisSplit, Expr> places) {
+        return memory.at(copy, term, block == null ? graph.integer(0) : Objects.requireNonNull(places.get(block.split))).getFirst();
+    }
+}

@@ -1,0 +1,86 @@
+package org.tailfold.compiler.codegen;
+
+import java.util.List;
+import java.util.Optional;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Head;
+import org.tailfold.compiler.expr.Linear;
+import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.Op;
+import org.tailfold.compiler.expr.Variable;
+import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.loop.Addressing;
+import org.tailfold.compiler.polynomial.Polynomials;
+
+/** What the Vector API does at full speed, and with the same bits as scalar code. */
+public final class Vectorizable {
+    private Vectorizable() {}
+
+    /** Puts a polynomial in place of a function that has one. */
+    public static Expr expanded(Expr node) {
+        Expr expanded = polynomial(node).orElse(node);
+        return Fma.IS_IN_HARDWARE
+                ? expanded
+                : expanded == node
+                        ? Fma.unfused(node)
+                        : Walk.rewrite(List.of(expanded), Fma::unfused).getFirst();
+    }
+
+    static boolean hasPolynomial(Expr node) {
+        return polynomial(node).isPresent();
+    }
+
+    /** Those in f64 need their products exact. */
+    private static Optional<Expr> polynomial(Expr node) {
+        return Fma.IS_IN_HARDWARE || node.type() == Type.F32 ? Polynomials.approximate(node) : Optional.empty();
+    }
+
+    /** Whether this one operation, which varies with the lane, has a vector form. */
+    public static boolean isVector(Expr node, Variable lane) {
+        return switch (node.head()) {
+            case Head.Load _ -> isVectorAccess(Loading.of(node), lane);
+            case Head.Fold _ -> false;
+            case Head.Constant _, Head.Argument _, Variable _ -> true;
+            case Op op ->
+                switch (op) {
+                    case ADD,
+                            SUBTRACT,
+                            MULTIPLY,
+                            DIVIDE,
+                            FMA,
+                            NEGATE,
+                            ABS,
+                            MIN,
+                            MAX,
+                            AND,
+                            OR,
+                            XOR,
+                            NOT,
+                            ADD32,
+                            SUBTRACT32,
+                            LESS,
+                            LESS_OR_EQUAL,
+                            EQUAL,
+                            SELECT,
+                            SPECULATE,
+                            BITS,
+                            FROM_BITS,
+                            SQRT -> true;
+                    case SHIFT_LEFT, SHIFT_RIGHT, SHIFT_LEFT32 ->
+                        node.operand(1).isConstant();
+                    case CONVERT -> !Addressing.worksWide(node) || VectorWidth.convertsLongs();
+                    default -> false;
+                };
+        };
+    }
+
+    /** The slope must be written as 1: a kernel's code may not depend on its arguments. */
+    public static boolean isVectorAccess(Loading place, Variable lane) {
+        return place.buffer().role() == Buffer.Role.PRIVATE
+                || Linear.slope(place.offset(), lane)
+                        .filter(slope -> slope.isConstant(1))
+                        .isPresent();
+    }
+}

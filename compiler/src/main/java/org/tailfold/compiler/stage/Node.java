@@ -1,0 +1,40 @@
+package org.tailfold.compiler.stage;
+
+import org.tailfold.compiler.expr.Folding;
+
+/** A stage, by the kind of work that it is. Each kind has its own schedules, and its own cost. */
+public sealed interface Node permits Node.Pointwise, Node.Reduce, Node.Window, Node.Scan, Node.Group, Contraction {
+    Stage stage();
+
+    /** The first kind that fits, in the order of what they save. */
+    static Node of(Stage stage) {
+        Accumulation folds = stage.accumulation().orElse(null);
+        if (folds == null) {
+            return new Pointwise(stage);
+        }
+        Folding all = folds.foldings().getFirst().withInputs(folds.inputs());
+        return Sliding.of(all, stage.axes().stream().map(Axis::variable).toList())
+                .<Node>map(sliding -> sliding.isWindow() ? new Window(stage, sliding) : new Scan(stage, sliding))
+                .or(() -> Grouping.of(folds, stage.axes()).map(grouping -> new Group(stage, grouping)))
+                .or(() -> Contraction.of(stage, folds))
+                .orElseGet(() -> new Reduce(stage));
+    }
+
+    /** Whether neighbouring outputs share the work of their folds. */
+ default boolean slides() { return this instanceof Window || this instanceof Scan; }
+
+/** Each point by itself. */
+    record Pointwise(Stage stage) implements Node {}
+
+    /** Folds whose outputs share no work. */
+    record Reduce(Stage stage) implements Node {}
+
+    /** Folds over a range of fixed length that moves with an output index. */
+    record Window(Stage stage, Sliding sliding) implements Node {}
+
+    /** Running totals: folds over a range that grows or shrinks with an output index. */
+    record Scan(Stage stage, Sliding sliding) implements Node {}
+
+    /** Folds in which a key sends each term to one output. */
+    record Group(Stage stage, Grouping grouping) implements Node {}
+}

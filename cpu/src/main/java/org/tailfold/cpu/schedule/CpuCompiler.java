@@ -1,0 +1,99 @@
+package org.tailfold.cpu.schedule;
+
+import static org.tailfold.compiler.schedule.Level.GRID;
+import static org.tailfold.compiler.schedule.Level.SERIAL;
+
+import java.util.Optional;
+import org.tailfold.compiler.codegen.Placement;
+import org.tailfold.compiler.codegen.StageCompiler;
+import org.tailfold.compiler.codegen.Target;
+import org.tailfold.compiler.codegen.Vectorizable;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.group.Filling;
+import org.tailfold.compiler.group.Groups;
+import org.tailfold.compiler.group.PrivateTables;
+import org.tailfold.compiler.loop.Code;
+import org.tailfold.compiler.loop.Kernel;
+import org.tailfold.compiler.plan.Tasks;
+import org.tailfold.compiler.plan.Workbench;
+import org.tailfold.compiler.schedule.Choice;
+import org.tailfold.compiler.schedule.Schedule;
+import org.tailfold.compiler.slide.Slides;
+import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Contraction;
+import org.tailfold.compiler.stage.Stage;
+
+/** Chooses the CPU's schedules from a stage's shape and strides. */
+public final class CpuCompiler extends StageCompiler {
+    private final Target target;
+
+    private record CpuTarget(Workbench workbench) implements Target {
+        @Override
+        public Expr expanded(Expr node) {
+            return Vectorizable.expanded(node);
+        }
+
+        @Override
+        public boolean hasLanes() {
+            return true;
+        }
+
+        @Override
+        public boolean hasWarps() {
+            return false;
+        }
+    }
+
+    public CpuCompiler(Workbench workbench) {
+        this.target = new CpuTarget(workbench);
+    }
+
+    @Override
+    protected Target target() {
+        return target;
+    }
+
+    @Override
+    protected long stateBytes() {
+        return target.workbench().storageBytes();
+    }
+
+    @Override
+    protected Schedule chooseMap(Stage stage) {
+        return LaneSchedules.eachPoint(stage);
+    }
+
+    @Override
+    protected Choice chooseReduce(Stage stage) {
+        return LaneSchedules.choose(stage);
+    }
+
+    @Override
+    protected Optional<Choice> chooseTile(Contraction contraction) {
+        return RegisterTiles.choose(contraction);
+    }
+
+    @Override
+    protected Filling chooseTables(Groups groups) {
+        return new PrivateTables(groups.tables(CpuTuning.ENOUGH_TABLES), false, this::kernel);
+    }
+
+    @Override
+    protected Slides.Kernels windowKernels() {
+        return new WindowKernels(target);
+    }
+
+    /** Groups take runs of tasks, one after another. */
+    public Kernel kernel(Tasks tasks) {
+        Graph graph = tasks.graph();
+        long each = Math.clamp((long) (CpuTuning.OPERATIONS_PER_TASK_GROUP / tasks.operationsEach()), 1, 1 << 12);
+        Axis all = Axis.of(graph, "task", tasks.count());
+        Code code = target.code(graph);
+        Placement placement = new Placement(code, Schedule.of("tasks").split(all, GRID.rest(), SERIAL.of(each)));
+        Expr size = graph.argument("tasks_each", each);
+        Expr first = code.let("first", placement.group().times(size));
+        code.loop("task", all.count().minus(first).min(size), task -> tasks.body().accept(code, first.plus(task)));
+        return placement.kernel(tasks.name());
+    }
+}

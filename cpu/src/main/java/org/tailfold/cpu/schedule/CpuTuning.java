@@ -1,0 +1,82 @@
+package org.tailfold.cpu.schedule;
+
+/**
+ * The figures by which the CPU's schedules are chosen. None depends on the threads or the vectors' width, so that the
+ * bits do not. Each measurement is on 2 EPYC cores, unless it says otherwise.
+ */
+final class CpuTuning {
+    /** Groups enough to balance the threads of a large machine. */
+    static final long ENOUGH_GROUPS = 256;
+    /** Operations; a longer group would delay a cancel. */
+    static final double LONGEST_GROUP = 1 << 28;
+    /** The widest vector's f32s. Fewer outputs than this leave most of it idle. */
+    static final int LANES = 16;
+    /** The terms in a lane's run. */
+    static final int RUN = 32;
+    /** Operations in a step so light that memory limits its speed. */
+    static final int CHEAP_STEP = 8;
+
+    // Maps, and the tasks of searches and tables.
+
+    static final int STRIP = 1024;
+    static final double OPERATIONS_PER_STRIP = 1 << 20;
+    static final double OPERATIONS_PER_TASK_GROUP = 1 << 16;
+    static final long ENOUGH_TABLES = 64;
+
+    // Lanes along the reduced index.
+
+    /** A shorter fold costs less than merging the lanes at its end. */
+    static final int LONG_FOLD = 96;
+
+    static final long FEWEST_TERMS_ALONG = 1 << 14;
+    /**
+     * A core's prefetcher fetches too little ahead in one stream, and starts slowly, so a long fold reads several long
+     * ones. 2^28 floats take 47 ms in neighbouring pages, and 40, 39 and 41 in 4, 8 and 16 distant streams.
+     */
+    static final int STREAMS = 8;
+
+    static final int STREAMED_LANES = 1024;
+    static final long FEWEST_STREAMED = 1 << 17;
+    /** On 2 Xeon cores, 160000 rows of 5000 floats take 327 ms one at a time, and 243 four at a time. */
+    static final int ROWS_TOGETHER = 4;
+
+    static final int FEWEST_ROWS_TOGETHER = 1024;
+
+    // Lanes across the outputs.
+
+    static final long FEWEST_TERMS_ACROSS = 512;
+    /** The columns of 5000 x 160000 floats take 137 ms in strips of 1024, 115 in 4096, and 100 in 8192. */
+    static final int STREAMED_STRIP = 8192;
+    /** With runs of 32 rows, the same loops in C take 86 ms in strips of 8192, and 74 in 32768, when memory is quick. */
+    static final int WIDEST_STRIP = 32768;
+    /** Terms that make 32 groups of such strips. */
+    static final double FEWEST_FOR_WIDEST = 1 << 29;
+
+    // Register tiles.
+
+    /** Vectors of runs. With the operands, they fill the 16 registers of AVX2. */
+    static final int TILE_VECTORS = Integer.getInteger("tv", 12);
+    /** Vector instructions in one step of the tile. */
+    static final int LONGEST_TILE_STEP = 96;
+
+    static final int BLOCK_ROWS = Integer.getInteger("br", 192);
+    static final int BLOCK_LANES = Integer.getInteger("bl", 256);
+    /** The most terms whose runs a plain f32 total may add up. */
+    static final int TILE_DEPTH = Integer.getInteger("td", 256);
+    /** Smaller blocks, or parts of the terms, cost more packing or merging. */
+    static final int ENOUGH_BLOCKS = 32;
+
+    static final int FEWEST_TILE_TERMS = 1024;
+
+    // Windows.
+
+    static final int LONGEST_STRETCH = 256;
+    /** Each lane has its own core to merge. xcov takes 222 ms in stretches of 256, and 176 in 512. */
+    static final int LONGEST_STRETCH_ACROSS = 512;
+    /** Threads that stored the same rows would share cache lines. */
+    static final int WINDOW_STRIP = 512;
+    /** A row-major xcov takes 259 ms in strips of 128, 238 in 32, and 246 in 16. */
+    static final int TRANSPOSED_STRIP = 32;
+
+    private CpuTuning() {}
+}

@@ -1,0 +1,119 @@
+package org.tailfold.cpu.schedule;
+
+import static org.tailfold.compiler.schedule.Level.GRID;
+import static org.tailfold.compiler.schedule.Level.LANES;
+import static org.tailfold.compiler.schedule.Level.REGISTERS;
+import static org.tailfold.compiler.schedule.Level.SERIAL;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.codegen.LaneFold;
+import org.tailfold.compiler.codegen.LoopFission;
+import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.schedule.Choice;
+import org.tailfold.compiler.schedule.Schedule;
+import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.Traffic;
+
+/** Chooses which index of a map or a plain reduction goes in lanes: the contiguous one, if it is long enough. */
+final class LaneSchedules {
+    private LaneSchedules() {}
+
+    /** Any stage can run this way, its folds as loops. */
+    static Schedule eachPoint(Stage stage) {
+        Schedule schedule = Schedule.of("each point by itself");
+        List<Axis> order = Traffic.inMemoryOrder(stage);
+        if (order.isEmpty()) {
+            return schedule;
+        }
+        Axis lanes = order.getLast().length() < CpuTuning.LANES
+                ? Collections.max(order.reversed(), Comparator.comparingLong(Axis::length))
+                : order.getLast();
+        long affordable = (long) (CpuTuning.OPERATIONS_PER_STRIP / (1 + Walk.cost(stage.roots())));
+        return inStrips(schedule, order, lanes, Integer.highestOneBit(Math.clamp(affordable, CpuTuning.LANES, CpuTuning.STRIP)));
+    }
+
+    static Schedule inStrips(Schedule schedule, List<Axis> axes, Axis lanes, int width) {
+        return schedule.onGrid(axes.stream().filter(axis -> !axis.equals(lanes)).toList()).split(lanes, GRID.rest(), LANES.of(width));
+    }
+
+    static Choice choose(Stage stage) {
+        Accumulation folds = stage.accumulation().orElseThrow();
+        double terms = folds.expectedCount(stage.points());
+        Axis lanes = outputInLanes(stage, folds, terms);
+        if (lanes != null) {
+            return new Choice(part -> across(part, lanes), CpuTuning.ENOUGH_GROUPS, CpuTuning.FEWEST_TERMS_ACROSS, CpuTuning.RUN, CpuTuning.LONGEST_GROUP);
+        }
+        return new Choice(
+                terms >= CpuTuning.LONG_FOLD || LoopFission.isLong(folds.inputs()) ? LaneSchedules::along : LaneSchedules::eachPoint,
+                CpuTuning.ENOUGH_GROUPS,
+                CpuTuning.FEWEST_TERMS_ALONG,
+                CpuTuning.LANES * CpuTuning.RUN,
+                CpuTuning.LONGEST_GROUP);
+    }
+
+    /** Null if the reduced index is the better one. */
+    private static @Nullable Axis outputInLanes(Stage stage, Accumulation folds, double terms) {
+        List<Axis> candidates = Traffic.inMemoryOrder(stage).stream()
+                .filter(axis -> axis.length() >= CpuTuning.LANES && !folds.count().uses(axis.variable()))
+                .toList();
+        int contiguous = Traffic.contiguousAxis(stage.loads(), folds.index(), stage.axes());
+        if (contiguous >= 0 && candidates.contains(stage.axes().get(contiguous))) {
+            return stage.axes().get(contiguous);
+        }
+        return !candidates.isEmpty() && (contiguous == Traffic.NONE || terms < CpuTuning.LONG_FOLD) ? candidates.getLast() : null;
+    }
+
+    private static Schedule across(Stage stage, Axis lanes) {
+        Accumulation folds = stage.accumulation().orElseThrow();
+        double terms = folds.expectedCount(stage.points());
+        int contiguous = Traffic.contiguousAxis(stage.loads(), folds.index(), stage.axes());
+        boolean overlaps = Traffic.overlaps(stage, lanes);
+        boolean streams = contiguous == stage.axes().indexOf(lanes) && !overlaps && folds.stepCost() <= CpuTuning.CHEAP_STEP;
+        boolean isInPasses = streams && terms > CpuTuning.RUN;
+        // The prefetcher needs long runs of a row to get ahead; where arithmetic is the limit, the states should stay near.
+        boolean isLarge = isInPasses && terms * (double) stage.points() >= CpuTuning.FEWEST_FOR_WIDEST && lanes.length() >= CpuTuning.WIDEST_STRIP;
+        int width = isLarge ? CpuTuning.WIDEST_STRIP : streams && lanes.length() >= CpuTuning.STREAMED_STRIP ? CpuTuning.STREAMED_STRIP : CpuTuning.STRIP;
+        // Each stored row is a stream, and the hardware prefetches only so many.
+        int run = (contiguous == Traffic.NONE || isInPasses || overlaps) && !LaneFold.needsFission(folds, lanes.index()) ? CpuTuning.RUN : CpuTuning.STREAMS;
+        int pass = isInPasses ? CpuTuning.STREAMS : run;
+        Schedule schedule = Schedule.of("lanes across " + lanes.name(), "Each lane folds one output.", Traffic.verdict(stage, lanes.index()));
+        return inStrips(schedule, stage.axes(), lanes, width).split(folds.axis(), SERIAL.rest(), SERIAL.of(run / pass), SERIAL.of(pass));
+    }
+
+    private static Schedule along(Stage stage) {
+        Accumulation folds = stage.accumulation().orElseThrow();
+        Schedule schedule = Schedule.of(
+                "lanes along " + folds.variable().name(),
+                "Lanes take neighbouring terms of one output, and merge in order at the end.",
+                Traffic.verdict(stage, folds.index()));
+        List<Axis> axes = stage.axes();
+        schedule = readsShortRows(stage, folds)
+                ? schedule.onGrid(axes.subList(0, axes.size() - 1)).split(axes.getLast(), REGISTERS.of(CpuTuning.ROWS_TOGETHER), GRID.rest())
+                : schedule.onGrid(axes);
+        boolean isStreamed = Folding.expected(folds.count()) >= CpuTuning.FEWEST_STREAMED
+                && Walk.loads(folds.inputs()).stream().anyMatch(load -> load.uses(folds.variable()))
+                && !LoopFission.isNeeded(folds.inputs(), folds.index());
+        return isStreamed
+                ? schedule.split(folds.axis(), SERIAL.of(CpuTuning.STREAMS), SERIAL.rest(), LANES.of(CpuTuning.STREAMED_LANES))
+                : schedule.split(folds.axis(), SERIAL.rest(), SERIAL.of(CpuTuning.RUN), LANES.of(CpuTuning.LANES));
+    }
+
+    /** Such rows are read several at a time, each as a stream of its own. */
+    private static boolean readsShortRows(Stage stage, Accumulation folds) {
+        return !stage.axes().isEmpty()
+                && stage.axes().getLast().length() >= CpuTuning.FEWEST_ROWS_TOGETHER
+                && folds.count().isKnown()
+                && folds.count().value().bits() < CpuTuning.FEWEST_STREAMED
+                && folds.stepCost() <= CpuTuning.CHEAP_STEP
+                && folds.stateSlots().size() <= 2
+                && Walk.cost(stage.replacing(folds.results(folds.emptyState())).roots()) <= 16
+                && stage.loads().stream()
+                        .anyMatch(load -> load.offset().uses(folds.variable()) && load.offset().uses(stage.axes().getLast().variable()));
+    }
+}

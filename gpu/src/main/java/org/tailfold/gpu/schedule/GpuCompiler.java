@@ -1,0 +1,113 @@
+package org.tailfold.gpu.schedule;
+
+import static org.tailfold.compiler.schedule.Level.GRID;
+import static org.tailfold.compiler.schedule.Level.REGISTERS;
+import static org.tailfold.compiler.schedule.Level.THREADS;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.tailfold.compiler.codegen.Placement;
+import org.tailfold.compiler.codegen.StageCompiler;
+import org.tailfold.compiler.codegen.Target;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.group.Filling;
+import org.tailfold.compiler.group.Groups;
+import org.tailfold.compiler.group.PrivateTables;
+import org.tailfold.compiler.loop.Code;
+import org.tailfold.compiler.loop.Kernel;
+import org.tailfold.compiler.plan.Launch;
+import org.tailfold.compiler.plan.Tasks;
+import org.tailfold.compiler.plan.Workbench;
+import org.tailfold.compiler.schedule.Choice;
+import org.tailfold.compiler.schedule.Schedule;
+import org.tailfold.compiler.slide.Slides;
+import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Contraction;
+import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.Traffic;
+import org.tailfold.gpu.driver.GpuLimits;
+
+/** Chooses a card's schedules from a stage's shape, its strides and the card's limits. */
+public final class GpuCompiler extends StageCompiler {
+    private final GpuTarget target;
+
+    public GpuCompiler(GpuLimits limits, Workbench workbench) {
+        this.target = new GpuTarget(limits, workbench);
+    }
+
+    @Override
+    protected Target target() {
+        return target;
+    }
+
+    @Override
+    protected long stateBytes() {
+        return target.workbench().scratchBytes();
+    }
+
+    @Override
+    protected Schedule chooseMap(Stage stage) {
+        int size = target.groupSize(GpuTuning.GROUP_SIZE, 0);
+        boolean isCheap = Walk.cost(stage.roots()) <= GpuTuning.CHEAP_POINT && stage.points() >= target.residentThreads();
+        int each = isCheap ? GpuTuning.CHEAP_POINTS_EACH : 1;
+        List<Axis> order = Traffic.inMemoryOrder(stage);
+        // A long last axis is cut by itself, which spares each point a division.
+        int outer = !order.isEmpty() && order.getLast().length() >= 8L * size * each ? order.size() - 1 : 0;
+        return Schedule.of("each point by itself", "Neighbouring threads take neighbouring points, so that their loads combine.")
+                .onGrid(order.subList(0, outer))
+                .split(order.subList(outer, order.size()), GRID.rest(), REGISTERS.of(each), THREADS.of(size));
+    }
+
+    /** Overlapping windows go in packs, so the last few of an axis are a stage of their own. */
+    @Override
+    protected List<Launch> reduce(Stage stage) {
+        for (int at = 0; at < stage.axes().size(); at++) {
+            long length = stage.axes().get(at).length();
+            long inPacks = length - length % GpuTuning.OVERLAPPING_WIDTH;
+            if (inPacks < length && length > target.residentThreads() && Traffic.overlaps(stage, stage.axes().get(at))) {
+                return Stream.of(stage.restricted(at, 0, inPacks), stage.restricted(at, inPacks, length - inPacks))
+                        .flatMap(part -> launches(part).stream())
+                        .toList();
+            }
+        }
+        return super.reduce(stage);
+    }
+
+    @Override
+    protected Choice chooseReduce(Stage stage) {
+        Teams teams = new Teams(stage, target);
+        return teams.wholeGrid().or(() -> AllPairs.choose(stage, target)).orElseGet(teams::choose);
+    }
+
+    @Override
+    protected Optional<Choice> chooseTile(Contraction contraction) {
+        return new RegisterTiles(contraction, target).choose();
+    }
+
+    @Override
+    protected Filling chooseTables(Groups groups) {
+        return groups.bins() <= GpuTuning.MOST_PRIVATE_BINS
+                ? new PrivateTables(groups.tables(target.residentThreads()), true, this::kernel)
+                : AtomicTables.of(groups, target, this::kernel).orElseGet(() -> BlockTables.of(groups, target));
+    }
+
+    @Override
+    protected Slides.Kernels windowKernels() {
+        return new WindowKernels(target);
+    }
+
+    /** A thread for each task. */
+    public Kernel kernel(Tasks tasks) {
+        Graph graph = tasks.graph();
+        int size = target.groupSize(GpuTuning.GROUP_SIZE, 0);
+        Axis all = Axis.of(graph, "task", tasks.count());
+        Code code = target.code(graph);
+        Placement placement = new Placement(code, Schedule.of("tasks").split(all, GRID.rest(), THREADS.of(size)));
+        Expr task = placement.group().times(size).plus(placement.thread());
+        code.when(task.less(all.count()), () -> tasks.body().accept(code, task));
+        return placement.kernel(tasks.name());
+    }
+}

@@ -1,0 +1,108 @@
+package org.tailfold.gpu.schedule;
+
+/** The figures by which a card's schedules are chosen. Each measurement is on an H200, unless it says otherwise. */
+public final class GpuTuning {
+    // The card.
+
+    /** Threads that a unit keeps in flight. */
+    static final int THREADS_PER_UNIT = 2048;
+
+    static final int WARP = 32;
+    static final int LINE_BYTES = 128;
+    /** NVIDIA's and AMD's drivers hold a kernel to this, whatever the device allows. */
+    static final int LARGEST_OPENCL_GROUP = 256;
+    /** Operations; a group with more would hold a cancel up, or trip a display's watchdog. */
+    static final double LONGEST_GROUP = 1 << 28;
+
+    /** For maps, teams, and the tasks of searches and tables. */
+    public static final int GROUP_SIZE = 256;
+
+    // Maps.
+
+    /** Instructions. A thread takes several such points, so that enough loads are in flight. */
+    static final int CHEAP_POINT = 80;
+
+    static final int CHEAP_POINTS_EACH = 4;
+
+    // One thread's share of a fold.
+
+    /** Instructions; a longer loop body gains nothing and spills. */
+    static final int LONGEST_BODY = 320;
+    /** For each thread, to hide the memory's latency. 2^28 floats take 241 us with 64, and 247 with 128. */
+    static final int BYTES_IN_FLIGHT = 64;
+
+    static final int LONGEST_RUN = 32;
+
+    // One output.
+
+    static final int WHOLE_GROUP_SIZE = 512;
+    /** 2^25 floats take 33.4 us in one wave of groups and 39.8 in eight; 2^31 take 1.97 and 1.87 ms. */
+    static final double TERMS_PER_WAVE = 1 << 28;
+
+    static final int MOST_WHOLE_WAVES = 8;
+
+    // Teams.
+
+    /** The columns of 2e8 x 3 floats take 628 us in 8 waves of groups, and 564 in 32. */
+    static final int TEAM_WAVES = 32;
+    /** The columns of 5000 x 160000 floats take 718 us with 64, and 729 with 32. */
+    static final int FEWEST_TERMS_EACH = 64;
+    /** The overlapping windows that one thread takes, so that it loads each element once for all of them. */
+    static final int OVERLAPPING_WIDTH = 4;
+
+    // All pairs.
+
+    static final int PAIRS_GROUP_SIZE = 128;
+    static final int FEWEST_PAIRED_OUTPUTS = 96;
+    static final int MOST_SHARED = 16;
+    /** Operations in an unrolled loop over shared operands. The sweep takes 12.8 ms with 400, 12.6 with 800, and 12.3 with 1600. */
+    static final int LONGEST_STAGED_BODY = 1600;
+
+    static final int FEWEST_STAGED_TERMS = 512;
+
+    // Register tiles.
+
+    static final int TILE_GROUP_SIZE = 256;
+    /** Of a thread's 255, for its points' runs and totals. */
+    static final int TILE_REGISTERS = 128;
+
+    static final int MOST_TILE_POINTS = 64;
+    static final int TILE_DEPTH = 16;
+    /** Operations in one step of all of a thread's points, and in what follows their folds. */
+    static final int LONGEST_TILE_STEP = 512;
+
+    static final int LONGEST_TILE_EPILOGUE = 4096;
+    /** A tile does several operations for each that it loads, so its groups may be longer. */
+    static final double LONGEST_TILE_GROUP = 8 * LONGEST_GROUP;
+    /** Groups for each unit, where cutting a second reduction costs almost nothing. */
+    static final int TILE_WAVES = 32;
+
+    // Groups.
+
+    /** On an H100, 2^26 terms took 0.8 ms in private tables of 10 sums and 5.8 ms in those of 100; in blocks' tables, 3.5 to 4.8. */
+    static final int MOST_PRIVATE_BINS = 32;
+    /** All atomic tables together; more would leave the cache, and fewer would have threads wait for each other. */
+    static final long ATOMIC_ENTRIES = 1 << 20;
+
+    static final long MOST_ATOMIC_TERMS_EACH = 1 << 12;
+    /** A round costs each thread a look at every other's key, so a smaller block does less, but hides less latency. */
+    static final int TABLE_GROUP_SIZE = 128;
+
+    static final int BINS_PER_TERM = 8;
+
+    // Windows.
+
+    static final int WINDOW_GROUP_SIZE = 128;
+    /** For 401 lags: 1.29 ms; with batches of 4, 1.40; with stretches of 64 too, 1.47. */
+    static final int LONGEST_STRETCH = 128;
+
+    static final int WINDOW_BATCH = 8;
+    static final int EDGE_BATCH = 4;
+    static final int SHORTEST_STRETCH = 16;
+    /** For the 1.2 million cores of windows of 16384: 858 us in all; with 16, 882; with 32, 969. */
+    static final int SHORTEST_ON_A_FULL_CARD = 8;
+    /** One in so many groups is taken from the axis's far end to start first. */
+    static final int EARLY_SHARE = 16;
+
+    private GpuTuning() {}
+}
