@@ -41,13 +41,13 @@ final class Job {
         return this;
     }
 
-    /** Phrases that the CPU's explanation or kernel text must hold. */
+    /** {@link Schedules} that the CPU's plan must have, and names that it or its kernels must hold. */
     Job cpu(String... phrases) {
         cpuPlan = List.of(phrases);
         return this;
     }
 
-    /** Phrases that a GPU's explanation or kernel text must hold. */
+    /** The same for a GPU. */
     Job gpu(String... phrases) {
         gpuPlan = List.of(phrases);
         return this;

@@ -18,7 +18,10 @@ final class SumCarries {
     /** What is carried over is itself rounded with each term. Past here, that would come to a rounding of the sum. */
     static final long MOST_COMPENSATED_F32S = 1 << 22;
 
-    record Plain(RealSum sum) implements Carry {
+    /** The total is kept scaled down, so that it overflows no sooner than a run does. */
+record Plain(RealSum sum) implements Carry {
+ private static final double SCALE = 8;
+
         @Override
         public List<Reducer.Slot> slots() {
             return List.of(Reducer.Slot.real("total", sum.type(), 0));
@@ -31,18 +34,19 @@ final class SumCarries {
 
         @Override
         public Taken take(List<Expr> total, List<Expr> run) {
-            return new Taken(List.of(Additions.add(total.getFirst(), run.getFirst())), List.of(run.getFirst().constant(0)));
+            Expr part = run.getFirst();
+ return new Taken(part.isConstant(0) ? total : List.of(part.fma(part.constant(1 / SCALE), total.getFirst())), List.of(part.constant(0)));
         }
 
         @Override
         public List<Expr> state(List<Expr> total, List<Expr> run) {
-            return sum.widen(take(total, run).total());
+            Expr wide = take(total, run).total().getFirst().to(Type.F64);
+ return List.of(wide.times(wide.constant(SCALE)));
         }
     }
 
     /**
-     * Kahan's summation, of runs: what the total cannot hold starts the next run. An f32 total is kept scaled down, so
-     * that it overflows no sooner than a run does.
+     * Kahan's summation, of runs: what the total cannot hold starts the next run. An f32 total is scaled down too.
      */
     record Compensated(RealSum sum) implements Carry {
         @Override
