@@ -12,7 +12,6 @@ import org.tailfold.compiler.slide.Slides;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Node;
-import org.tailfold.compiler.stage.Sliding;
 import org.tailfold.compiler.stage.Split;
 import org.tailfold.compiler.stage.Stage;
 
@@ -40,8 +39,7 @@ public abstract class StageCompiler {
             case Node.Reduce _ -> reduce(stage);
             case Contraction contraction ->
                 chooseTile(contraction).map(choice -> inParts(contraction.stage(), choice)).orElseGet(() -> reduce(stage));
-            case Node.Window window -> slide(stage, window.sliding());
-            case Node.Scan scan -> slide(stage, scan.sliding());
+            case Node.Moving node -> Slides.launches(stage, node.sliding(), windowKernels(), this::launches, stateBytes());
             case Node.Group group ->
                 Groups.of(group, stateBytes())
                         .map(groups -> groups.launches(chooseTables(groups), this::launches))
@@ -53,9 +51,7 @@ public abstract class StageCompiler {
         return inParts(stage, chooseReduce(stage));
     }
 
-    private List<Launch> slide(Stage stage, Sliding sliding) {
-        return Slides.launches(stage, sliding, windowKernels(), this::launches, stateBytes());
-    }
+    
 
     /** Cuts the reduced index where the groups would be too few or too long. */
     private List<Launch> inParts(Stage stage, Choice choice) {

@@ -29,7 +29,7 @@ record Phase(Stage stage, List<Long> lengths) {
     static List<Phase> of(Stage stage, long wanted, long storageBytes) {
         Accumulation folds = stage.accumulation().orElse(null);
         Phase ofOutputs = cut(stage, wanted, FEWEST_POINTS);
-        long parts = folds == null || Node.of(stage).slides()
+        long parts = folds == null || Node.of(stage) instanceof Node.Moving
                 ? 1
                 : Math.min(wanted / ofOutputs.tiles(), (long) Split.mostParts(stage, folds, storageBytes));
         if (folds == null || parts < 2) {

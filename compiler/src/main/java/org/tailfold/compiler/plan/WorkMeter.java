@@ -25,8 +25,8 @@ import org.tailfold.compiler.group.Groups;
 import org.tailfold.compiler.lower.FaultSites;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Assignment;
-import org.tailfold.compiler.stage.Grouping;
-import org.tailfold.compiler.stage.Sliding;
+import org.tailfold.compiler.stage.Contraction;
+import org.tailfold.compiler.stage.Node;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Staging;
 
@@ -139,12 +139,12 @@ public final class WorkMeter {
     private Optional<Double> sharedTerms(Stage stage, Accumulation folds) {
         double points = (double) stage.points();
         double longest = OperationCount.highest(folds.count());
-        return Sliding.of(stage)
-                .map(sliding -> points * (double) (1 + sliding.hop())
-                        + points / (double) sliding.index().range().size() * (double) sliding.dilation() * longest)
-                .or(() -> Groups.of(stage, storageBytes())
-                        .flatMap(_ -> Grouping.of(stage))
-                        .map(grouping -> points / (double) grouping.axis().length() * longest));
+        return switch (Node.of(stage)) {
+            case Node.Moving node -> Optional.of(points * (double) (1 + node.sliding().hop())
+                    + points / (double) node.sliding().index().range().size() * (double) node.sliding().dilation() * longest);
+            case Node.Group node -> Groups.of(node, storageBytes()).map(groups -> points / (double) groups.bins() * longest);
+            case Node.Pointwise _, Node.Reduce _, Contraction _ -> Optional.empty();
+        };
     }
 
     private long storageBytes() {

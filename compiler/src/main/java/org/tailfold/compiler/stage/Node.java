@@ -3,7 +3,7 @@ package org.tailfold.compiler.stage;
 import org.tailfold.compiler.expr.Folding;
 
 /** A stage, by the kind of work that it is. Each kind has its own schedules, and its own cost. */
-public sealed interface Node permits Node.Pointwise, Node.Reduce, Node.Window, Node.Scan, Node.Group, Contraction {
+public sealed interface Node permits Node.Pointwise, Node.Reduce, Node.Moving, Node.Group, Contraction {
     Stage stage();
 
     /** The first kind that fits, in the order of what they save. */
@@ -20,8 +20,7 @@ public sealed interface Node permits Node.Pointwise, Node.Reduce, Node.Window, N
                 .orElseGet(() -> new Reduce(stage));
     }
 
-    /** Whether neighbouring outputs share the work of their folds. */
- default boolean slides() { return this instanceof Window || this instanceof Scan; }
+    
 
 /** Each point by itself. */
     record Pointwise(Stage stage) implements Node {}
@@ -29,11 +28,14 @@ public sealed interface Node permits Node.Pointwise, Node.Reduce, Node.Window, N
     /** Folds whose outputs share no work. */
     record Reduce(Stage stage) implements Node {}
 
-    /** Folds over a range of fixed length that moves with an output index. */
-    record Window(Stage stage, Sliding sliding) implements Node {}
+    /** Folds whose range moves with an output index, so that neighbouring outputs share most terms. */
+ sealed interface Moving extends Node { Sliding sliding(); }
+
+/** Folds over a range of fixed length that moves with an output index. */
+    record Window(Stage stage, Sliding sliding) implements Moving {}
 
     /** Running totals: folds over a range that grows or shrinks with an output index. */
-    record Scan(Stage stage, Sliding sliding) implements Node {}
+    record Scan(Stage stage, Sliding sliding) implements Moving {}
 
     /** Folds in which a key sends each term to one output. */
     record Group(Stage stage, Grouping grouping) implements Node {}

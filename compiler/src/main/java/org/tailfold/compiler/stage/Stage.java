@@ -130,8 +130,7 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
 
     private double termsEach(Accumulation folds) {
         return switch (Node.of(this)) {
-            case Node.Window window -> (double) (SLIDING_TERMS + window.sliding().hop());
-            case Node.Scan _ -> SLIDING_TERMS;
+            case Node.Moving node -> (double) (SLIDING_TERMS + node.sliding().hop());
             case Node.Group group -> folds.expectedCount(points()) / (double) group.grouping().axis().length();
             case Node.Pointwise _, Node.Reduce _, Contraction _ -> folds.expectedCount(points());
         };

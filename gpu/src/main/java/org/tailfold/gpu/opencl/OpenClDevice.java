@@ -31,6 +31,7 @@ record OpenClDevice(long platform, long handle) {
     private static final int VERSION = 0x102F;
     private static final int EXTENSIONS = 0x1030;
     private static final int NATIVE_FLOAT_LANES = 0x103A;
+    private static final int NVIDIA_MAJOR = 0x4000;
     private static final int PCI_BUS_INFO = 0x410F;
 
     private static final long TYPE_CPU = 1 << 1;
@@ -62,7 +63,10 @@ record OpenClDevice(long platform, long handle) {
         return (number(SINGLE_FP_CONFIG) & CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
     }
 
-    long mostParameterBytes() {
+    /** The major number of an NVIDIA card's compute capability, or 0. */
+long nvidiaMajor() { return text(EXTENSIONS).contains("cl_nv_device_attribute_query") ? number(NVIDIA_MAJOR) : 0; }
+
+long mostParameterBytes() {
         return number(MAX_PARAMETER_SIZE);
     }
 
