@@ -18,7 +18,8 @@ public final class SimulatedCards extends InstalledBackends {
 
     @Override
     public GpuListing list(Device.Kind kind) {
-        return GpuListing.of(List.of(new GpuListing.Entry(0, card(kind).facts(), "Tailfold", false, Optional.empty(), Optional.empty(), Optional.empty())));
+        return GpuListing.of(List.of(new GpuListing.Entry(
+                0, card(kind).facts(), "Tailfold", false, Optional.empty(), Optional.empty(), Optional.empty())));
     }
 
     @Override

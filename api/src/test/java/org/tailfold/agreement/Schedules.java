@@ -24,7 +24,8 @@ final class Schedules {
         return Arrays.stream(explanation.split("\nKernel ", -1)).anyMatch(kernel -> {
             List<MatchResult> splits = SPLIT.matcher(kernel).results().toList();
             return IntStream.rangeClosed(0, splits.size() - wanted.size())
-                    .anyMatch(first -> IntStream.range(0, wanted.size()).allMatch(at -> matches(splits.get(first + at), wanted.get(at))));
+                    .anyMatch(first -> IntStream.range(0, wanted.size())
+                            .allMatch(at -> matches(splits.get(first + at), wanted.get(at))));
         });
     }
 

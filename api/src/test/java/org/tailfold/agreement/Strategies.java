@@ -53,7 +53,9 @@ public final class Strategies {
 
     static Optional<String> missing(List<String> phrases, String explanation, String source) {
         return phrases.stream()
-                .filter(phrase -> Schedules.isSchedule(phrase) ? !Schedules.has(explanation, phrase) : !explanation.contains(phrase) && !source.contains(phrase))
+                .filter(phrase -> Schedules.isSchedule(phrase)
+                        ? !Schedules.has(explanation, phrase)
+                        : !explanation.contains(phrase) && !source.contains(phrase))
                 .findFirst()
                 .map(phrase -> "the plan lacks \"" + phrase + "\":\n" + explanation.indent(8));
     }

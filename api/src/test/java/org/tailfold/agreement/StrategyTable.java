@@ -68,7 +68,9 @@ final class StrategyTable {
         return List.of(
                 new Job(total, f32("x", 1)).gpu(WHOLE_GRID),
                 new Job(total, f32("x", 127)).cpu("i: serial, lanes").gpu("i: serial, threads, registers 4"),
-                new Job(total, f32("x", 1_000_003)).cpu("i: serial, lanes", SPLIT).gpu("i: serial, grid, threads, registers 4", SPLIT),
+                new Job(total, f32("x", 1_000_003))
+                        .cpu("i: serial, lanes", SPLIT)
+                        .gpu("i: serial, grid, threads, registers 4", SPLIT),
                 new Job(total, f32("x", 70_002).viewed(x -> x.slice(0, 1, 70_000)))
                         .cpu("i: serial, lanes", SPLIT)
                         .gpu("i: serial, grid, threads", SPLIT),
@@ -113,7 +115,9 @@ final class StrategyTable {
                         .gpu("i: grid / j: serial"),
                 new Job(sums, f32("M", 9001, 20)).cpu("i: grid, lanes").gpu("i: grid / j: serial"),
                 new Job(sums, f32("M", 5, 40)).cpu(EACH_POINT).gpu("i: grid / j: serial"),
-                new Job(sums, f32("M", 3, 100_004)).cpu("j: serial, lanes", SPLIT).gpu("i: grid / j: serial", SPLIT),
+                new Job(sums, f32("M", 3, 100_004))
+                        .cpu("j: serial, lanes", SPLIT)
+                        .gpu("i: grid / j: serial", SPLIT),
                 new Job(sums, f32("M", 37, 520).viewed(m -> m.slice(1, 1, 518)))
                         .cpu("j: serial, lanes")
                         .gpu("i: grid / j: serial"),
@@ -126,23 +130,27 @@ final class StrategyTable {
                         .within(LOG_SUM)
                         .cpu("j: serial, lanes")
                         .gpu("i: grid / j: serial"),
-                new Job(sums, i64("M", 1L << 40, 37, 515)).cpu("j: serial, lanes").gpu("i: grid / j: serial"));
+                new Job(sums, i64("M", 1L << 40, 37, 515))
+                        .cpu("j: serial, lanes")
+                        .gpu("i: grid / j: serial"));
     }
 
     private static List<Job> columns() {
         String sums = "r[j] = sum(i: M[i, j])";
         return List.of(
-                new Job(sums, f32("M", 67, 2052)).cpu("j: grid, lanes").gpu("i: serial / j: grid, threads, registers 4"),
+                new Job(sums, f32("M", 67, 2052))
+                        .cpu("j: grid, lanes")
+                        .gpu("i: serial / j: grid, threads, registers 4"),
                 new Job(sums, f32("M", 67, 1031)).cpu("j: grid, lanes").gpu("i: serial / j: grid"),
                 new Job(sums, f32("M", 67, 264).viewed(m -> m.slice(1, 1, 261)))
                         .cpu("j: grid, lanes")
                         .gpu("i: serial / j: grid"),
                 new Job(sums, i8("M", 301, 528)).cpu("j: grid, lanes").gpu("i: serial / j: grid, threads, registers 8"),
                 // Narrow: a group's teams are not a power of two.
-                new Job(sums, f32("M", 50_001, 3)).cpu("i: serial, lanes", SPLIT).gpu("i: serial / j: grid", SPLIT),
-                new Job(sums, f32("M", 19, 8209))
-                        .cpu("j: grid, lanes 8192")
-                        .gpu("i: serial / j: grid"),
+                new Job(sums, f32("M", 50_001, 3))
+                        .cpu("i: serial, lanes", SPLIT)
+                        .gpu("i: serial / j: grid", SPLIT),
+                new Job(sums, f32("M", 19, 8209)).cpu("j: grid, lanes 8192").gpu("i: serial / j: grid"),
                 new Job(sums, f32("M", 9001, 20)).cpu("j: grid, lanes", SPLIT).gpu("i: serial / j: grid", SPLIT),
                 new Job("r[i] = sum(j: M[i, j])", f64("M", 33, 130).viewed(Tensor::transpose))
                         .cpu("i: grid, lanes")

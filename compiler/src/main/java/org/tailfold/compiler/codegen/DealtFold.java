@@ -51,11 +51,18 @@ final class DealtFold {
         code.whileTrue(done.less(count), () -> {
             Expr left = count.minus(done);
             Expr lanes = code.declare("lanes", new Interval(1, width), left.min(width));
-            Expr rows = code.declare("rows", new Interval(1, height), left.max(0).over(width).max(1).min(height));
+            Expr rows = code.declare(
+                    "rows",
+                    new Interval(1, height),
+                    left.max(0).over(width).max(1).min(height));
             Expr size = code.let("size", lanes.times(rows));
             Expr term = graph.index("term", size);
             List<Expr> ready = LoopFission.before(code, inputsAt(done.plus(term)), term, size, true);
-            states.add(lanes, rows, (row, lane) -> Walk.replace(ready, Map.of(term, row.times(width).plus(lane))));
+            states.add(
+                    lanes,
+                    rows,
+                    (row, lane) ->
+                            Walk.replace(ready, Map.of(term, row.times(width).plus(lane))));
             code.assign(done, done.plus(size));
         });
     }
@@ -66,8 +73,12 @@ final class DealtFold {
         Expr pairs = count.max(0).over((long) height * line).plus(1).over(2);
         Expr part = code.let("part", pairs.times(2).minus(1).max(0).times(line));
         code.loop("start", graph.integer(0), part, graph.integer(width), 0, start -> {
-            Expr lanes = code.declare("lanes", new Interval(1, width), part.minus(start).min(width));
-            states.add(lanes, graph.integer(height), (row, lane) -> inputsAt(row.times(part).plus(start).plus(lane)));
+            Expr lanes = code.declare(
+                    "lanes", new Interval(1, width), part.minus(start).min(width));
+            states.add(
+                    lanes,
+                    graph.integer(height),
+                    (row, lane) -> inputsAt(row.times(part).plus(start).plus(lane)));
         });
         Expr done = part.times(height);
         code.when(done.less(count), () -> {
@@ -78,7 +89,12 @@ final class DealtFold {
 
     private List<Expr> merged() {
         List<Expr> state = code.declare(folds.stateSlots(), states.at(graph.integer(0)));
-        code.loop("lane", graph.integer(1), graph.integer(width), graph.integer(1), 0,
+        code.loop(
+                "lane",
+                graph.integer(1),
+                graph.integer(width),
+                graph.integer(1),
+                0,
                 lane -> code.assign(state, folds.merge(state, states.at(lane))));
         return state;
     }

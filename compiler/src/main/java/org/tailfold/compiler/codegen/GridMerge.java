@@ -52,7 +52,12 @@ record GridMerge(Code code, Stage stage, AxisSplit reduced, Placement placement,
         code.when(ticket.at(zero).getFirst().equalTo(groups.count().minus(1)), () -> {
             code.comment("the last block to finish merges all blocks' states");
             code.assign(state, folds.emptyState());
-            code.loop("part", placement.thread(), groups.count(), graph.integer(placement.groupSize()), 1,
+            code.loop(
+                    "part",
+                    placement.thread(),
+                    groups.count(),
+                    graph.integer(placement.groupSize()),
+                    1,
                     part -> code.assign(state, folds.merge(state, partials.at(part))));
             new TeamMerge(code, folds, placement, target).write(state, reduced);
             code.when(leads, () -> {

@@ -43,8 +43,12 @@ public final class LaneFold {
         this.count = code.let("count", folds.count());
         this.inputs = kept("of_output", folds.inputs(), folds.index(), strip.lane(), strip.count());
         this.states = new LaneStates(code, folds, strip.count());
-        this.run = reduced.has(Level.REGISTERS) ? runLength(folds, strip.lane(), (int) reduced.blockSize()) : (int) reduced.blockSize();
-        this.pass = reduced.has(Level.REGISTERS) ? run : (int) reduced.parts().getLast().size();
+        this.run = reduced.has(Level.REGISTERS)
+                ? runLength(folds, strip.lane(), (int) reduced.blockSize())
+                : (int) reduced.blockSize();
+        this.pass = reduced.has(Level.REGISTERS)
+                ? run
+                : (int) reduced.parts().getLast().size();
         if (pass < run) {
             states.emptyRuns(strip.count());
         }
@@ -58,9 +62,13 @@ public final class LaneFold {
     /** Whether a step takes several loops over the lanes, once what depends on the output alone is kept. */
     public static boolean needsFission(Accumulation folds, Expr lane) {
         List<Expr> parts = Invariants.of(folds.inputs(), folds.variable());
-        List<Expr> loads = Columns.local("of_output", parts, lane.range().size()).at(lane);
+        List<Expr> loads =
+                Columns.local("of_output", parts, lane.range().size()).at(lane);
         return LoopFission.isNeeded(
-                parts.size() > LoopFission.MOST_HOISTED ? folds.inputs() : Walk.replace(folds.inputs(), Walk.zip(parts, loads)), lane);
+                parts.size() > LoopFission.MOST_HOISTED
+                        ? folds.inputs()
+                        : Walk.replace(folds.inputs(), Walk.zip(parts, loads)),
+                lane);
     }
 
     Expr count() {
@@ -71,10 +79,12 @@ public final class LaneFold {
     void add(Expr from, Expr below) {
         Interior interior = Interior.of(folds.withInputs(inputs), folds.index());
         code.loop("start", from, below, graph.integer(run), 0, start -> {
-            Expr rows = code.declare("rows", new Interval(1, run), below.minus(start).min(run));
+            Expr rows = code.declare(
+                    "rows", new Interval(1, run), below.minus(start).min(run));
             Expr isInside = interior.holdsIn(
                     new Interior.Side(folds.index(), start, start.plus(rows).minus(1)),
-                    new Interior.Side(strip.lane(), graph.integer(0), strip.count().minus(1)));
+                    new Interior.Side(
+                            strip.lane(), graph.integer(0), strip.count().minus(1)));
             code.when(isInside, () -> addRun(interior.inside(inputs), start, rows));
             code.when(isInside.not(), () -> addRun(inputs, start, rows));
         });
@@ -87,9 +97,11 @@ public final class LaneFold {
     private void addRun(List<Expr> terms, Expr start, Expr rows) {
         Expr lane = strip.lane();
         Expr row = graph.index("row", rows);
-        List<Expr> ofRow = kept("of_term", Walk.replace(terms, Map.of(folds.index(), start.plus(row))), lane, row, rows);
+        List<Expr> ofRow =
+                kept("of_term", Walk.replace(terms, Map.of(folds.index(), start.plus(row))), lane, row, rows);
         List<Expr> ready = LoopFission.beforeRows(code, ofRow, row, rows, lane, strip.count());
-        BiFunction<Expr, Expr, List<Expr>> inputsAt = (ownRow, ownLane) -> Walk.replace(ready, Map.of(row, ownRow, lane, ownLane));
+        BiFunction<Expr, Expr, List<Expr>> inputsAt =
+                (ownRow, ownLane) -> Walk.replace(ready, Map.of(row, ownRow, lane, ownLane));
         if (pass < run) {
             states.addInPasses(strip.count(), rows, pass, inputsAt);
         } else {

@@ -47,8 +47,10 @@ public final class LoopFission {
         List<Expr> nodes = Walk.usualNodes(roots, node -> isCut.test(node) && !Walk.isFold(node)).stream()
                 .filter(isCut)
                 .toList();
-        int vectorSize =
-                nodes.stream().filter(this::isVector).mapToInt(LoopFission::size).sum();
+        int vectorSize = nodes.stream()
+                .filter(this::isVector)
+                .mapToInt(LoopFission::size)
+                .sum();
         boolean isMixed = !userIsVector || !nodes.stream().allMatch(this::isVector);
         if (isLong || (isMixed && vectorSize >= WORTH_CUTTING)) {
             cut(nodes, userIsVector);
@@ -56,10 +58,15 @@ public final class LoopFission {
     }
 
     public static boolean isLong(List<Expr> roots) {
-        return size(roots) > LONGEST; }
+        return size(roots) > LONGEST;
+    }
 
-/** In vector instructions, without inner loops. */
-public static int size(List<Expr> roots) { return Walk.usualNodes(roots).stream() .mapToInt(node -> node.isKnown() || Walk.isFold(node) ? 0 : size(node)) .sum(); }
+    /** In vector instructions, without inner loops. */
+    public static int size(List<Expr> roots) {
+        return Walk.usualNodes(roots).stream()
+                .mapToInt(node -> node.isKnown() || Walk.isFold(node) ? 0 : size(node))
+                .sum();
+    }
 
     public static boolean isNeeded(List<Expr> roots, Expr lane) {
         return !new LoopFission(roots, lane, true).steps.isEmpty();
@@ -213,6 +220,8 @@ public static int size(List<Expr> roots) { return Walk.usualNodes(roots).stream(
                             .mapToInt(part -> Walk.isFold(part) ? 10 : size(part))
                             .sum();
         }
-        return Vectorizable.hasPolynomial(node) ? (node.is(Op.MIN) || node.is(Op.MAX) ? 5 : 20) : node.isKnown() || node.head() instanceof Variable ? 0 : 1;
+        return Vectorizable.hasPolynomial(node)
+                ? (node.is(Op.MIN) || node.is(Op.MAX) ? 5 : 20)
+                : node.isKnown() || node.head() instanceof Variable ? 0 : 1;
     }
 }

@@ -70,11 +70,16 @@ final class PackedFold {
         this.depth = (int) schedule.splitOf(folds.index()).orElseThrow().blockSize();
         this.carry = folds.carry(depth);
         Map<Boolean, List<Expr>> byLanes = schedule.shared().stream()
-                .collect(Collectors.partitioningBy(operand -> operand.uses(strip.axis().variable())));
+                .collect(Collectors.partitioningBy(
+                        operand -> operand.uses(strip.axis().variable())));
         this.ofLanes = panels(Objects.requireNonNull(byLanes.get(true)), lanes);
         this.ofRows = panels(Objects.requireNonNull(byLanes.get(false)), rows);
         long pairs = rows.blockSize() * lanes.blockSize();
-        this.slab = Columns.ofSlots("slab", Buffer.Role.LOCAL, Stream.concat(carry.slots().stream(), folds.runSlots().stream()).toList(), pairs);
+        this.slab = Columns.ofSlots(
+                "slab",
+                Buffer.Role.LOCAL,
+                Stream.concat(carry.slots().stream(), folds.runSlots().stream()).toList(),
+                pairs);
         boolean isOneSlab = folds.count().isKnown() && folds.count().value().bits() <= depth;
         this.states = isOneSlab ? null : Columns.ofSlots("state", Buffer.Role.LOCAL, folds.stateSlots(), pairs);
     }
@@ -84,12 +89,16 @@ final class PackedFold {
         List<Panel> panels = new ArrayList<>();
         for (boolean isAlongTerms : List.of(false, true)) {
             List<Expr> some = operands.stream()
-                    .filter(operand -> isAlongTerms != Traffic.isContiguous(operand, side.axis().variable()))
+                    .filter(operand -> isAlongTerms
+                            != Traffic.isContiguous(operand, side.axis().variable()))
                     .toList();
             boolean isByPlace = isAlongTerms && !side.has(Level.LANES);
-            List<Long> shape = isByPlace ? List.of(side.blockSize(), depth + PADDING) : List.of((long) depth, side.blockSize() + PADDING);
+            List<Long> shape = isByPlace
+                    ? List.of(side.blockSize(), depth + PADDING)
+                    : List.of((long) depth, side.blockSize() + PADDING);
             if (!some.isEmpty()) {
-                panels.add(new Panel(some, Columns.of("panel", Buffer.Role.LOCAL, some, shape), isAlongTerms, isByPlace));
+                panels.add(
+                        new Panel(some, Columns.of("panel", Buffer.Role.LOCAL, some, shape), isAlongTerms, isByPlace));
             }
         }
         return panels;
@@ -137,7 +146,8 @@ final class PackedFold {
             Expr count = code.let("count", folds.count());
             code.lanes(pairs, pair -> code.store(all.set(folds.emptyState(), pair)));
             code.loop("start", graph.integer(0), count, graph.integer(depth), 0, start -> {
-                Expr length = code.declare("length", new Interval(1, depth), count.minus(start).min(depth));
+                Expr length = code.declare(
+                        "length", new Interval(1, depth), count.minus(start).min(depth));
                 pack(ofLanes, strip, lanes, start, length);
                 addSlab(block, start, length);
                 code.lanes(pairs, pair -> code.store(all.set(folds.merge(all.at(pair), slabState(pair)), pair)));
@@ -161,7 +171,9 @@ final class PackedFold {
         List<Expr> left = carry.take(held.subList(0, size), run).run();
         return carry.state(
                 held.subList(0, size),
-                IntStream.range(0, run.size()).mapToObj(slot -> left.get(slot).isConstant() ? left.get(slot) : run.get(slot)).toList());
+                IntStream.range(0, run.size())
+                        .mapToObj(slot -> left.get(slot).isConstant() ? left.get(slot) : run.get(slot))
+                        .toList());
     }
 
     /** Places past the side's end repeat the last, up to a whole number of register tiles. */
@@ -170,12 +182,18 @@ final class PackedFold {
         Expr end = side.count().plus(tile - 1).over(tile).times(tile);
         for (Panel panel : panels) {
             if (!panel.isAlongTerms) {
-                code.loop("term", length, term -> code.lanes(side.count(), place -> store(panel, side.axis(), side.first().plus(place), place, start, term)));
+                code.loop(
+                        "term",
+                        length,
+                        term -> code.lanes(
+                                side.count(),
+                                place -> store(panel, side.axis(), side.first().plus(place), place, start, term)));
             }
-            code.loop("place", panel.isAlongTerms ? graph.integer(0) : side.count(), end, graph.integer(1), 0, place -> {
-                Expr index = code.let(side.axis().name(), clamped(side, place));
-                code.lanes(length, term -> store(panel, side.axis(), index, place, start, term));
-            });
+            code.loop(
+                    "place", panel.isAlongTerms ? graph.integer(0) : side.count(), end, graph.integer(1), 0, place -> {
+                        Expr index = code.let(side.axis().name(), clamped(side, place));
+                        code.lanes(length, term -> store(panel, side.axis(), index, place, start, term));
+                    });
         }
     }
 
@@ -193,15 +211,26 @@ final class PackedFold {
         int height = rows.size(Level.REGISTERS);
         int width = lanes.size(Level.LANES);
         int vectors = lanes.size(Level.REGISTERS);
-        code.loop("panel", graph.integer(0), strip.count(), graph.integer((long) vectors * width), 0, panel ->
-            code.loop("rows", graph.integer(0), block.count(), graph.integer(height), 0, top ->
-                code.lanes(graph.integer(width), lane -> {
-                    List<List<Expr>> tile = new ArrayList<>();
-                    for (int at = 0; at < height * vectors; at++) {
-                        tile.add(List.of(top.plus(at / vectors), panel.plus(lane).plus((long) (at % vectors) * width)));
-                    }
-                    addTile(tile, block, start, length);
-                })));
+        code.loop(
+                "panel",
+                graph.integer(0),
+                strip.count(),
+                graph.integer((long) vectors * width),
+                0,
+                panel -> code.loop(
+                        "rows",
+                        graph.integer(0),
+                        block.count(),
+                        graph.integer(height),
+                        0,
+                        top -> code.lanes(graph.integer(width), lane -> {
+                            List<List<Expr>> tile = new ArrayList<>();
+                            for (int at = 0; at < height * vectors; at++) {
+                                tile.add(List.of(
+                                        top.plus(at / vectors), panel.plus(lane).plus((long) (at % vectors) * width)));
+                            }
+                            addTile(tile, block, start, length);
+                        })));
     }
 
     /** Each of the tile's points is a row and a lane. */
@@ -209,7 +238,9 @@ final class PackedFold {
         Registers registers = new Registers(code, folds, carry, tile.size());
         Consumer<Expr> step = term -> code.assign(
                 registers.runs(),
-                registers.stepped(Registers.flat(tile.stream().map(point -> inputs(block, point.getFirst(), point.getLast(), start, term)).toList())));
+                registers.stepped(Registers.flat(tile.stream()
+                        .map(point -> inputs(block, point.getFirst(), point.getLast(), start, term))
+                        .toList())));
         if (carry.interval() >= depth) {
             code.loop("term", length, step);
             registers.carry();
@@ -228,7 +259,11 @@ final class PackedFold {
         List<Write> writes = new ArrayList<>();
         for (int at = 0; at < tile.size(); at++) {
             Carry.Taken held = registers.at(at, true);
-            slab.set(Registers.flat(List.of(held.total(), held.run())), pair(tile.get(at).getFirst(), tile.get(at).getLast())).stream()
+            slab
+                    .set(
+                            Registers.flat(List.of(held.total(), held.run())),
+                            pair(tile.get(at).getFirst(), tile.get(at).getLast()))
+                    .stream()
                     .filter(write -> !write.value().isConstant())
                     .forEach(writes::add);
         }

@@ -2,7 +2,6 @@ package org.tailfold.compiler.codegen;
 
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +28,7 @@ public final class Placement {
     private final Schedule schedule;
     private final Expr group;
     private final Expr thread;
-    private final Map<AxisSplit, Axis> onGrid = new IdentityHashMap<>();
+    private final Map<AxisSplit, Axis> onGrid = new HashMap<>();
 
     /** Defines the indices of the axes that are on the grid alone. */
     public Placement(Code code, Schedule schedule) {
@@ -139,11 +138,14 @@ public final class Placement {
         List<Map<Expr, Expr>> points = new ArrayList<>();
         for (int register = 0; register < split.size(Level.REGISTERS); register += pack) {
             Expr number = position(split, register, pack, blocks(split).index()).min(end);
-            Map<Expr, Expr> indices = new LinkedHashMap<>(Axis.indicesOf(axes, axes.size() == 1 ? number : code.let("point", number)));
+            Map<Expr, Expr> indices =
+                    new LinkedHashMap<>(Axis.indicesOf(axes, axes.size() == 1 ? number : code.let("point", number)));
             indices.replaceAll((index, value) -> code.let(index.asVariable().name(), value));
-            Expr packNumber = Objects.requireNonNull(indices.remove(axes.getLast().index()));
+            Expr packNumber =
+                    Objects.requireNonNull(indices.remove(axes.getLast().index()));
             for (int at = 0; at < pack; at++) {
-                points.add(joined(indices, Map.of(last.index(), packNumber.times(pack).plus(at))));
+                points.add(joined(
+                        indices, Map.of(last.index(), packNumber.times(pack).plus(at))));
             }
         }
         return points;
@@ -152,7 +154,9 @@ public final class Placement {
     /** The neighbouring positions in one thread's registers, if the axis is made of such packs, and otherwise 1. */
     static int pack(AxisSplit split) {
         Part last = split.parts().getLast();
-        boolean divides = last.level() == Level.REGISTERS && split.axis().count().isKnown() && split.axis().length() % last.size() == 0;
+        boolean divides = last.level() == Level.REGISTERS
+                && split.axis().count().isKnown()
+                && split.axis().length() % last.size() == 0;
         return divides ? (int) last.size() : 1;
     }
 
@@ -168,7 +172,9 @@ public final class Placement {
         long digits = register / pack;
         List<Part> parts = split.parts();
         for (Part part : (pack == 1 ? parts : parts.subList(0, parts.size() - 1)).reversed()) {
-            Expr digit = part.isRest() ? rest : part.level() == Level.THREADS ? member(split) : graph.integer(digits % part.size());
+            Expr digit = part.isRest()
+                    ? rest
+                    : part.level() == Level.THREADS ? member(split) : graph.integer(digits % part.size());
             digits /= part.level() == Level.REGISTERS ? part.size() : 1;
             position = position.plus(digit.times(stride));
             if (!part.isRest() || part.level() == Level.GRID) {

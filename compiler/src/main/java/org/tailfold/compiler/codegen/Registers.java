@@ -24,7 +24,10 @@ final class Registers {
         this.carry = carry;
         for (int point = 0; point < points; point++) {
             runs.add(code.declare(folds.runSlots(), folds.emptyRun()));
-            totals.add(carry.slots().isEmpty() ? List.of() : code.declare(carry.slots(), code.graph().initial(carry.slots())));
+            totals.add(
+                    carry.slots().isEmpty()
+                            ? List.of()
+                            : code.declare(carry.slots(), code.graph().initial(carry.slots())));
         }
     }
 
@@ -59,7 +62,8 @@ final class Registers {
         return new Carry.Taken(
                 totals.get(point),
                 IntStream.range(0, run.size())
-                        .mapToObj(slot -> hasJustCarried && left.get(slot).isConstant() ? left.get(slot) : run.get(slot))
+                        .mapToObj(
+                                slot -> hasJustCarried && left.get(slot).isConstant() ? left.get(slot) : run.get(slot))
                         .toList());
     }
 

@@ -76,14 +76,17 @@ final class ScheduleLowering {
             new TeamMerge(code, all, placement, target).write(state, reduced);
             Consumer<List<Expr>> finish = whole -> code.finish(own.replacing(all.results(whole)));
             if (reduced.size(Level.GRID) > 1) {
-                merge = new GridMerge(code, own, reduced, placement, target).write(state, finish).orElse(null);
+                merge = new GridMerge(code, own, reduced, placement, target)
+                        .write(state, finish)
+                        .orElse(null);
             } else {
                 code.when(placement.leads(reduced), () -> finish.accept(state));
             }
             return;
         }
         StagedFold tile = new StagedFold(code, schedule, placement, stagedFolds(staged), target);
-        List<List<Expr>> states = staged.equals(reduced) ? tile.write(outputs, points) : tile.writeInside(folds, outputs, points);
+        List<List<Expr>> states =
+                staged.equals(reduced) ? tile.write(outputs, points) : tile.writeInside(folds, outputs, points);
         TeamMerge team = new TeamMerge(code, folds, placement, target);
         states.forEach(state -> team.write(state, reduced));
         code.when(placement.leads(reduced), () -> {
@@ -121,7 +124,8 @@ final class ScheduleLowering {
     /** The stage's own folds, or those inside their terms. */
     private Accumulation stagedFolds(AxisSplit staged) {
         return new Accumulation(Walk.nodes(stage.roots()).stream()
-                .filter(node -> Walk.isFold(node) && Folding.of(node).index() == staged.axis().index())
+                .filter(node -> Walk.isFold(node)
+                        && Folding.of(node).index() == staged.axis().index())
                 .toList());
     }
 }

@@ -53,7 +53,8 @@ final class SharedPanel {
         this.block = block;
         int places = block == null ? 1 : (int) block.split.blockSize();
         this.memory = Columns.of("panel", Buffer.Role.LOCAL, List.of(operand), shape(depth, places));
-        this.isAlongTerms = block == null || !Traffic.isContiguous(operand, block.axis().variable());
+        this.isAlongTerms =
+                block == null || !Traffic.isContiguous(operand, block.axis().variable());
         int threads = placement.groupSize();
         int fastest = isAlongTerms ? depth : places;
         this.pack = pack(Math.min(fastest, Math.max(1, depth * places / threads)));
@@ -61,7 +62,8 @@ final class SharedPanel {
         int packs = depth * places / pack;
         for (int first = 0; first < packs; first += threads) {
             // All are powers of two, so no sum here carries.
-            Expr fast = placement.thread().remainder(across).plus(first % across).times(pack);
+            Expr fast =
+                    placement.thread().remainder(across).plus(first % across).times(pack);
             Expr slow = placement.thread().over(across).plus(first / across).min(packs / across - 1L);
             Expr isTaken = placement.thread().less(packs);
             shares.add(isAlongTerms ? new Share(fast, slow, isTaken) : new Share(slow, fast, isTaken));
@@ -77,15 +79,19 @@ final class SharedPanel {
     private int pack(int most) {
         Axis along = block == null || isAlongTerms ? terms : block.axis();
         int width = Math.min(most, WideLoads.width(List.of(operand), along.index()));
-        while (width > 1 && !(Linear.isMultiple(along.count(), width) && (block == null || isAlongTerms || Placement.pack(block.split) % width == 0))) {
+        while (width > 1
+                && !(Linear.isMultiple(along.count(), width)
+                        && (block == null || isAlongTerms || Placement.pack(block.split) % width == 0))) {
             width /= 2;
         }
         return width;
     }
 
-    int valuesEach() { return shares.size() * pack; }
+    int valuesEach() {
+        return shares.size() * pack;
+    }
 
-/** This thread's values, for the terms from a multiple of the depth on. Those past the end repeat others. */
+    /** This thread's values, for the terms from a multiple of the depth on. Those past the end repeat others. */
     List<Expr> fetch(Expr firstTerm, Expr count) {
         List<Expr> values = new ArrayList<>();
         for (Share share : shares) {
@@ -93,7 +99,11 @@ final class SharedPanel {
             Expr term = clamped(firstTerm.plus(share.term), count, termPack, termPack);
             Expr index = block == null
                     ? null
-                    : clamped(block.first.plus(share.place), block.axis().count(), Placement.pack(block.split), isAlongTerms ? 1 : pack);
+                    : clamped(
+                            block.first.plus(share.place),
+                            block.axis().count(),
+                            Placement.pack(block.split),
+                            isAlongTerms ? 1 : pack);
             for (int at = 0; at < pack; at++) {
                 Map<Expr, Expr> here = new HashMap<>(Map.of(terms.index(), isAlongTerms ? term.plus(at) : term));
                 if (block != null && index != null) {
@@ -132,6 +142,7 @@ final class SharedPanel {
 
     /** @param places a register's place in the block of each split */
     Expr at(Expr copy, Expr term, Map<AxisSplit, Expr> places) {
-        return memory.at(copy, term, block == null ? graph.integer(0) : Objects.requireNonNull(places.get(block.split))).getFirst();
+        return memory.at(copy, term, block == null ? graph.integer(0) : Objects.requireNonNull(places.get(block.split)))
+                .getFirst();
     }
 }

@@ -38,8 +38,11 @@ public abstract class StageCompiler {
             case Node.Pointwise _ -> lowered(stage, chooseMap(stage));
             case Node.Reduce _ -> reduce(stage);
             case Contraction contraction ->
-                chooseTile(contraction).map(choice -> inParts(contraction.stage(), choice)).orElseGet(() -> reduce(stage));
-            case Node.Moving node -> Slides.launches(stage, node.sliding(), windowKernels(), this::launches, stateBytes());
+                chooseTile(contraction)
+                        .map(choice -> inParts(contraction.stage(), choice))
+                        .orElseGet(() -> reduce(stage));
+            case Node.Moving node ->
+                Slides.launches(stage, node.sliding(), windowKernels(), this::launches, stateBytes());
             case Node.Group group ->
                 Groups.of(group, stateBytes())
                         .map(groups -> groups.launches(chooseTables(groups), this::launches))
@@ -51,23 +54,25 @@ public abstract class StageCompiler {
         return inParts(stage, chooseReduce(stage));
     }
 
-    
-
     /** Cuts the reduced index where the groups would be too few or too long. */
     private List<Launch> inParts(Stage stage, Choice choice) {
         Accumulation folds = stage.accumulation().orElseThrow();
         Schedule whole = choice.schedule().apply(stage);
         double terms = folds.expectedCount(stage.points());
         double operations = (double) stage.points() * terms * folds.stepCost();
-        double wanted = Math.max((double) choice.enoughGroups(), operations / choice.longestGroup()) / (double) whole.groups();
+        double wanted =
+                Math.max((double) choice.enoughGroups(), operations / choice.longestGroup()) / (double) whole.groups();
         long parts = (long) Math.min(
                 wanted,
-                Math.min(terms / (double) choice.fewestTerms(), Split.mostParts(stage, folds, target().workbench().storageBytes())));
+                Math.min(
+                        terms / (double) choice.fewestTerms(),
+                        Split.mostParts(stage, folds, target().workbench().storageBytes())));
         if (parts < 2) {
             return lowered(stage, whole);
         }
         Split split = Split.of(stage, folds, parts, choice.grain());
-        List<Launch> launches = new ArrayList<>(lowered(split.parts(), choice.schedule().apply(split.parts())));
+        List<Launch> launches =
+                new ArrayList<>(lowered(split.parts(), choice.schedule().apply(split.parts())));
         launches.addAll(launches(split.merge()));
         return launches;
     }

@@ -55,7 +55,8 @@ final class StagedFold {
         this.depth = (int) staged.blockSize();
         this.unroll = staged.size(Level.UNROLLED);
         int longest = Math.min(depth, LONGEST_RUN);
-        this.carry = schedule.hasNarrowTotals() ? folds.carry(folds.count().range().high()) : folds.wideCarry(longest);
+        this.carry =
+                schedule.hasNarrowTotals() ? folds.carry(folds.count().range().high()) : folds.wideCarry(longest);
         this.run = (int) Math.min(longest, carry.interval());
         this.copy = code.declare("copy", new Interval(0, 1), graph.integer(0));
     }
@@ -70,14 +71,22 @@ final class StagedFold {
         AxisSplit columns = schedule.splitOf(outer.index()).orElseThrow();
         int each = columns.size(Level.REGISTERS);
         Expr count = code.let("count", outer.count());
-        List<List<Expr>> states = rows.stream().map(_ -> code.declare(outer.stateSlots(), outer.emptyState())).toList();
+        List<List<Expr>> states = rows.stream()
+                .map(_ -> code.declare(outer.stateSlots(), outer.emptyState()))
+                .toList();
         code.loop("first", graph.integer(0), count, graph.integer(columns.blockSize()), 1, first -> {
             List<SharedPanel.Block> blocks = new ArrayList<>(blocks(outputs));
             blocks.add(new SharedPanel.Block(columns, first));
-            List<Expr> positions = IntStream.range(0, each).mapToObj(at -> first.plus(placement.inBlock(columns, at))).toList();
+            List<Expr> positions = IntStream.range(0, each)
+                    .mapToObj(at -> first.plus(placement.inBlock(columns, at)))
+                    .toList();
             List<Map<Expr, Expr>> pairs = rows.stream()
                     .flatMap(row -> positions.stream()
-                            .map(position -> Placement.joined(row, Map.of(outer.index(), position.min(count.minus(1)).max(0)))))
+                            .map(position -> Placement.joined(
+                                    row,
+                                    Map.of(
+                                            outer.index(),
+                                            position.min(count.minus(1)).max(0)))))
                     .toList();
             List<List<Expr>> inner = write(blocks, pairs, places(blocks));
             List<Expr> after = new ArrayList<>();
@@ -85,7 +94,8 @@ final class StagedFold {
                 List<Expr> terms = outer.emptyRun();
                 for (int at = 0; at < each; at++) {
                     int pair = row * each + at;
-                    List<Expr> inputs = Walk.replace(Walk.replace(outer.inputs(), folds.results(inner.get(pair))), pairs.get(pair));
+                    List<Expr> inputs =
+                            Walk.replace(Walk.replace(outer.inputs(), folds.results(inner.get(pair))), pairs.get(pair));
                     terms = Accumulation.select(positions.get(at).less(count), outer.step(terms, inputs), terms);
                 }
                 after.addAll(outer.flush(states.get(row), terms));
@@ -118,11 +128,18 @@ final class StagedFold {
         return all;
     }
 
-    private List<List<Expr>> write(List<SharedPanel.Block> blocks, List<Map<Expr, Expr>> points, List<Map<AxisSplit, Expr>> places) {
+    private List<List<Expr>> write(
+            List<SharedPanel.Block> blocks, List<Map<Expr, Expr>> points, List<Map<AxisSplit, Expr>> places) {
         List<SharedPanel> panels = schedule.shared().stream()
                 .map(operand -> new SharedPanel(
-                        code, operand, folds.axis(), depth,
-                        blocks.stream().filter(block -> operand.uses(block.axis().variable())).findFirst().orElse(null),
+                        code,
+                        operand,
+                        folds.axis(),
+                        depth,
+                        blocks.stream()
+                                .filter(block -> operand.uses(block.axis().variable()))
+                                .findFirst()
+                                .orElse(null),
                         placement))
                 .toList();
         Expr start = graph.index("start", folds.count());
@@ -146,11 +163,18 @@ final class StagedFold {
             next.fetch(start.plus(depth));
             Expr length = Linear.isMultiple(folds.count(), depth)
                     ? graph.integer(depth)
-                    : code.declare("length", new Interval(1, depth), count.minus(start).min(depth));
+                    : code.declare(
+                            "length", new Interval(1, depth), count.minus(start).min(depth));
             Consumer<Expr> addRun = from -> {
                 add(registers, length.minus(from), at -> Walk.replace(inputs, Map.of(term, from.plus(at))));
                 if (carry.interval() < Long.MAX_VALUE) {
-                    code.when(start.plus(from).plus(run).remainder(carry.interval()).equalTo(0).or(graph.bool(carriesEachRun())), registers::carry);
+                    code.when(
+                            start.plus(from)
+                                    .plus(run)
+                                    .remainder(carry.interval())
+                                    .equalTo(0)
+                                    .or(graph.bool(carriesEachRun())),
+                            registers::carry);
                 }
             };
             if (run == depth) {
@@ -175,22 +199,34 @@ final class StagedFold {
      * one whose trust was misplaced, takes the careful loop.
      */
     private void add(Registers registers, Expr left, Function<Expr, List<Expr>> inputsAt) {
-        Function<Expr, List<Expr>> stepped = at -> registers.stepped(WideLoads.gather(code, inputsAt.apply(at), target));
+        Function<Expr, List<Expr>> stepped =
+                at -> registers.stepped(WideLoads.gather(code, inputsAt.apply(at), target));
         boolean trusts = !schedule.hasNarrowTotals();
-        Expr isWhole = Linear.isMultiple(folds.count(), depth) ? graph.bool(true) : left.less(run).not();
+        Expr isWhole = Linear.isMultiple(folds.count(), depth)
+                ? graph.bool(true)
+                : left.less(run).not();
         Expr isDone = trusts ? code.declare("done", Interval.ANY, isWhole) : isWhole;
-        code.when(isDone, () -> code.loop("k", graph.integer(0), graph.integer(run), graph.integer(1), Math.min(unroll, run), at -> {
-            if (trusts) {
-                assignOnTrust(registers.runs(), stepped.apply(at), isDone);
-            } else {
-                code.assign(registers.runs(), stepped.apply(at));
-            }
-        }));
+        code.when(
+                isDone,
+                () -> code.loop(
+                        "k", graph.integer(0), graph.integer(run), graph.integer(1), Math.min(unroll, run), at -> {
+                            if (trusts) {
+                                assignOnTrust(registers.runs(), stepped.apply(at), isDone);
+                            } else {
+                                code.assign(registers.runs(), stepped.apply(at));
+                            }
+                        }));
         code.when(isDone.not(), () -> {
             if (trusts) {
                 registers.emptyRuns();
             }
-            code.loop("k", graph.integer(0), left.min(run), graph.integer(1), 1, at -> code.assign(registers.runs(), stepped.apply(at)));
+            code.loop(
+                    "k",
+                    graph.integer(0),
+                    left.min(run),
+                    graph.integer(1),
+                    1,
+                    at -> code.assign(registers.runs(), stepped.apply(at)));
         });
     }
 
@@ -202,7 +238,9 @@ final class StagedFold {
             }
             return node.is(Op.SPECULATE) ? node.operand(1) : node;
         });
-        code.assign(Registers.flat(List.of(variables, List.of(isDone))), Registers.flat(List.of(usual, List.of(Conditions.all(graph, trusted)))));
+        code.assign(
+                Registers.flat(List.of(variables, List.of(isDone))),
+                Registers.flat(List.of(usual, List.of(Conditions.all(graph, trusted)))));
     }
 
     /** This thread's share of the next slab, in registers. */
@@ -216,7 +254,9 @@ final class StagedFold {
             this.count = count;
             for (int at = 0; at < panels.size(); at++) {
                 Expr operand = schedule.shared().get(at);
-                Expr nothing = graph.integer(operand.type() == Type.INT ? operand.range().low() : 0).to(operand.type());
+                Expr nothing = graph.integer(
+                                operand.type() == Type.INT ? operand.range().low() : 0)
+                        .to(operand.type());
                 held.add(IntStream.range(0, panels.get(at).valuesEach())
                         .mapToObj(_ -> code.declare("next", operand.range(), nothing))
                         .toList());
@@ -225,7 +265,9 @@ final class StagedFold {
 
         void fetch(Expr firstTerm) {
             code.when(firstTerm.less(count).and(graph.bool(!panels.isEmpty())), () -> {
-                List<Expr> values = Registers.flat(panels.stream().map(panel -> panel.fetch(firstTerm, count)).toList());
+                List<Expr> values = Registers.flat(panels.stream()
+                        .map(panel -> panel.fetch(firstTerm, count))
+                        .toList());
                 code.assign(Registers.flat(held), WideLoads.gather(code, values, target));
             });
         }

@@ -19,7 +19,8 @@ public record Strip(Code code, Axis axis, Expr first, Expr lane, Expr count) {
     /** From a position to the axis's end, or for so many points. */
     static Strip of(Code code, Axis axis, Expr position, long most) {
         Expr first = code.let("first", position);
-        Expr count = code.declare("count", new Interval(1, most), axis.count().minus(first).min(most));
+        Expr count = code.declare(
+                "count", new Interval(1, most), axis.count().minus(first).min(most));
         return new Strip(code, axis, first, code.graph().index("lane", count), count);
     }
 
@@ -30,9 +31,10 @@ public record Strip(Code code, Axis axis, Expr first, Expr lane, Expr count) {
 
     /** Does the writes of a stage that is written in terms of the lane. */
     public void finish(Stage ending) {
-        boolean storesVectors =
-                ending.writes().stream().allMatch(write -> Vectorizable.isVectorAccess(write.place(), lane.asVariable()));
-        List<Expr> roots = LoopFission.before(code, LoopFission.hoisted(code, ending.roots(), lane), lane, count, storesVectors);
+        boolean storesVectors = ending.writes().stream()
+                .allMatch(write -> Vectorizable.isVectorAccess(write.place(), lane.asVariable()));
+        List<Expr> roots =
+                LoopFission.before(code, LoopFission.hoisted(code, ending.roots(), lane), lane, count, storesVectors);
         code.lanes(count, own -> code.finish(ending.withRoots(Walk.replace(roots, Map.of(lane, own)))));
     }
 }

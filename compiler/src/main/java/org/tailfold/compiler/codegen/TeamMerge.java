@@ -52,7 +52,8 @@ final class TeamMerge {
         shuffle(state, Math.min(size, WARP));
         if (size > WARP) {
             Expr thread = placement.thread();
-            Columns warps = Columns.ofSlots("warp", Buffer.Role.LOCAL, folds.stateSlots(), placement.groupSize() / WARP);
+            Columns warps =
+                    Columns.ofSlots("warp", Buffer.Role.LOCAL, folds.stateSlots(), placement.groupSize() / WARP);
             code.when(member.remainder(WARP).equalTo(0), () -> code.store(warps.set(state, thread.over(WARP))));
             code.add(new Statement.Barrier());
             int warpsEach = size / WARP;
@@ -81,7 +82,9 @@ final class TeamMerge {
             Expr half = code.let("half", level.constant(top).apply(Op.SHIFT_RIGHT, level));
             code.add(new Statement.Barrier());
             code.when(member.less(half).and(member.plus(half).less(size)), () -> {
-                code.assign(state, folds.merge(state, ofThreads.at(half.times(spacing).plus(thread))));
+                code.assign(
+                        state,
+                        folds.merge(state, ofThreads.at(half.times(spacing).plus(thread))));
                 code.store(ofThreads.set(state, thread));
             });
         });

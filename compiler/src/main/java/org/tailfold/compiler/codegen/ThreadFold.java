@@ -31,7 +31,9 @@ final class ThreadFold {
         boolean isOnGrid = split.has(Level.GRID);
         Expr member = placement.member(split);
         Expr lane = isOnGrid ? placement.blocks(split).index().times(team).plus(member) : member;
-        Expr lanes = isOnGrid ? placement.blocks(split).count().times(team) : code.graph().integer(team);
+        Expr lanes = isOnGrid
+                ? placement.blocks(split).count().times(team)
+                : code.graph().integer(team);
         Expr count = code.let("count", folds.count());
         Expr packs = code.let("packs", count.over(width));
         List<Expr> inputs = Invariants.hoisted(code, folds.inputs(), folds.variable());

@@ -94,8 +94,8 @@ public final class Evaluation {
             case DIVIDE -> a / b;
             case REMAINDER -> a % b;
             case NEGATE -> -a;
- case MIN -> Math.min(a, b);
- case MAX -> Math.max(a, b);
+            case MIN -> Math.min(a, b);
+            case MAX -> Math.max(a, b);
             case ABS -> Math.abs(a);
             case FLOOR -> Math.floor(a);
             case CEIL -> Math.ceil(a);

@@ -128,7 +128,9 @@ public record Linear(Graph graph, TreeMap<Expr, Long> multiples, long constant) 
                     Expr node = entry.getKey();
                     return entry.getValue() % of == 0
                             || (node.isKnown() && isMultiple(node, of))
- || ((node.is(Op.MIN) || node.is(Op.MAX)) && isMultiple(node.operand(0), of) && isMultiple(node.operand(1), of))
+                            || ((node.is(Op.MIN) || node.is(Op.MAX))
+                                    && isMultiple(node.operand(0), of)
+                                    && isMultiple(node.operand(1), of))
                             || (node.is(Op.MULTIPLY)
                                     && (isMultiple(node.operand(0), of) || isMultiple(node.operand(1), of)));
                 });

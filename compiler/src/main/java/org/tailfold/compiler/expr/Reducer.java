@@ -71,9 +71,11 @@ public interface Reducer {
     }
 
     /** The smallest total that keeps the error bound for so many terms. */
-default Carry carry(long mostTerms) { return mostTerms <= longestRun() ? new Carry.None(this) : new Carry.Wide(this, longestRun()); }
+    default Carry carry(long mostTerms) {
+        return mostTerms <= longestRun() ? new Carry.None(this) : new Carry.Wide(this, longestRun());
+    }
 
-/** The cheapest way to add terms to both sides of a state that windows share.
+    /** The cheapest way to add terms to both sides of a state that windows share.
      *
      * @param fullCount the terms in each window, if no filter drops any
      */

@@ -28,17 +28,30 @@ final class Simplification {
     }
 
     /** Rounding a sum of two values of 24 bits to f64 first changes no f32. */
-private static @Nullable Expr narrowed(Expr wide) {
- if (isWidened(wide)) { return wide.operand(0); }
- boolean isScaled = (wide.is(Op.MULTIPLY) || (wide.is(Op.FMA) && isWidened(wide.operand(2)))) && isWidened(wide.operand(0)) && wide.operand(1).isConstant();
- double factor = isScaled ? wide.operand(1).value().asDouble() : Double.NaN;
- return factor == Math.scalb(1f, Math.getExponent(factor)) && factor > 1 && factor < Float.MAX_VALUE
-   ? wide.graph().apply((Op) wide.head(), Type.F32, wide.operands().stream().map(operand -> operand.to(Type.F32)).toList()) : null;
-}
+    private static @Nullable Expr narrowed(Expr wide) {
+        if (isWidened(wide)) {
+            return wide.operand(0);
+        }
+        boolean isScaled = (wide.is(Op.MULTIPLY) || (wide.is(Op.FMA) && isWidened(wide.operand(2))))
+                && isWidened(wide.operand(0))
+                && wide.operand(1).isConstant();
+        double factor = isScaled ? wide.operand(1).value().asDouble() : Double.NaN;
+        return factor == Math.scalb(1f, Math.getExponent(factor)) && factor > 1 && factor < Float.MAX_VALUE
+                ? wide.graph()
+                        .apply(
+                                (Op) wide.head(),
+                                Type.F32,
+                                wide.operands().stream()
+                                        .map(operand -> operand.to(Type.F32))
+                                        .toList())
+                : null;
+    }
 
-private static boolean isWidened(Expr wide) { return wide.is(Op.CONVERT) && wide.operand(0).type() == Type.F32; }
+    private static boolean isWidened(Expr wide) {
+        return wide.is(Op.CONVERT) && wide.operand(0).type() == Type.F32;
+    }
 
-private static @Nullable Expr select(Op op, Expr test, Expr ifTrue, Expr ifFalse) {
+    private static @Nullable Expr select(Op op, Expr test, Expr ifTrue, Expr ifFalse) {
         if (test.isConstant() || ifTrue == ifFalse) {
             return test.isFalse() ? ifFalse : ifTrue;
         }

@@ -42,10 +42,16 @@ record Loops(Graph graph, List<Axis> axes) {
         if (axes.size() > 1 && isGrouped(filter)) {
             return flatFold(reducer, filter, terms);
         }
-        if (axes.size() > 1 && axes.stream().allMatch(axis -> axis.count().isKnown()) && mostPoints() < 1L << 62 && around(terms).size() > 1) {
- List<Expr> flat = flatFold(reducer, filter, terms);
- if (Walk.isFold(flat.getFirst()) && Contraction.spansTwoOf(flat.getFirst(), around(terms))) { return flat; } }
-List<Axis> order = new ArrayList<>(axes);
+        if (axes.size() > 1
+                && axes.stream().allMatch(axis -> axis.count().isKnown())
+                && mostPoints() < 1L << 62
+                && around(terms).size() > 1) {
+            List<Expr> flat = flatFold(reducer, filter, terms);
+            if (Walk.isFold(flat.getFirst()) && Contraction.spansTwoOf(flat.getFirst(), around(terms))) {
+                return flat;
+            }
+        }
+        List<Axis> order = new ArrayList<>(axes);
         if (isBox()) {
             order.sort(Comparator.comparingLong(Axis::length));
         }
@@ -73,12 +79,23 @@ List<Axis> order = new ArrayList<>(axes);
             return false;
         }
         List<Axis> around = around(List.of(filter));
-return axes.stream().anyMatch(axis -> Grouping.of(filter, axis.variable(), around).isPresent()); }
+        return axes.stream()
+                .anyMatch(axis -> Grouping.of(filter, axis.variable(), around).isPresent());
+    }
 
-/** The outer indices that some values use, and these ranges do not. */
-private List<Axis> around(List<Expr> values) {
-List<Variable> own = axes.stream().map(Axis::variable).toList();
-return values.stream().flatMap(value -> value.variables().stream()).distinct().filter(variable -> !own.contains(variable) && variable.range().low() == 0 && axes.stream().noneMatch(axis -> axis.count().uses(variable))) .map(variable -> new Axis( graph.of(variable), graph.integer(variable.range().size()))) .toList(); }
+    /** The outer indices that some values use, and these ranges do not. */
+    private List<Axis> around(List<Expr> values) {
+        List<Variable> own = axes.stream().map(Axis::variable).toList();
+        return values.stream()
+                .flatMap(value -> value.variables().stream())
+                .distinct()
+                .filter(variable -> !own.contains(variable)
+                        && variable.range().low() == 0
+                        && axes.stream().noneMatch(axis -> axis.count().uses(variable)))
+                .map(variable -> new Axis(
+                        graph.of(variable), graph.integer(variable.range().size())))
+                .toList();
+    }
 
     /** One fold over the box around the points, so that one set of tables, or one tile, serves all of them. */
     private List<Expr> flatFold(Reducer reducer, Expr filter, List<Expr> terms) {

@@ -27,9 +27,14 @@ public final class Explanation {
             text.append("  Schedule: ").append(schedule.name()).append('\n');
             schedule.lines().forEach(line -> text.append("    ").append(line).append('\n'));
             if (launch.kernel().groupSize() > 1) {
-                text.append(String.format(Locale.ROOT, "  Grid: %,d blocks of %d threads.\n", launch.kernel().groups(), launch.kernel().groupSize()));
+                text.append(String.format(
+                        Locale.ROOT,
+                        "  Grid: %,d blocks of %d threads.\n",
+                        launch.kernel().groups(),
+                        launch.kernel().groupSize()));
             }
-            schedule.reasons().forEach(reason -> text.append("  ").append(reason).append('\n'));
+            schedule.reasons()
+                    .forEach(reason -> text.append("  ").append(reason).append('\n'));
             text.append("  ").append(limit(launch, facts)).append('\n');
         }
         double seconds =

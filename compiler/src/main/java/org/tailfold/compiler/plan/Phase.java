@@ -44,7 +44,9 @@ record Phase(Stage stage, List<Long> lengths) {
 
     /** Halves the longest axis, again and again. Each tile of a grouping's axis would read every term. */
     private static Phase cut(Stage stage, long wanted, long fewestPoints) {
-        Optional<Axis> grouped = Node.of(stage) instanceof Node.Group group ? Optional.of(group.grouping().axis()) : Optional.empty();
+        Optional<Axis> grouped = Node.of(stage) instanceof Node.Group group
+                ? Optional.of(group.grouping().axis())
+                : Optional.empty();
         Phase phase = new Phase(stage, Axis.shape(stage.axes()));
         while (phase.tiles() < wanted && stage.points() / phase.tiles() >= 2 * fewestPoints) {
             List<Long> lengths = new ArrayList<>(phase.lengths);

@@ -140,9 +140,14 @@ public final class WorkMeter {
         double points = (double) stage.points();
         double longest = OperationCount.highest(folds.count());
         return switch (Node.of(stage)) {
-            case Node.Moving node -> Optional.of(points * (double) (1 + node.sliding().hop())
-                    + points / (double) node.sliding().index().range().size() * (double) node.sliding().dilation() * longest);
-            case Node.Group node -> Groups.of(node, storageBytes()).map(groups -> points / (double) groups.bins() * longest);
+            case Node.Moving node ->
+                Optional.of(points * (double) (1 + node.sliding().hop())
+                        + points
+                                / (double) node.sliding().index().range().size()
+                                * (double) node.sliding().dilation()
+                                * longest);
+            case Node.Group node ->
+                Groups.of(node, storageBytes()).map(groups -> points / (double) groups.bins() * longest);
             case Node.Pointwise _, Node.Reduce _, Contraction _ -> Optional.empty();
         };
     }

@@ -54,11 +54,15 @@ public final class Polynomials {
 
     /** The same for an operation with two operands. */
     public static Optional<Expr> approximate(Op op, Expr x, Expr y) {
-        return Optional.ofNullable(!x.type().isReal() ? null : switch (op) {
- case HYPOT -> hypot(x, y);
- case MIN -> x.less(y).or(x.isNan()).select(x, y);
- case MAX -> y.less(x).or(x.isNan()).select(x, y);
- default -> null; });
+        return Optional.ofNullable(
+                !x.type().isReal()
+                        ? null
+                        : switch (op) {
+                            case HYPOT -> hypot(x, y);
+                            case MIN -> x.less(y).or(x.isNan()).select(x, y);
+                            case MAX -> y.less(x).or(x.isNan()).select(x, y);
+                            default -> null;
+                        });
     }
 
     private static Expr hypot(Expr x, Expr y) {

@@ -64,7 +64,11 @@ public record Partial(Reducer whole) implements Reducer {
 
     @Override
     public List<Expr> widen(List<Expr> run) {
-        return whole.widen(run); }
+        return whole.widen(run);
+    }
 
-@Override public Carry carry(long mostTerms) { return whole.carry(mostTerms); }
+    @Override
+    public Carry carry(long mostTerms) {
+        return whole.carry(mostTerms);
+    }
 }

@@ -55,11 +55,16 @@ public record RealSum(Type type) implements Reducer {
         return List.of(Additions.accumulate(run.getFirst(), terms.getFirst()));
     }
 
-    @Override public Carry carry(long mostTerms) {
- if (mostTerms <= longestRun() || (type == Type.F32 && mostTerms > SumCarries.MOST_COMPENSATED_F32S)) { return Reducer.super.carry(mostTerms); }
- return mostTerms <= SumCarries.MOST_PLAIN_TERMS ? new SumCarries.Plain(this) : new SumCarries.Compensated(this); }
+    @Override
+    public Carry carry(long mostTerms) {
+        if (mostTerms <= longestRun() || (type == Type.F32 && mostTerms > SumCarries.MOST_COMPENSATED_F32S)) {
+            return Reducer.super.carry(mostTerms);
+        }
+        return mostTerms <= SumCarries.MOST_PLAIN_TERMS ? new SumCarries.Plain(this) : new SumCarries.Compensated(this);
+    }
 
-@Override public List<Expr> widen(List<Expr> run) {
+    @Override
+    public List<Expr> widen(List<Expr> run) {
         Expr total = run.getFirst().to(Type.F64);
         return type == Type.F32 ? List.of(total) : List.of(total, total.constant(0));
     }

@@ -19,8 +19,8 @@ final class SumCarries {
     static final long MOST_COMPENSATED_F32S = 1 << 22;
 
     /** The total is kept scaled down, so that it overflows no sooner than a run does. */
-record Plain(RealSum sum) implements Carry {
- private static final double SCALE = 8;
+    record Plain(RealSum sum) implements Carry {
+        private static final double SCALE = 8;
 
         @Override
         public List<Reducer.Slot> slots() {
@@ -35,13 +35,15 @@ record Plain(RealSum sum) implements Carry {
         @Override
         public Taken take(List<Expr> total, List<Expr> run) {
             Expr part = run.getFirst();
- return new Taken(part.isConstant(0) ? total : List.of(part.fma(part.constant(1 / SCALE), total.getFirst())), List.of(part.constant(0)));
+            return new Taken(
+                    part.isConstant(0) ? total : List.of(part.fma(part.constant(1 / SCALE), total.getFirst())),
+                    List.of(part.constant(0)));
         }
 
         @Override
         public List<Expr> state(List<Expr> total, List<Expr> run) {
             Expr wide = take(total, run).total().getFirst().to(Type.F64);
- return List.of(wide.times(wide.constant(SCALE)));
+            return List.of(wide.times(wide.constant(SCALE)));
         }
     }
 

@@ -51,6 +51,9 @@ public record AxisSplit(List<Axis> axes, List<Part> parts) {
     @Override
     public String toString() {
         return axes.stream().map(Axis::name).collect(Collectors.joining(" "))
-                + parts.stream().filter(part -> part.size() != 1).map(Part::toString).collect(Collectors.joining(", ", ": ", ""));
+                + parts.stream()
+                        .filter(part -> part.size() != 1)
+                        .map(Part::toString)
+                        .collect(Collectors.joining(", ", ": ", ""));
     }
 }

@@ -42,7 +42,12 @@ public record Schedule(
     public Schedule split(List<Axis> axes, Part... parts) {
         return axes.isEmpty()
                 ? this
-                : new Schedule(name, with(splits, List.of(new AxisSplit(axes, List.of(parts)))), shared, hasNarrowTotals, reasons);
+                : new Schedule(
+                        name,
+                        with(splits, List.of(new AxisSplit(axes, List.of(parts)))),
+                        shared,
+                        hasNarrowTotals,
+                        reasons);
     }
 
     /** Gives each point of these axes groups of its own. */
@@ -99,7 +104,9 @@ public record Schedule(
                 .map(load -> Loading.of(load).buffer().name())
                 .distinct()
                 .collect(Collectors.joining(" "));
-        return operand.head() instanceof Head.Load ? Loading.of(operand).buffer().name() : "f(" + arrays + ")";
+        return operand.head() instanceof Head.Load
+                ? Loading.of(operand).buffer().name()
+                : "f(" + arrays + ")";
     }
 
     private static <T> List<T> with(List<T> first, List<T> more) {

@@ -49,11 +49,12 @@ public final class Slides {
     private final Sliding sliding;
     private final Axis axis;
     private final Kernels kernels;
- private final Function<Stage, List<Launch>> compiler;
+    private final Function<Stage, List<Launch>> compiler;
     private final long storageBytes;
     private final List<Assignment> earlier = new ArrayList<>();
 
-    private Slides(Stage stage, Sliding sliding, Kernels kernels, Function<Stage, List<Launch>> compiler, long storageBytes) {
+    private Slides(
+            Stage stage, Sliding sliding, Kernels kernels, Function<Stage, List<Launch>> compiler, long storageBytes) {
         this.stage = stage;
         this.graph = stage.graph();
         this.folds = stage.accumulation().orElseThrow();
@@ -62,11 +63,16 @@ public final class Slides {
                 .filter(each -> each.variable() == sliding.index())
                 .findFirst()
                 .orElseThrow();
-        this.kernels = kernels; this.compiler = compiler;
+        this.kernels = kernels;
+        this.compiler = compiler;
         this.storageBytes = storageBytes;
     }
 
-    /** @param compiler takes any stage, sliding or not */ public static List<Launch> launches(Stage stage, Sliding sliding, Kernels kernels, Function<Stage, List<Launch>> compiler, long storageBytes) { return new Slides(stage, sliding, kernels, compiler, storageBytes).launches(); }
+    /** The compiler takes any stage, sliding or not. */
+    public static List<Launch> launches(
+            Stage stage, Sliding sliding, Kernels kernels, Function<Stage, List<Launch>> compiler, long storageBytes) {
+        return new Slides(stage, sliding, kernels, compiler, storageBytes).launches();
+    }
 
     private List<Launch> launches() {
         if (sliding.dilation() > 1) {
@@ -99,9 +105,7 @@ public final class Slides {
     }
 
     private List<Launch> inTurn(List<Stage> stages) {
-        return stages.stream()
-                .flatMap(each -> compiler.apply(each).stream())
-                .toList();
+        return stages.stream().flatMap(each -> compiler.apply(each).stream()).toList();
     }
 
     /** Cutting another axis repeats no work. Cutting this one repeats a window, so it must leave many. */

@@ -47,9 +47,11 @@ public final class Accumulation {
         return foldings.getFirst().count();
     }
 
-    public Axis axis() { return new Axis(index(), count()); }
+    public Axis axis() {
+        return new Axis(index(), count());
+    }
 
-/** The terms at each of so many points. */
+    /** The terms at each of so many points. */
     public double expectedCount(long points) {
         return Math.min(
                 (double) count().range().high(),
@@ -80,12 +82,12 @@ public final class Accumulation {
 
     /** Roughly, in instructions. */
     public double stepCost() {
-        return Math.max(1, Walk.cost(step(index().graph().fresh(runSlots()), inputs())));
+        return Math.max(1, Walk.cost(step()));
     }
 
-    /** The part of that which needs an f64 unit. */
-    public double f64StepCost() {
-        return Walk.cost(step(index().graph().fresh(runSlots()), inputs()), Walk::needsF64Unit);
+    /** One step, from a run of new variables. */
+    List<Expr> step() {
+        return step(index().graph().fresh(runSlots()), inputs());
     }
 
     public List<Reducer.Slot> stateSlots() {
@@ -108,16 +110,21 @@ public final class Accumulation {
     }
 
     /** With the smallest totals that so many terms allow. */
-public Carry carry(long mostTerms) { return carry(reducer -> reducer.carry(mostTerms)); }
+    public Carry carry(long mostTerms) {
+        return carry(reducer -> reducer.carry(mostTerms));
+    }
 
-/** With full states, which leave each run empty. */
-public Carry wideCarry(int interval) { return carry(reducer -> new Carry.Wide(reducer, interval)); }
+    /** With full states, which leave each run empty. */
+    public Carry wideCarry(int interval) {
+        return carry(reducer -> new Carry.Wide(reducer, interval));
+    }
 
-private Carry carry(Function<Reducer, Carry> ofReducer) {
- List<Reducer> reducers = foldings.stream().map(Folding::reducer).toList();
- return new JointCarry(reducers.stream().map(ofReducer).toList(), reducers); }
+    private Carry carry(Function<Reducer, Carry> ofReducer) {
+        List<Reducer> reducers = foldings.stream().map(Folding::reducer).toList();
+        return new JointCarry(reducers.stream().map(ofReducer).toList(), reducers);
+    }
 
-public List<Expr> emptyState() {
+    public List<Expr> emptyState() {
         return index().graph().initial(stateSlots());
     }
 

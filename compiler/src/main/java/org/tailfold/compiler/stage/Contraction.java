@@ -60,7 +60,9 @@ public record Contraction(Stage stage, Axis rows, Axis columns, Accumulation fol
 
     /** The stage's other axes. */
     public List<Axis> batch() {
-        return stage.axes().stream().filter(axis -> !axis.equals(rows) && !axis.equals(columns)).toList();
+        return stage.axes().stream()
+                .filter(axis -> !axis.equals(rows) && !axis.equals(columns))
+                .toList();
     }
 
     /** The largest parts of the terms that vary with the contracted index, and not with both the rows and columns. */
@@ -81,7 +83,8 @@ public record Contraction(Stage stage, Axis rows, Axis columns, Accumulation fol
     /** Roughly the instructions for each pair, once its folds are done. */
     public double epilogueCost() {
         Map<Expr, Expr> results = folds.results(stage.graph().fresh(folds.stateSlots()));
-        return Walk.cost(Walk.replace(isReducedAgain() ? stage.accumulation().orElseThrow().inputs() : stage.roots(), results));
+        return Walk.cost(Walk.replace(
+                isReducedAgain() ? stage.accumulation().orElseThrow().inputs() : stage.roots(), results));
     }
 
     /** The rows and the columns. The columns are the side that is contiguous in more of the arrays. */
@@ -94,24 +97,33 @@ public record Contraction(Stage stage, Axis rows, Axis columns, Accumulation fol
         }
         return pairs.stream()
                 .filter(pair -> spans(folds, pair.getFirst(), pair.getLast()))
-                .max(Comparator.comparingLong((List<Axis> pair) -> Math.min(pair.getFirst().length(), LONG_SIDE) * Math.min(pair.getLast().length(), LONG_SIDE))
+                .max(Comparator.comparingLong(
+                                (List<Axis> pair) -> Math.min(pair.getFirst().length(), LONG_SIDE)
+                                        * Math.min(pair.getLast().length(), LONG_SIDE))
                         .thenComparingLong(Axis::points));
     }
 
     private static Optional<Axis> rowsInside(Accumulation outer, List<Axis> axes) {
         return axes.stream()
-                .filter(axis -> !outer.count().uses(axis.variable()) && outer.inputs().stream().anyMatch(Expr::hasFold))
+                .filter(axis -> !outer.count().uses(axis.variable())
+                        && outer.inputs().stream().anyMatch(Expr::hasFold))
                 .filter(axis -> {
                     List<Expr> inner = innerFolds(outer, axis);
                     return !inner.isEmpty()
-                            && inner.stream().map(Folding::of).allMatch(fold -> haveOneCount(fold, Folding.of(inner.getFirst())))
-                            && inner.stream().allMatch(fold -> spans(new Accumulation(List.of(fold)), axis, outer.axis()));
+                            && inner.stream()
+                                    .map(Folding::of)
+                                    .allMatch(fold -> haveOneCount(fold, Folding.of(inner.getFirst())))
+                            && inner.stream()
+                                    .allMatch(fold -> spans(new Accumulation(List.of(fold)), axis, outer.axis()));
                 })
                 .max(Comparator.comparingLong(Axis::length));
     }
 
     private static boolean haveOneCount(Folding a, Folding b) {
-        return a.count() == b.count() || (a.count().isKnown() && b.count().isKnown() && a.count().value().equals(b.count().value()));
+        return a.count() == b.count()
+                || (a.count().isKnown()
+                        && b.count().isKnown()
+                        && a.count().value().equals(b.count().value()));
     }
 
     private static List<Expr> innerFolds(Accumulation outer, Axis rows) {
@@ -126,7 +138,12 @@ public record Contraction(Stage stage, Axis rows, Axis columns, Accumulation fol
         Folding first = Folding.of(inner.getFirst());
         Map<Expr, Expr> renamed = new HashMap<>();
         for (Expr fold : inner) {
-            renamed.put(fold, Folding.of(fold).over(first.index(), first.count(), first.index()).results().get(Folding.resultOf(fold)));
+            renamed.put(
+                    fold,
+                    Folding.of(fold)
+                            .over(first.index(), first.count(), first.index())
+                            .results()
+                            .get(Folding.resultOf(fold)));
         }
         Stage shared = stage.replacing(renamed);
         Accumulation outer = shared.accumulation().orElseThrow();
@@ -150,7 +167,8 @@ public record Contraction(Stage stage, Axis rows, Axis columns, Accumulation fol
         }
         List<Expr> operands = operands(folds, rows, columns);
         return operands.size() <= MOST_OPERANDS
-                && Stream.of(rows, columns).allMatch(side -> operands.stream().anyMatch(operand -> operand.uses(side.variable())));
+                && Stream.of(rows, columns)
+                        .allMatch(side -> operands.stream().anyMatch(operand -> operand.uses(side.variable())));
     }
 
     private static List<Expr> operands(Accumulation folds, Axis rows, Axis columns) {

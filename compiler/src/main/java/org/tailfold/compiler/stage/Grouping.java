@@ -31,8 +31,9 @@ public record Grouping(Axis axis, Expr equality, Expr bin) {
 
     /** The way that all of these folds are grouped, if there is one. */
     static Optional<Grouping> of(Accumulation folds, List<Axis> axes) {
-        return of(folds.foldings().getFirst(), axes).filter(grouping -> folds.foldings().stream()
-                .allMatch(fold -> Conditions.conjuncts(fold.filter()).contains(grouping.equality)));
+        return of(folds.foldings().getFirst(), axes)
+                .filter(grouping -> folds.foldings().stream()
+                        .allMatch(fold -> Conditions.conjuncts(fold.filter()).contains(grouping.equality)));
     }
 
     static Optional<Grouping> of(Folding fold, List<Axis> axes) {

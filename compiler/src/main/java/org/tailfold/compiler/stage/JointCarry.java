@@ -24,7 +24,8 @@ record JointCarry(List<Carry> carries, List<Reducer> reducers) implements Carry 
         List<Expr> totals = new ArrayList<>();
         List<Expr> runs = new ArrayList<>();
         for (int at = 0; at < parts.size(); at++) {
-            Taken taken = carries.get(at).take(parts.get(at).total(), parts.get(at).run());
+            Taken taken =
+                    carries.get(at).take(parts.get(at).total(), parts.get(at).run());
             totals.addAll(taken.total());
             runs.addAll(taken.run());
         }
@@ -36,7 +37,8 @@ record JointCarry(List<Carry> carries, List<Reducer> reducers) implements Carry 
         List<Taken> parts = parts(total, run);
         List<Expr> state = new ArrayList<>();
         for (int at = 0; at < parts.size(); at++) {
-            state.addAll(carries.get(at).state(parts.get(at).total(), parts.get(at).run()));
+            state.addAll(
+                    carries.get(at).state(parts.get(at).total(), parts.get(at).run()));
         }
         return state;
     }

@@ -20,18 +20,18 @@ public sealed interface Node permits Node.Pointwise, Node.Reduce, Node.Moving, N
                 .orElseGet(() -> new Reduce(stage));
     }
 
-    
-
-/** Each point by itself. */
+    /** Each point by itself. */
     record Pointwise(Stage stage) implements Node {}
 
     /** Folds whose outputs share no work. */
     record Reduce(Stage stage) implements Node {}
 
     /** Folds whose range moves with an output index, so that neighbouring outputs share most terms. */
- sealed interface Moving extends Node { Sliding sliding(); }
+    sealed interface Moving extends Node {
+        Sliding sliding();
+    }
 
-/** Folds over a range of fixed length that moves with an output index. */
+    /** Folds over a range of fixed length that moves with an output index. */
     record Window(Stage stage, Sliding sliding) implements Moving {}
 
     /** Running totals: folds over a range that grows or shrinks with an output index. */

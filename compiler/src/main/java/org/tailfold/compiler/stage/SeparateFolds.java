@@ -88,18 +88,26 @@ final class SeparateFolds {
     }
 
     /** A contraction in its terms stays there, since a tile needs no array of pairs. */
-private Expr asOuterFold(Expr fold, String name, List<Axis> axes) {
- Folding folding = Folding.of(fold);
- List<Expr> fused = Sliding.of(folding, fold.variables()).isPresent() ? List.of() : Contraction.fusedInto(fold, axes);
- if (fused.isEmpty()) { return withInnerFoldsSeparated(fold, name, axes); }
- List<Axis> inside = Traffic.withLast(axes, new Axis(folding.index(), folding.count()));
- Map<Expr, Expr> replacements = new HashMap<>();
- for (Expr inner : Walk.outermostFolds(fold.operands())) {
-   replacements.put(inner, fused.contains(inner) ? withInnerFoldsSeparated(inner, name, inside) : separated(inner, name, inside, false)); }
- return fold.graph().rebuild(fold, Walk.replace(fold.operands(), replacements));
-}
+    private Expr asOuterFold(Expr fold, String name, List<Axis> axes) {
+        Folding folding = Folding.of(fold);
+        List<Expr> fused =
+                Sliding.of(folding, fold.variables()).isPresent() ? List.of() : Contraction.fusedInto(fold, axes);
+        if (fused.isEmpty()) {
+            return withInnerFoldsSeparated(fold, name, axes);
+        }
+        List<Axis> inside = Traffic.withLast(axes, new Axis(folding.index(), folding.count()));
+        Map<Expr, Expr> replacements = new HashMap<>();
+        for (Expr inner : Walk.outermostFolds(fold.operands())) {
+            replacements.put(
+                    inner,
+                    fused.contains(inner)
+                            ? withInnerFoldsSeparated(inner, name, inside)
+                            : separated(inner, name, inside, false));
+        }
+        return fold.graph().rebuild(fold, Walk.replace(fold.operands(), replacements));
+    }
 
-private Expr withInnerFoldsSeparated(Expr fold, String name, List<Axis> around) {
+    private Expr withInnerFoldsSeparated(Expr fold, String name, List<Axis> around) {
         Folding folding = Folding.of(fold);
         Sliding sliding = folding.inputs().stream().anyMatch(Expr::hasFold)
                 ? Sliding.of(folding, fold.variables()).orElse(null)

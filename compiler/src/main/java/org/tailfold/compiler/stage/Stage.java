@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -99,11 +100,30 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
             bytes += Math.min(read.getValue(), (double) layout.count())
                     * layout.element().bytes();
         }
+        Node node = Node.of(this);
+        return new Executable.Work(
+                bytes,
+                (double) points() * (1 + costEach(node, _ -> true)),
+                (double) points() * costEach(node, Walk::needsF64Unit));
+    }
+
+    /** For each point, of the operations that pass a test. */
+    private double costEach(Node node, Predicate<Expr> counts) {
         Accumulation folds = accumulation().orElse(null);
-        double terms = folds == null ? 1 : termsEach(folds);
-        double cost = folds == null ? Walk.cost(roots()) : folds.stepCost();
-        double f64Cost = folds == null ? Walk.cost(roots(), Walk::needsF64Unit) : folds.f64StepCost();
-        return new Executable.Work(bytes, (double) points() * (1 + terms * cost), (double) points() * terms * f64Cost);
+        if (folds == null) {
+            return Walk.cost(roots(), counts);
+        }
+        double terms = folds.expectedCount(points());
+        double step = Walk.cost(folds.step(), counts);
+        return switch (node) {
+            case Node.Moving moving ->
+                (double) (SLIDING_TERMS + moving.sliding().hop()) * step;
+            case Node.Group group -> terms / (double) group.grouping().axis().length() * step;
+            case Contraction tile ->
+                (tile.isReducedAgain() ? terms * Folding.expected(tile.folds().count()) : terms)
+                        * Walk.cost(tile.step(), counts);
+            case Node.Pointwise _, Node.Reduce _ -> terms * step;
+        };
     }
 
     /** The points of this stage from {@code first} on, along one axis. */
@@ -126,13 +146,5 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
                 reduced,
                 each.stream().flatMap(point -> point.writes.stream()).toList(),
                 each.stream().map(Stage::fault).reduce(Expr::max).orElseThrow());
-    }
-
-    private double termsEach(Accumulation folds) {
-        return switch (Node.of(this)) {
-            case Node.Moving node -> (double) (SLIDING_TERMS + node.sliding().hop());
-            case Node.Group group -> folds.expectedCount(points()) / (double) group.grouping().axis().length();
-            case Node.Pointwise _, Node.Reduce _, Contraction _ -> folds.expectedCount(points());
-        };
     }
 }

@@ -62,10 +62,13 @@ public final class Traffic {
     }
 
     /** Whether each load of a value that varies with an index is contiguous along it. */
-public static boolean isContiguous(Expr value, Variable index) {
- return Walk.loads(List.of(value)).stream().map(Loading::of).allMatch(load -> !load.offset().uses(index) || load.isContiguous(index)); }
+    public static boolean isContiguous(Expr value, Variable index) {
+        return Walk.loads(List.of(value)).stream()
+                .map(Loading::of)
+                .allMatch(load -> !load.offset().uses(index) || load.isContiguous(index));
+    }
 
-private static long stride(Loading load, Variable variable) {
+    private static long stride(Loading load, Variable variable) {
         long stride = Math.abs(load.stride(variable).orElse(0));
         return stride > 0 ? stride : Long.MAX_VALUE;
     }

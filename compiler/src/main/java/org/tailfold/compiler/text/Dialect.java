@@ -80,8 +80,8 @@ public interface Dialect {
             case REMAINDER -> "fmod";
             case ROUND -> "rint";
             case POWER -> "pow";
- case MIN -> "least";
- case MAX -> "greatest";
+            case MIN -> "least";
+            case MAX -> "greatest";
             default -> op.name().toLowerCase(Locale.ROOT);
         };
     }

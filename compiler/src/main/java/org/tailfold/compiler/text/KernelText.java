@@ -129,7 +129,9 @@ public final class KernelText {
                 line(dialect.wideLoad(
                                 pack,
                                 ExpressionText.typeOf(load.buffer().element()),
-                                load.variables().size(), pointer, load.buffer().role().isDeclared())
+                                load.variables().size(),
+                                pointer,
+                                load.buffer().role().isDeclared())
                         + ";");
                 line(IntStream.range(0, load.variables().size())
                         .mapToObj(at ->

@@ -93,7 +93,8 @@ public final class CpuCompiler extends StageCompiler {
         Placement placement = new Placement(code, Schedule.of("tasks").split(all, GRID.rest(), SERIAL.of(each)));
         Expr size = graph.argument("tasks_each", each);
         Expr first = code.let("first", placement.group().times(size));
-        code.loop("task", all.count().minus(first).min(size), task -> tasks.body().accept(code, first.plus(task)));
+        code.loop(
+                "task", all.count().minus(first).min(size), task -> tasks.body().accept(code, first.plus(task)));
         return placement.kernel(tasks.name());
     }
 }

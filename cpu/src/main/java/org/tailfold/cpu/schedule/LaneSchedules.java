@@ -35,11 +35,16 @@ final class LaneSchedules {
                 ? Collections.max(order.reversed(), Comparator.comparingLong(Axis::length))
                 : order.getLast();
         long affordable = (long) (CpuTuning.OPERATIONS_PER_STRIP / (1 + Walk.cost(stage.roots())));
-        return inStrips(schedule, order, lanes, Integer.highestOneBit(Math.clamp(affordable, CpuTuning.LANES, CpuTuning.STRIP)));
+        return inStrips(
+                schedule,
+                order,
+                lanes,
+                Integer.highestOneBit(Math.clamp(affordable, CpuTuning.LANES, CpuTuning.STRIP)));
     }
 
     static Schedule inStrips(Schedule schedule, List<Axis> axes, Axis lanes, int width) {
-        return schedule.onGrid(axes.stream().filter(axis -> !axis.equals(lanes)).toList()).split(lanes, GRID.rest(), LANES.of(width));
+        return schedule.onGrid(axes.stream().filter(axis -> !axis.equals(lanes)).toList())
+                .split(lanes, GRID.rest(), LANES.of(width));
     }
 
     static Choice choose(Stage stage) {
@@ -47,10 +52,17 @@ final class LaneSchedules {
         double terms = folds.expectedCount(stage.points());
         Axis lanes = outputInLanes(stage, folds, terms);
         if (lanes != null) {
-            return new Choice(part -> across(part, lanes), CpuTuning.ENOUGH_GROUPS, CpuTuning.FEWEST_TERMS_ACROSS, CpuTuning.RUN, CpuTuning.LONGEST_GROUP);
+            return new Choice(
+                    part -> across(part, lanes),
+                    CpuTuning.ENOUGH_GROUPS,
+                    CpuTuning.FEWEST_TERMS_ACROSS,
+                    CpuTuning.RUN,
+                    CpuTuning.LONGEST_GROUP);
         }
         return new Choice(
-                terms >= CpuTuning.LONG_FOLD || LoopFission.isLong(folds.inputs()) ? LaneSchedules::along : LaneSchedules::eachPoint,
+                terms >= CpuTuning.LONG_FOLD || LoopFission.isLong(folds.inputs())
+                        ? LaneSchedules::along
+                        : LaneSchedules::eachPoint,
                 CpuTuning.ENOUGH_GROUPS,
                 CpuTuning.FEWEST_TERMS_ALONG,
                 CpuTuning.LANES * CpuTuning.RUN,
@@ -60,13 +72,16 @@ final class LaneSchedules {
     /** Null if the reduced index is the better one. */
     private static @Nullable Axis outputInLanes(Stage stage, Accumulation folds, double terms) {
         List<Axis> candidates = Traffic.inMemoryOrder(stage).stream()
-                .filter(axis -> axis.length() >= CpuTuning.LANES && !folds.count().uses(axis.variable()))
+                .filter(axis ->
+                        axis.length() >= CpuTuning.LANES && !folds.count().uses(axis.variable()))
                 .toList();
         int contiguous = Traffic.contiguousAxis(stage.loads(), folds.index(), stage.axes());
         if (contiguous >= 0 && candidates.contains(stage.axes().get(contiguous))) {
             return stage.axes().get(contiguous);
         }
-        return !candidates.isEmpty() && (contiguous == Traffic.NONE || terms < CpuTuning.LONG_FOLD) ? candidates.getLast() : null;
+        return !candidates.isEmpty() && (contiguous == Traffic.NONE || terms < CpuTuning.LONG_FOLD)
+                ? candidates.getLast()
+                : null;
     }
 
     private static Schedule across(Stage stage, Axis lanes) {
@@ -74,16 +89,26 @@ final class LaneSchedules {
         double terms = folds.expectedCount(stage.points());
         int contiguous = Traffic.contiguousAxis(stage.loads(), folds.index(), stage.axes());
         boolean overlaps = Traffic.overlaps(stage, lanes);
-        boolean streams = contiguous == stage.axes().indexOf(lanes) && !overlaps && folds.stepCost() <= CpuTuning.CHEAP_STEP;
+        boolean streams =
+                contiguous == stage.axes().indexOf(lanes) && !overlaps && folds.stepCost() <= CpuTuning.CHEAP_STEP;
         boolean isInPasses = streams && terms > CpuTuning.RUN;
-        // The prefetcher needs long runs of a row to get ahead; where arithmetic is the limit, the states should stay near.
-        boolean isLarge = isInPasses && terms * (double) stage.points() >= CpuTuning.FEWEST_FOR_WIDEST && lanes.length() >= CpuTuning.WIDEST_STRIP;
-        int width = isLarge ? CpuTuning.WIDEST_STRIP : streams && lanes.length() >= CpuTuning.STREAMED_STRIP ? CpuTuning.STREAMED_STRIP : CpuTuning.STRIP;
+        // The prefetcher needs long runs of a row to get ahead; where arithmetic is the limit, the states should stay
+        // near.
+        boolean isLarge = isInPasses
+                && terms * (double) stage.points() >= CpuTuning.FEWEST_FOR_WIDEST
+                && lanes.length() >= CpuTuning.WIDEST_STRIP;
+        int width = isLarge
+                ? CpuTuning.WIDEST_STRIP
+                : streams && lanes.length() >= CpuTuning.STREAMED_STRIP ? CpuTuning.STREAMED_STRIP : CpuTuning.STRIP;
         // Each stored row is a stream, and the hardware prefetches only so many.
-        int run = (contiguous == Traffic.NONE || isInPasses || overlaps) && !LaneFold.needsFission(folds, lanes.index()) ? CpuTuning.RUN : CpuTuning.STREAMS;
+        int run = (contiguous == Traffic.NONE || isInPasses || overlaps) && !LaneFold.needsFission(folds, lanes.index())
+                ? CpuTuning.RUN
+                : CpuTuning.STREAMS;
         int pass = isInPasses ? CpuTuning.STREAMS : run;
-        Schedule schedule = Schedule.of("lanes across " + lanes.name(), "Each lane folds one output.", Traffic.verdict(stage, lanes.index()));
-        return inStrips(schedule, stage.axes(), lanes, width).split(folds.axis(), SERIAL.rest(), SERIAL.of(run / pass), SERIAL.of(pass));
+        Schedule schedule = Schedule.of(
+                "lanes across " + lanes.name(), "Each lane folds one output.", Traffic.verdict(stage, lanes.index()));
+        return inStrips(schedule, stage.axes(), lanes, width)
+                .split(folds.axis(), SERIAL.rest(), SERIAL.of(run / pass), SERIAL.of(pass));
     }
 
     private static Schedule along(Stage stage) {
@@ -94,13 +119,15 @@ final class LaneSchedules {
                 Traffic.verdict(stage, folds.index()));
         List<Axis> axes = stage.axes();
         schedule = readsShortRows(stage, folds)
-                ? schedule.onGrid(axes.subList(0, axes.size() - 1)).split(axes.getLast(), REGISTERS.of(CpuTuning.ROWS_TOGETHER), GRID.rest())
+                ? schedule.onGrid(axes.subList(0, axes.size() - 1))
+                        .split(axes.getLast(), REGISTERS.of(CpuTuning.ROWS_TOGETHER), GRID.rest())
                 : schedule.onGrid(axes);
         boolean isStreamed = Folding.expected(folds.count()) >= CpuTuning.FEWEST_STREAMED
                 && Walk.loads(folds.inputs()).stream().anyMatch(load -> load.uses(folds.variable()))
                 && !LoopFission.isNeeded(folds.inputs(), folds.index());
         return isStreamed
-                ? schedule.split(folds.axis(), SERIAL.of(CpuTuning.STREAMS), SERIAL.rest(), LANES.of(CpuTuning.STREAMED_LANES))
+                ? schedule.split(
+                        folds.axis(), SERIAL.of(CpuTuning.STREAMS), SERIAL.rest(), LANES.of(CpuTuning.STREAMED_LANES))
                 : schedule.split(folds.axis(), SERIAL.rest(), SERIAL.of(CpuTuning.RUN), LANES.of(CpuTuning.LANES));
     }
 
@@ -114,6 +141,7 @@ final class LaneSchedules {
                 && folds.stateSlots().size() <= 2
                 && Walk.cost(stage.replacing(folds.results(folds.emptyState())).roots()) <= 16
                 && stage.loads().stream()
-                        .anyMatch(load -> load.offset().uses(folds.variable()) && load.offset().uses(stage.axes().getLast().variable()));
+                        .anyMatch(load -> load.offset().uses(folds.variable())
+                                && load.offset().uses(stage.axes().getLast().variable()));
     }
 }

@@ -35,8 +35,6 @@ import org.tailfold.compiler.stage.Write;
  */
 final class LaneWindows {
 
-
-
     /** Rows of a power of two would share a few sets of the cache. */
     private static final long PADDING = 16;
 
@@ -45,16 +43,21 @@ final class LaneWindows {
     private final Stretches stretches;
     private final Axis across;
     private final Placement placement;
- private final Strip strip;
+    private final Strip strip;
 
     private LaneWindows(Code code, Stretches stretches, Axis across) {
         this.code = code;
         this.graph = code.graph();
         this.stretches = stretches;
         this.across = across;
-        this.placement = new Placement(code, LaneSchedules.inStrips(stretches.schedule(), stretches.threads(), across,
-                storesVectors(stretches, across) ? CpuTuning.WINDOW_STRIP : CpuTuning.TRANSPOSED_STRIP));
- this.strip = placement.strip();
+        this.placement = new Placement(
+                code,
+                LaneSchedules.inStrips(
+                        stretches.schedule(),
+                        stretches.threads(),
+                        across,
+                        storesVectors(stretches, across) ? CpuTuning.WINDOW_STRIP : CpuTuning.TRANSPOSED_STRIP));
+        this.strip = placement.strip();
     }
 
     static Optional<Launch> launch(Stretches stretches, Code code) {

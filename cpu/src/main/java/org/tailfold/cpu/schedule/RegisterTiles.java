@@ -46,11 +46,16 @@ record RegisterTiles(boolean rowsAreLanes, int height, int vectors, int blockHei
         }
         int vectors = points >= 4 && lanes.length() > CpuTuning.LANES ? Integer.getInteger("nv", 2) : 1;
         // It divides a block of whole runs.
-        int height = IntStream.of(6, 4, 3, 2, 1).filter(rows -> rows * vectors <= points).findFirst().orElseThrow();
+        int height = IntStream.of(6, 4, 3, 2, 1)
+                .filter(rows -> rows * vectors <= points)
+                .findFirst()
+                .orElseThrow();
         int blockHeight = fitted(CpuTuning.BLOCK_ROWS, other, 3 * CpuTuning.RUN);
         int blockWidth = fitted(CpuTuning.BLOCK_LANES, lanes, vectors * CpuTuning.LANES);
         boolean mayBeCut = isInside || Folding.expected(contraction.folds().count()) >= 4 * CpuTuning.FEWEST_TILE_TERMS;
-        while (!mayBeCut && blockWidth > 64 && (double) contraction.stage().points() / blockHeight / blockWidth < CpuTuning.ENOUGH_BLOCKS) {
+        while (!mayBeCut
+                && blockWidth > 64
+                && (double) contraction.stage().points() / blockHeight / blockWidth < CpuTuning.ENOUGH_BLOCKS) {
             blockHeight = Math.max(blockHeight / 2, 3 * CpuTuning.RUN);
             blockWidth /= 2;
         }
@@ -83,14 +88,27 @@ record RegisterTiles(boolean rowsAreLanes, int height, int vectors, int blockHei
         List<Expr> operands = part.operands();
         // Vectors cannot read at the lanes' index, which is clamped, so what follows that alone is packed too.
         List<Expr> ofLanes = Invariants.of(part.step(), other.variable(), folds.variable()).stream()
-                .filter(value -> value.uses(lanes.variable()) && value.variables().stream().allMatch(index -> part.stage().axes().stream().anyMatch(axis -> axis.variable() == index)))
+                .filter(value -> value.uses(lanes.variable())
+                        && value.variables().stream()
+                                .allMatch(index ->
+                                        part.stage().axes().stream().anyMatch(axis -> axis.variable() == index)))
                 .toList();
         return Schedule.of(
                         "register tile of " + other.name() + " by " + lanes.name(),
-                        "Operands are packed into scratch arrays, where each serves " + Math.min(blockHeight, blockWidth) + " or more pairs.")
+                        "Operands are packed into scratch arrays, where each serves "
+                                + Math.min(blockHeight, blockWidth) + " or more pairs.")
                 .onGrid(part.batch())
-                .split(other, part.isReducedAgain() ? SERIAL.rest() : GRID.rest(), SERIAL.of(blockHeight / height), REGISTERS.of(height))
-                .split(lanes, GRID.rest(), SERIAL.of(blockWidth / vectors / CpuTuning.LANES), REGISTERS.of(vectors), LANES.of(CpuTuning.LANES))
+                .split(
+                        other,
+                        part.isReducedAgain() ? SERIAL.rest() : GRID.rest(),
+                        SERIAL.of(blockHeight / height),
+                        REGISTERS.of(height))
+                .split(
+                        lanes,
+                        GRID.rest(),
+                        SERIAL.of(blockWidth / vectors / CpuTuning.LANES),
+                        REGISTERS.of(vectors),
+                        LANES.of(CpuTuning.LANES))
                 .split(folds.axis(), SERIAL.rest(), STAGED.of(depth))
                 .share(operands)
                 .share(ofLanes)

@@ -29,9 +29,6 @@ import org.tailfold.compiler.stage.Write;
  */
 record WindowKernels(Target target) implements Slides.Kernels {
 
-
-    
-
     @Override
     public int longestStretch(Stage stage, boolean threadsFollowAxis) {
         return threadsFollowAxis ? CpuTuning.LONGEST_STRETCH : CpuTuning.LONGEST_STRETCH_ACROSS;
@@ -52,11 +49,16 @@ record WindowKernels(Target target) implements Slides.Kernels {
         Stage stage = stretches.stage();
         Code code = target.code(stage.graph());
 
-        Placement placement = new Placement(code, stretches.schedule().onGrid(
-                stretches.writesAlong()
-                        ? Traffic.withLast(stretches.threads(), stretches.stretch())
-                        : stretches.threads()));
- oneStretch(code, stretches); return placement.launch(stage);
+        Placement placement = new Placement(
+                code,
+                stretches
+                        .schedule()
+                        .onGrid(
+                                stretches.writesAlong()
+                                        ? Traffic.withLast(stretches.threads(), stretches.stretch())
+                                        : stretches.threads()));
+        oneStretch(code, stretches);
+        return placement.launch(stage);
     }
 
     /** The stretch's indices must be defined. */

@@ -88,7 +88,8 @@ public record OpenClDialect(MathMode math) implements Dialect {
     @Override
     public String wideLoad(String name, String type, int width, String pointer, boolean isShared) {
         String vector = OWN_NAMES.getOrDefault(type, type) + width;
-        return "const " + vector + " " + name + " = *(" + (isShared ? "local" : "global") + " const " + vector + "*) " + pointer;
+        return "const " + vector + " " + name + " = *(" + (isShared ? "local" : "global") + " const " + vector + "*) "
+                + pointer;
     }
 
     @Override

@@ -26,7 +26,8 @@ final class OpenClCompiler {
         this.device = device;
         this.context = context;
         // Without -w, compilers count their warnings on the process's stderr.
-        this.options = "-w -DNVIDIA_MAJOR=" + device.nvidiaMajor() + (device.roundsDivisionCorrectly() ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+        this.options = "-w -DNVIDIA_MAJOR=" + device.nvidiaMajor()
+                + (device.roundsDivisionCorrectly() ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
         this.keyPrefix = String.join("\n", "opencl", device.identity(), options, "");
     }
 

@@ -64,9 +64,11 @@ record OpenClDevice(long platform, long handle) {
     }
 
     /** The major number of an NVIDIA card's compute capability, or 0. */
-long nvidiaMajor() { return text(EXTENSIONS).contains("cl_nv_device_attribute_query") ? number(NVIDIA_MAJOR) : 0; }
+    long nvidiaMajor() {
+        return text(EXTENSIONS).contains("cl_nv_device_attribute_query") ? number(NVIDIA_MAJOR) : 0;
+    }
 
-long mostParameterBytes() {
+    long mostParameterBytes() {
         return number(MAX_PARAMETER_SIZE);
     }
 

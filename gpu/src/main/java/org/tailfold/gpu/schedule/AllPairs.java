@@ -34,8 +34,10 @@ final class AllPairs {
         }
         int size = target.groupSize(GpuTuning.PAIRS_GROUP_SIZE, (long) Long.BYTES * GpuTuning.MOST_SHARED);
         return Traffic.inMemoryOrder(stage).reversed().stream()
-                .filter(axis -> axis.length() >= GpuTuning.FEWEST_PAIRED_OUTPUTS && !folds.count().uses(axis.variable()))
-                .filter(axis -> loads.stream().noneMatch(load -> load.uses(axis.variable()) && load.uses(folds.variable())))
+                .filter(axis -> axis.length() >= GpuTuning.FEWEST_PAIRED_OUTPUTS
+                        && !folds.count().uses(axis.variable()))
+                .filter(axis ->
+                        loads.stream().noneMatch(load -> load.uses(axis.variable()) && load.uses(folds.variable())))
                 .filter(axis -> folds.inputs().stream().anyMatch(input -> input.uses(axis.variable())))
                 .findFirst()
                 .map(axis -> new Choice(
@@ -50,7 +52,10 @@ final class AllPairs {
         Accumulation folds = stage.accumulation().orElseThrow();
         // More outputs share each load from shared memory, and cost registers.
         int each = 4;
-        while (each > 1 && (each * folds.stateSlots().size() > 16 || each * folds.stepCost() > 400 || axis.length() < 4L * size * each)) {
+        while (each > 1
+                && (each * folds.stateSlots().size() > 16
+                        || each * folds.stepCost() > 400
+                        || axis.length() < 4L * size * each)) {
             each /= 2;
         }
         List<Expr> ofTerm = Invariants.of(folds.inputs(), axis.variable()).stream()
@@ -58,11 +63,15 @@ final class AllPairs {
                 .toList();
         double shared = Walk.cost(ofTerm);
         double step = shared + each * (folds.stepCost() - shared);
-        int unroll = Integer.highestOneBit(Math.clamp((long) (GpuTuning.LONGEST_STAGED_BODY / step), 1, Math.min(8, size)));
+        int unroll =
+                Integer.highestOneBit(Math.clamp((long) (GpuTuning.LONGEST_STAGED_BODY / step), 1, Math.min(8, size)));
         return Schedule.of(
-                        "all pairs of " + axis.name() + " and " + folds.variable().name(),
+                        "all pairs of " + axis.name() + " and "
+                                + folds.variable().name(),
                         "No term is read from memory. Blocks are small and many, so that the last wave wastes little.")
-                .onGrid(stage.axes().stream().filter(other -> !other.equals(axis)).toList())
+                .onGrid(stage.axes().stream()
+                        .filter(other -> !other.equals(axis))
+                        .toList())
                 .split(axis, GRID.rest(), REGISTERS.of(each), THREADS.of(size))
                 .split(folds.axis(), SERIAL.rest(), STAGED.of(size / unroll), UNROLLED.of(unroll))
                 .share(ofTerm.size() <= GpuTuning.MOST_SHARED ? ofTerm : List.of());

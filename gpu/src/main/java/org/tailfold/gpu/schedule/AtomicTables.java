@@ -34,7 +34,6 @@ import org.tailfold.compiler.stage.Write;
 record AtomicTables(long tables, long threadsEach, List<Reducer.Slot> slots, Function<Tasks, Kernel> kernels)
         implements Filling {
 
-
     static Optional<Filling> of(Groups groups, GpuTarget target, Function<Tasks, Kernel> kernels) {
         List<IntegerSum> sums = new ArrayList<>();
         for (Folding folding : groups.folds().foldings()) {
@@ -51,8 +50,9 @@ record AtomicTables(long tables, long threadsEach, List<Reducer.Slot> slots, Fun
                 groups.tables(Math.clamp(
                         GpuTuning.ATOMIC_ENTRIES / groups.bins(), 1, target.residentThreads() / GpuTuning.GROUP_SIZE)));
         long termsEach = Math.ceilDiv(groups.terms(), tables);
-        long threads =
-                Math.max(termsEach / GpuTuning.MOST_ATOMIC_TERMS_EACH, Math.ceilDiv(target.residentThreads(), tables * groups.sets()));
+        long threads = Math.max(
+                termsEach / GpuTuning.MOST_ATOMIC_TERMS_EACH,
+                Math.ceilDiv(target.residentThreads(), tables * groups.sets()));
         List<Reducer.Slot> slots = sums.stream()
                 .map(sum -> Reducer.Slot.integer("total", 0, sum.terms().times(new Interval(0, termsEach))))
                 .toList();

@@ -27,7 +27,6 @@ import org.tailfold.compiler.stage.Accumulation;
  */
 record BlockTables(long tables, int size, GpuTarget target) implements Filling {
 
-
     static BlockTables of(Groups groups, GpuTarget target) {
         int size = target.groupSize(GpuTuning.TABLE_GROUP_SIZE, groups.folds(), 2);
         return new BlockTables(groups.tables(target.residentThreads() / size, GpuTuning.BINS_PER_TERM), size, target);
@@ -43,14 +42,15 @@ record BlockTables(long tables, int size, GpuTarget target) implements Filling {
         Accumulation folds = all.folds();
         Graph graph = all.stage().graph();
         Code code = target.code(graph);
- Placement placement = new Placement(code, Schedule.of("tables").onGrid(all.owners()).split(folds.axis(), SERIAL.rest(), THREADS.of(size)));
- Expr thread = placement.thread();
+        Placement placement = new Placement(
+                code, Schedule.of("tables").onGrid(all.owners()).split(folds.axis(), SERIAL.rest(), THREADS.of(size)));
+        Expr thread = placement.thread();
         Expr bin = all.grouping().axis().index();
         Expr nowhere = graph.integer(-1);
         Columns keys = Columns.local(
                 "key", List.of(graph.variable("key", Type.INT, bin.range().union(nowhere.range()))), size);
         Columns states = Columns.ofSlots("term", Buffer.Role.LOCAL, folds.stateSlots(), size);
-        
+
         code.loop(
                 "round",
                 all.part().index().times(size),

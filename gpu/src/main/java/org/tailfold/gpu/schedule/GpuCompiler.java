@@ -51,12 +51,15 @@ public final class GpuCompiler extends StageCompiler {
     @Override
     protected Schedule chooseMap(Stage stage) {
         int size = target.groupSize(GpuTuning.GROUP_SIZE, 0);
-        boolean isCheap = Walk.cost(stage.roots()) <= GpuTuning.CHEAP_POINT && stage.points() >= target.residentThreads();
+        boolean isCheap =
+                Walk.cost(stage.roots()) <= GpuTuning.CHEAP_POINT && stage.points() >= target.residentThreads();
         int each = isCheap ? GpuTuning.CHEAP_POINTS_EACH : 1;
         List<Axis> order = Traffic.inMemoryOrder(stage);
         // A long last axis is cut by itself, which spares each point a division.
         int outer = !order.isEmpty() && order.getLast().length() >= 8L * size * each ? order.size() - 1 : 0;
-        return Schedule.of("each point by itself", "Neighbouring threads take neighbouring points, so that their loads combine.")
+        return Schedule.of(
+                        "each point by itself",
+                        "Neighbouring threads take neighbouring points, so that their loads combine.")
                 .onGrid(order.subList(0, outer))
                 .split(order.subList(outer, order.size()), GRID.rest(), REGISTERS.of(each), THREADS.of(size));
     }
@@ -67,7 +70,9 @@ public final class GpuCompiler extends StageCompiler {
         for (int at = 0; at < stage.axes().size(); at++) {
             long length = stage.axes().get(at).length();
             long inPacks = length - length % GpuTuning.OVERLAPPING_WIDTH;
-            if (inPacks < length && length > target.residentThreads() && Traffic.overlaps(stage, stage.axes().get(at))) {
+            if (inPacks < length
+                    && length > target.residentThreads()
+                    && Traffic.overlaps(stage, stage.axes().get(at))) {
                 return Stream.of(stage.restricted(at, 0, inPacks), stage.restricted(at, inPacks, length - inPacks))
                         .flatMap(part -> launches(part).stream())
                         .toList();

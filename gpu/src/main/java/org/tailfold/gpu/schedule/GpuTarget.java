@@ -41,7 +41,8 @@ record GpuTarget(GpuLimits limits, Workbench workbench) implements Target {
     /** A power of two, at most the wanted one, for threads that each need so much local memory. */
     int groupSize(int wanted, long localBytesEach) {
         long fitting = limits.localBytes() / 2 / Math.max(1, localBytesEach);
-        int largest = hasWarps() ? limits.largestGroup() : Math.min(limits.largestGroup(), GpuTuning.LARGEST_OPENCL_GROUP);
+        int largest =
+                hasWarps() ? limits.largestGroup() : Math.min(limits.largestGroup(), GpuTuning.LARGEST_OPENCL_GROUP);
         return Integer.highestOneBit(Math.clamp(fitting, 1, Math.min(wanted, largest)));
     }
 

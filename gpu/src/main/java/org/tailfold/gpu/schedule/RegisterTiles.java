@@ -58,7 +58,8 @@ final class RegisterTiles {
         this.target = target;
         this.step = contraction.step();
         this.operands = contraction.operands();
-        this.hasNarrowTotals = Walk.nodes(Walk.rewrite(step, target::expanded)).stream().noneMatch(node -> node.is(Op.SPECULATE));
+        this.hasNarrowTotals =
+                Walk.nodes(Walk.rewrite(step, target::expanded)).stream().noneMatch(node -> node.is(Op.SPECULATE));
     }
 
     /** Empty if not even a shallow slab fits in shared memory. */
@@ -80,7 +81,8 @@ final class RegisterTiles {
                 ? Optional.empty()
                 : Optional.of(new Choice(
                         part -> schedule(contraction.in(part), chosen),
-                        (long) target.limits().units() * (isInside ? Integer.getInteger("waves", GpuTuning.TILE_WAVES) : 2),
+                        (long) target.limits().units()
+                                * (isInside ? Integer.getInteger("waves", GpuTuning.TILE_WAVES) : 2),
                         isInside ? chosen.columns.size() : GpuTuning.FEWEST_STAGED_TERMS,
                         isInside ? chosen.columns.size() : GpuTuning.LONGEST_RUN,
                         GpuTuning.LONGEST_TILE_GROUP));
@@ -88,16 +90,21 @@ final class RegisterTiles {
 
     private int mostPoints() {
         Accumulation folds = contraction.folds();
-        Carry carry = hasNarrowTotals ? folds.carry(folds.count().range().high()) : folds.wideCarry(GpuTuning.LONGEST_RUN);
+        Carry carry =
+                hasNarrowTotals ? folds.carry(folds.count().range().high()) : folds.wideCarry(GpuTuning.LONGEST_RUN);
         int words = words(folds.runSlots()) + words(carry.slots());
         double most = Math.min(
                 (double) GpuTuning.TILE_REGISTERS / words,
-                Math.min(GpuTuning.LONGEST_TILE_STEP / Walk.cost(step), GpuTuning.LONGEST_TILE_EPILOGUE / contraction.epilogueCost()));
+                Math.min(
+                        GpuTuning.LONGEST_TILE_STEP / Walk.cost(step),
+                        GpuTuning.LONGEST_TILE_EPILOGUE / contraction.epilogueCost()));
         return Integer.highestOneBit(Math.clamp((long) most, 1, GpuTuning.MOST_TILE_POINTS));
     }
 
     private static int words(List<Reducer.Slot> slots) {
-        return slots.stream().mapToInt(slot -> isWide(slot.type(), slot.range()) ? 2 : 1).sum();
+        return slots.stream()
+                .mapToInt(slot -> isWide(slot.type(), slot.range()) ? 2 : 1)
+                .sum();
     }
 
     private static boolean isWide(Type type, Interval range) {
@@ -106,16 +113,22 @@ final class RegisterTiles {
 
     /** As square as the axes' lengths allow. */
     private Tile tile(int points) {
-        int[] forced = Arrays.stream(System.getProperty("tile", "0").split(",")).mapToInt(Integer::parseInt).toArray();
+        int[] forced = Arrays.stream(System.getProperty("tile", "0").split(","))
+                .mapToInt(Integer::parseInt)
+                .toArray();
         if (forced.length > 1) {
             return new Tile(new Side(forced[0], forced[1]), new Side(forced[2], forced[3]), forced[4]);
         }
         int mostRows = Teams.powerOfTwoFrom((double) contraction.rows().length());
         int mostColumns = Teams.powerOfTwoFrom((double) contraction.columns().length());
-        int stateWords = contraction.isReducedAgain() ? words(contraction.stage().accumulation().orElseThrow().stateSlots()) : 1;
+        int stateWords = contraction.isReducedAgain()
+                ? words(contraction.stage().accumulation().orElseThrow().stateSlots())
+                : 1;
         Side rows = new Side(1, 1);
         Side columns = new Side(1, 1);
-        for (int threads = 1; threads < target.groupSize(GpuTuning.TILE_GROUP_SIZE, Long.BYTES * stateWords); threads *= 2) {
+        for (int threads = 1;
+                threads < target.groupSize(GpuTuning.TILE_GROUP_SIZE, Long.BYTES * stateWords);
+                threads *= 2) {
             boolean columnsMay = 8 * columns.threads <= mostColumns;
             boolean rowsMay = 8 * rows.threads <= mostRows;
             if (columnsMay && (columns.threads <= rows.threads || !rowsMay)) {
@@ -137,15 +150,20 @@ final class RegisterTiles {
         long bytesPerTerm = 0;
         for (Expr operand : operands) {
             Side side = operand.uses(contraction.rows().variable()) ? rows : columns;
-            bytesPerTerm += 2L * (side.size() + 4) * (isWide(operand.type(), operand.range()) ? Long.BYTES : Float.BYTES);
+            bytesPerTerm +=
+                    2L * (side.size() + 4) * (isWide(operand.type(), operand.range()) ? Long.BYTES : Float.BYTES);
         }
-        long forMerging = contraction.isReducedAgain() ? (long) Float.BYTES * stateWords * rows.threads * columns.threads : 0;
+        long forMerging =
+                contraction.isReducedAgain() ? (long) Float.BYTES * stateWords * rows.threads * columns.threads : 0;
         long fitting = (target.limits().localBytes() - forMerging - 1024) / bytesPerTerm;
         return new Tile(rows, columns, Integer.highestOneBit(Math.clamp(fitting, 0, GpuTuning.TILE_DEPTH)));
     }
 
     private double mostGroups(Tile tile) {
-        double parts = contraction.isReducedAgain() ? 1 : Math.max(1, Math.floor(Folding.expected(contraction.folds().count()) / GpuTuning.FEWEST_STAGED_TERMS));
+        double parts = contraction.isReducedAgain()
+                ? 1
+                : Math.max(
+                        1, Math.floor(Folding.expected(contraction.folds().count()) / GpuTuning.FEWEST_STAGED_TERMS));
         return (double) Axis.points(contraction.batch())
                 * (double) Math.ceilDiv(contraction.rows().length(), tile.rows.size())
                 * (double) Math.ceilDiv(contraction.columns().length(), tile.columns.size())
@@ -153,10 +171,15 @@ final class RegisterTiles {
     }
 
     private Schedule schedule(Contraction part, Tile tile) {
-        int unroll = Integer.highestOneBit(Math.clamp((long) (Integer.getInteger("body", GpuTuning.LONGEST_STAGED_BODY) / (tile.points() * Walk.cost(step))), 1, tile.depth));
+        int unroll = Integer.highestOneBit(Math.clamp(
+                (long) (Integer.getInteger("body", GpuTuning.LONGEST_STAGED_BODY) / (tile.points() * Walk.cost(step))),
+                1,
+                tile.depth));
         return Schedule.of(
-                        "register tile of " + part.rows().name() + " by " + part.columns().name(),
-                        "Each operand that a block loads serves " + Math.min(tile.rows.size(), tile.columns.size()) + " or more pairs.")
+                        "register tile of " + part.rows().name() + " by "
+                                + part.columns().name(),
+                        "Each operand that a block loads serves " + Math.min(tile.rows.size(), tile.columns.size())
+                                + " or more pairs.")
                 .onGrid(part.batch())
                 .split(part.rows(), tile.rows.parts(GRID.rest()))
                 .split(part.columns(), tile.columns.parts(part.isReducedAgain() ? SERIAL.rest() : GRID.rest()))

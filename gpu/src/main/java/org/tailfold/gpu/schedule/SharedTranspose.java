@@ -40,7 +40,8 @@ final class SharedTranspose {
         // An odd row length keeps the threads on different banks.
         List<Expr> samples =
                 stretches.stage().writes().stream().map(Write::value).toList();
-        this.values = Columns.of("turned", Buffer.Role.LOCAL, samples, List.of((long) placement.groupSize(), width + 1L));
+        this.values =
+                Columns.of("turned", Buffer.Role.LOCAL, samples, List.of((long) placement.groupSize(), width + 1L));
         this.owners = Columns.local("owner", ownerWith(placement.thread().less(1)), placement.groupSize());
     }
 

@@ -52,7 +52,9 @@ final class Teams {
 
     /** For one output, the team is the whole grid. */
     Optional<Choice> wholeGrid() {
-        if (stage.points() > 1 || terms * folds.stepCost() >= GpuTuning.LONGEST_GROUP * target.limits().units()) {
+        if (stage.points() > 1
+                || terms * folds.stepCost()
+                        >= GpuTuning.LONGEST_GROUP * target.limits().units()) {
             return Optional.empty();
         }
         int size = target.groupSize(GpuTuning.WHOLE_GROUP_SIZE, folds, 2);
@@ -63,19 +65,30 @@ final class Teams {
         // A small array waits on latency alone: 2^20 floats take 4.2 us in 128 groups, and 4.0 in 256.
         long groups = Math.clamp(fed > 1 && fed <= wave / 2 ? 2 * fed : fed, 1, wave * waves);
         // The merge of groups' states must not need a merge itself.
-        boolean isMerge = folds.foldings().getFirst().reducer() instanceof Merging && folds.inputs().stream().noneMatch(Expr::hasFold) && terms <= (double) (wave * GpuTuning.MOST_WHOLE_WAVES);
+        boolean isMerge = folds.foldings().getFirst().reducer() instanceof Merging
+                && folds.inputs().stream().noneMatch(Expr::hasFold)
+                && terms <= (double) (wave * GpuTuning.MOST_WHOLE_WAVES);
         return Optional.of(Choice.whole(Schedule.of(
                         "the whole grid on one output",
                         "The grid is as many threads as the card keeps in flight, or as the terms can feed.")
                 .onGrid(stage.axes())
-                .split(folds.axis(), SERIAL.rest(), UNROLLED.of(share.packs), GRID.of(isMerge ? 1 : groups), THREADS.of(size), REGISTERS.of(share.width))));
+                .split(
+                        folds.axis(),
+                        SERIAL.rest(),
+                        UNROLLED.of(share.packs),
+                        GRID.of(isMerge ? 1 : groups),
+                        THREADS.of(size),
+                        REGISTERS.of(share.width))));
     }
 
     Choice choose() {
         int contiguous = Traffic.contiguousAxis(stage.loads(), folds.index(), stage.axes());
         boolean isFullWithoutTeams = stage.points() >= target.residentThreads();
         if (contiguous >= 0 || (contiguous == Traffic.NONE && isFullWithoutTeams)) {
-            return across(contiguous >= 0 ? stage.axes().get(contiguous) : Traffic.inMemoryOrder(stage).getLast());
+            return across(
+                    contiguous >= 0
+                            ? stage.axes().get(contiguous)
+                            : Traffic.inMemoryOrder(stage).getLast());
         }
         int size = target.groupSize(GpuTuning.GROUP_SIZE, folds, 1);
         int each = fromMemory(folds, true).terms();
@@ -89,7 +102,12 @@ final class Teams {
             Share share = fromMemory(own, true);
             return named("threads along ", part, own.index())
                     .split(part.axes(), GRID.rest(), THREADS.of(size / team))
-                    .split(own.axis(), SERIAL.rest(), UNROLLED.of(share.packs), THREADS.of(team), REGISTERS.of(share.width));
+                    .split(
+                            own.axis(),
+                            SERIAL.rest(),
+                            UNROLLED.of(share.packs),
+                            THREADS.of(team),
+                            REGISTERS.of(share.width));
         });
     }
 
@@ -101,8 +119,12 @@ final class Teams {
                 && folds.stateSlots().size() <= 2) {
             return across(axis, GpuTuning.OVERLAPPING_WIDTH, target.groupSize(GpuTuning.GROUP_SIZE, 0), 1);
         }
-        boolean isLight = !folds.count().uses(axis.variable()) && folds.stateSlots().size() <= 4 && folds.stepCost() <= 20;
-        int width = isLight ? (int) Math.min(Math.min(WideLoads.width(folds.inputs(), axis.index()), Long.lowestOneBit(axis.length())), 8) : 1;
+        boolean isLight =
+                !folds.count().uses(axis.variable()) && folds.stateSlots().size() <= 4 && folds.stepCost() <= 20;
+        int width = isLight
+                ? (int) Math.min(
+                        Math.min(WideLoads.width(folds.inputs(), axis.index()), Long.lowestOneBit(axis.length())), 8)
+                : 1;
         int size = target.groupSize(GpuTuning.GROUP_SIZE, folds, width);
         long packs = axis.length() / width;
         if (packs < GpuTuning.WARP) {
@@ -118,15 +140,22 @@ final class Teams {
     /** Each team takes so many neighbouring outputs along the axis. */
     private Choice across(Axis axis, int width, int teams, int team) {
         return choice(teams, team, part -> {
-            Expr pack = Axis.of(part.graph(), axis.name(), axis.length() / width).index();
+            Expr pack =
+                    Axis.of(part.graph(), axis.name(), axis.length() / width).index();
             Accumulation own = part.atEach(IntStream.range(0, width)
-                            .mapToObj(at -> Map.of(axis.index(), pack.times(width).plus(at)))
+                            .mapToObj(
+                                    at -> Map.of(axis.index(), pack.times(width).plus(at)))
                             .toList())
                     .accumulation()
                     .orElseThrow();
             Share share = team == 1 && Traffic.overlaps(part, axis) ? fromCache(own) : fromMemory(own, false);
             return named("threads across ", part, axis.index())
-                    .split(part.accumulation().orElseThrow().axis(), SERIAL.rest(), UNROLLED.of(share.packs), THREADS.of(team), REGISTERS.of(share.width))
+                    .split(
+                            part.accumulation().orElseThrow().axis(),
+                            SERIAL.rest(),
+                            UNROLLED.of(share.packs),
+                            THREADS.of(team),
+                            REGISTERS.of(share.width))
                     .split(Traffic.withLast(part.axes(), axis), GRID.rest(), THREADS.of(teams), REGISTERS.of(width));
         });
     }
@@ -162,7 +191,10 @@ final class Teams {
                 .filter(load -> load.uses(folds.variable()))
                 .mapToInt(load -> Loading.of(load).buffer().element().bytes())
                 .sum();
-        int terms = Math.clamp(Integer.highestOneBit(GpuTuning.BYTES_IN_FLIGHT / Math.max(bytes, Float.BYTES)), 4, GpuTuning.LONGEST_RUN);
+        int terms = Math.clamp(
+                Integer.highestOneBit(GpuTuning.BYTES_IN_FLIGHT / Math.max(bytes, Float.BYTES)),
+                4,
+                GpuTuning.LONGEST_RUN);
         return new Share(Math.max(1, Math.min(terms, affordable) / width), width);
     }
 

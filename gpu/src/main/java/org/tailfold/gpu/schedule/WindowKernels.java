@@ -18,10 +18,6 @@ import org.tailfold.compiler.stage.Stage;
 /** Windows and running totals: a thread takes one stretch of outputs. */
 record WindowKernels(GpuTarget target) implements Slides.Kernels {
 
-
-
-    
-
     @Override
     public int longestStretch(Stage stage, boolean threadsFollowAxis) {
         int bytes = stage.writes().stream()
@@ -31,7 +27,8 @@ record WindowKernels(GpuTarget target) implements Slides.Kernels {
         // together.
         int longest = threadsFollowAxis ? GpuTuning.LINE_BYTES / bytes : GpuTuning.LONGEST_STRETCH;
         long each = stage.points() / target.residentThreads();
-        return Integer.highestOneBit(Math.clamp(each, each < 4 ? GpuTuning.SHORTEST_STRETCH : GpuTuning.SHORTEST_ON_A_FULL_CARD, longest));
+        return Integer.highestOneBit(
+                Math.clamp(each, each < 4 ? GpuTuning.SHORTEST_STRETCH : GpuTuning.SHORTEST_ON_A_FULL_CARD, longest));
     }
 
     @Override
@@ -46,7 +43,8 @@ record WindowKernels(GpuTarget target) implements Slides.Kernels {
         int size = target.groupSize(GpuTuning.WINDOW_GROUP_SIZE, 0);
         long threads = Axis.points(stretches.threads());
         Code code = target.code(graph);
- Placement placement = new Placement(code, stretches.schedule().split(stretches.threads(), GRID.rest(), THREADS.of(size)));
+        Placement placement =
+                new Placement(code, stretches.schedule().split(stretches.threads(), GRID.rest(), THREADS.of(size)));
         // The stretches at the axis's two ends are the slowest, so they start first.
         long groups = placement.group().range().size();
         Expr turned = placement.group().minus(graph.argument("first_groups", groups / GpuTuning.EARLY_SHARE));
@@ -72,7 +70,10 @@ record WindowKernels(GpuTarget target) implements Slides.Kernels {
                         way.sides().mayEnd()
                                 ? "the last stretch, or an unusual one"
                                 : "a stretch near an array's edge");
-                directly(code, way.sides(), way.sides().mayEnd() ? 1 : Math.min(batch(way.sides()), GpuTuning.EDGE_BATCH));
+                directly(
+                        code,
+                        way.sides(),
+                        way.sides().mayEnd() ? 1 : Math.min(batch(way.sides()), GpuTuning.EDGE_BATCH));
             });
         }
         return placement.launch(stage);
@@ -80,7 +81,8 @@ record WindowKernels(GpuTarget target) implements Slides.Kernels {
 
     private void usual(Code code, Sides sides, Expr takesPart, Placement placement) {
         int batch = batch(sides);
-        SharedTranspose table = SharedTranspose.of(sides.stretches(), placement, target).orElse(null);
+        SharedTranspose table =
+                SharedTranspose.of(sides.stretches(), placement, target).orElse(null);
         if (table == null || takesPart.isFalse()) {
             code.when(takesPart, () -> directly(code, sides, batch));
             return;
