@@ -3,6 +3,7 @@ package org.tailfold.agreement;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.tailfold.DataException;
@@ -28,12 +29,13 @@ public final class RandomFormulas {
     }
 
     /** Reports each failure with its seed, formula and shapes, and returns their number. */
-    static int compare(Engine tested, long firstSeed, int count, Consumer<String> report) {
-        int failed = 0;
+    static int compare(Engine tested, long firstSeed, int count, Consumer<String> report) { return compare(tested, Example::of, firstSeed, count, report); }
+
+static int compare(Engine tested, LongFunction<Example> examples, long firstSeed, int count, Consumer<String> report) { int failed = 0;
         try (Engine reference = Engine.open(Device.reference())) {
             RandomFormulas judge = new RandomFormulas(tested, reference);
             for (long seed = firstSeed; seed < firstSeed + count; seed++) {
-                Example example = Example.of(seed);
+                Example example = examples.apply(seed);
                 Optional<String> fault = judge.fault(example);
                 if (fault.isPresent()) {
                     failed++;

@@ -151,7 +151,7 @@ final class RegisterTiles {
         for (Expr operand : operands) {
             Side side = operand.uses(contraction.rows().variable()) ? rows : columns;
             bytesPerTerm +=
-                    2L * (side.size() + 4) * (isWide(operand.type(), operand.range()) ? Long.BYTES : Float.BYTES);
+                    2L * (side.size() + 4L) * (isWide(operand.type(), operand.range()) ? Long.BYTES : Float.BYTES);
         }
         long forMerging =
                 contraction.isReducedAgain() ? (long) Float.BYTES * stateWords * rows.threads * columns.threads : 0;
