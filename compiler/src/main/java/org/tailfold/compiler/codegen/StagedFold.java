@@ -96,7 +96,8 @@ final class StagedFold {
                     int pair = row * each + at;
                     List<Expr> inputs =
                             Walk.replace(Walk.replace(outer.inputs(), folds.results(inner.get(pair))), pairs.get(pair));
-                    terms = Accumulation.select(positions.get(at).less(count), outer.step(terms, inputs), terms);
+                    // Named first, or each would be worked out behind a branch of its own.
+ terms = Accumulation.select(positions.get(at).less(count), code.let("stepped", outer.step(terms, inputs)), terms);
                 }
                 after.addAll(outer.flush(states.get(row), terms));
             }
@@ -157,7 +158,7 @@ final class StagedFold {
         Registers registers = new Registers(code, folds, carry, points.size());
         Prefetch next = new Prefetch(panels, count);
         next.fetch(graph.integer(0));
-        code.loop("slab", graph.integer(0), count, graph.integer(depth), 1, slab -> {
+        code.loop("slab", graph.integer(0), count, graph.integer(depth), Integer.getInteger("su", 1), slab -> {
             code.define(start, slab);
             next.store();
             next.fetch(start.plus(depth));

@@ -86,7 +86,7 @@ public final class Accumulation {
     }
 
     /** One step, from a run of new variables. */
-    List<Expr> step() {
+    public List<Expr> step() {
         return step(index().graph().fresh(runSlots()), inputs());
     }
 
