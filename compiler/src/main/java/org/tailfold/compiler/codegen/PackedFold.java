@@ -241,21 +241,14 @@ final class PackedFold {
                 registers.stepped(Registers.flat(tile.stream()
                         .map(point -> inputs(block, point.getFirst(), point.getLast(), start, term))
                         .toList())));
-        if (carry.interval() >= depth) {
-            code.loop("term", length, step);
-            registers.carry();
-        } else if (Boolean.getBoolean("flat")) {
-            code.loop("term", length, term -> {
-                step.accept(term);
+        // One loop with a branch: HotSpot repeats all its bounds checks on each entry to an inner one.
+        code.loop("term", length, term -> {
+            step.accept(term);
+            if (carry.interval() < depth) {
                 code.when(term.remainder(carry.interval()).equalTo(carry.interval() - 1), registers::carry);
-            });
-            registers.carry();
-        } else {
-            code.loop("run", graph.integer(0), length, graph.integer(carry.interval()), 0, from -> {
-                code.loop("term", from, from.plus(carry.interval()).min(length), graph.integer(1), 0, step);
-                registers.carry();
-            });
-        }
+            }
+        });
+        registers.carry();
         List<Write> writes = new ArrayList<>();
         for (int at = 0; at < tile.size(); at++) {
             Carry.Taken held = registers.at(at, true);

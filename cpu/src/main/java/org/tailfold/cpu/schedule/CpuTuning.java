@@ -54,8 +54,8 @@ final class CpuTuning {
 
     // Register tiles.
 
-    /** Vectors of runs. With the operands, they fill the 16 registers of AVX2. */
-    static final int TILE_VECTORS = Integer.getInteger("tv", 12);
+    /** Vectors of runs. HotSpot loads a step's operands first, so 12 spill from the 16 registers of AVX2. */
+    static final int TILE_VECTORS = Integer.getInteger("tv", 8);
     /** Vector instructions in one step of the tile. */
     static final int LONGEST_TILE_STEP = 96;
 

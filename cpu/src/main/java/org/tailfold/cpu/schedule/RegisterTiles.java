@@ -46,7 +46,7 @@ record RegisterTiles(boolean rowsAreLanes, int height, int vectors, int blockHei
         }
         int vectors = points >= 4 && lanes.length() > CpuTuning.LANES ? Integer.getInteger("nv", 2) : 1;
         // It divides a block of whole runs.
-        int height = IntStream.of(6, 4, 3, 2, 1)
+        int height = IntStream.of(8, 6, 4, 3, 2, 1)
                 .filter(rows -> rows * vectors <= points)
                 .findFirst()
                 .orElseThrow();

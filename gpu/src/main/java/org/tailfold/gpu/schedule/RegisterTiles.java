@@ -127,7 +127,7 @@ final class RegisterTiles {
         Side rows = new Side(1, 1);
         Side columns = new Side(1, 1);
         for (int threads = 1;
-                threads < target.groupSize(GpuTuning.TILE_GROUP_SIZE, Long.BYTES * stateWords);
+                threads < target.groupSize(GpuTuning.TILE_GROUP_SIZE, (long) Long.BYTES * stateWords);
                 threads *= 2) {
             boolean columnsMay = 8 * columns.threads <= mostColumns;
             boolean rowsMay = 8 * rows.threads <= mostRows;
