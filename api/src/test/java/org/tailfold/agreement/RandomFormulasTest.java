@@ -16,8 +16,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.tailfold.DataException;
 import org.tailfold.Program;
 import org.tailfold.Tensor;
+import org.tailfold.compiler.formula.Builtin;
 import org.tailfold.compiler.formula.Reduction;
-import org.tailfold.compiler.syntax.Function;
 
 class RandomFormulasTest {
     private static final int CPU_FORMULAS = 300;
@@ -60,8 +60,10 @@ class RandomFormulasTest {
         String texts = LongStream.range(0, CPU_FORMULAS)
                 .mapToObj(seed -> Example.of(seed).text())
                 .collect(Collectors.joining("\n"));
-        for (Function function : Function.values()) {
-            assertThat(texts).containsPattern("\\b" + function.spelling() + "\\(");
+        for (Builtin builtin : Builtin.values()) {
+            if (builtin.isFunction()) {
+                assertThat(texts).containsPattern("\\b" + builtin.spelling() + "\\(");
+            }
         }
         for (Reduction reduction : Reduction.values()) {
             assertThat(texts).containsPattern("(?i)\\b" + reduction + "\\(i\\d*( in | if |:)");

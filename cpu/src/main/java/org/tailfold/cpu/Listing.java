@@ -34,7 +34,7 @@ final class Listing implements Dialect {
 
     @Override
     public String call(Op op, Type type, List<String> arguments) {
-        return Dialect.call(Dialect.functionName(op), arguments);
+        return Dialect.call(op.cName(), arguments);
     }
 
     @Override

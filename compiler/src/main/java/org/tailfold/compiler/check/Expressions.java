@@ -14,6 +14,7 @@ import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.error.Span;
 import org.tailfold.compiler.error.Spelling;
+import org.tailfold.compiler.formula.Builtin;
 import org.tailfold.compiler.formula.Index;
 import org.tailfold.compiler.formula.Input;
 import org.tailfold.compiler.formula.Reduction;
@@ -22,9 +23,7 @@ import org.tailfold.compiler.syntax.Constant;
 import org.tailfold.compiler.syntax.Expression;
 import org.tailfold.compiler.syntax.Expression.Name;
 import org.tailfold.compiler.syntax.Expression.Subscript;
-import org.tailfold.compiler.syntax.Function;
 import org.tailfold.compiler.syntax.IndexDeclaration;
-import org.tailfold.compiler.syntax.Operator;
 
 /** Turns expressions into terms: looks names up, and gives each index its range. */
 final class Expressions {
@@ -88,9 +87,10 @@ final class Expressions {
             }
             case Expression.Length length -> Typed.weak(shapes.length(length.array(), axisOf(length), span));
             case Expression.Negation negation -> negation(negation);
-            case Expression.Not not -> Promotion.not(check(not.operand()), span);
+            case Expression.Not not -> Promotion.call(Builtin.NOT, List.of(check(not.operand())), span);
             case Expression.Binary binary ->
-                phases.keptWide(Promotion.binary(binary.operator(), check(binary.left()), check(binary.right()), span));
+                phases.keptWide(
+                        Promotion.call(binary.operator().builtin(), check(binary.left()), check(binary.right()), span));
             case Expression.Call call -> call(call);
             case Expression.Reducer reducer -> reducer(reducer);
             case Expression.Find _ -> throw new IllegalStateException("the parser lets find be only a whole statement");
@@ -109,8 +109,8 @@ final class Expressions {
         BigInteger high = value.shiftRight(BITS_PER_PIECE);
         Typed low = integerLiteral(value.subtract(high.shiftLeft(BITS_PER_PIECE)), span);
         Typed scale = Typed.literal(Value.of(1L << BITS_PER_PIECE), span);
-        return Promotion.binary(
-                Operator.ADD, Promotion.binary(Operator.MULTIPLY, integerLiteral(high, span), scale, span), low, span);
+        return Promotion.call(
+                Builtin.ADD, Promotion.call(Builtin.MULTIPLY, integerLiteral(high, span), scale, span), low, span);
     }
 
     private Typed negation(Expression.Negation negation) {
@@ -120,7 +120,7 @@ final class Expressions {
         if (negation.operand() instanceof Expression.RealNumber number) {
             return Typed.literal(Value.real(Type.F64, -number.value()), negation.span());
         }
-        return Promotion.negate(check(negation.operand()), negation.span());
+        return Promotion.call(Builtin.NEGATE, List.of(check(negation.operand())), negation.span());
     }
 
     private Typed name(Name name) {
@@ -139,8 +139,7 @@ final class Expressions {
             Value wrapped = Value.of(unsigned);
             Typed rest = new Typed(
                     new Term.Scalar(name.text() + " - 2^64", wrapped, span), inputs.sortOf(name.text(), wrapped));
-            return Promotion.binary(
-                    Operator.ADD, integerLiteral(BigInteger.ONE.shiftLeft(Long.SIZE), span), rest, span);
+            return Promotion.call(Builtin.ADD, integerLiteral(BigInteger.ONE.shiftLeft(Long.SIZE), span), rest, span);
         }
         Value param = definitions.param(name.text());
         if (param != null || inputs.isBound(name.text())) {
@@ -238,7 +237,7 @@ final class Expressions {
     }
 
     private Typed call(Expression.Call call) {
-        if (call.function() == Function.F64 && call.arguments().getFirst() instanceof Name name && isFree(name)) {
+        if (call.function() == Builtin.F64 && call.arguments().getFirst() instanceof Name name && isFree(name)) {
             OptionalLong unsigned = inputs.unsignedScalar(name.text());
             if (unsigned.isPresent()) {
                 Value real = Value.real(Type.F64, Elements.unsignedToDouble(unsigned.getAsLong()));
@@ -266,8 +265,8 @@ final class Expressions {
         Typed body = check(loop.bodies().getFirst());
         Typed test = filter.isEmpty()
                 ? body
-                : Promotion.binary(
-                        Operator.AND,
+                : Promotion.call(
+                        Builtin.AND,
                         filter.get(),
                         body,
                         filter.get().term().span().to(body.term().span()));

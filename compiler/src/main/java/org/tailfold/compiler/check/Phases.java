@@ -59,16 +59,12 @@ final class Phases {
     private static List<Term> sources(Term term) {
         return switch (term) {
             case Term.Read read -> read.array() instanceof Definition other ? List.of(other.body()) : List.of();
-            case Term.Apply apply when isRandom(apply) || apply.type() == Type.BOOL -> List.of();
+            case Term.Apply apply when apply.builtin().isRandom() || apply.type() == Type.BOOL -> List.of();
             case Term.Has _ -> List.of();
             case Term.Where where -> List.of(where.ifTrue(), where.ifFalse());
             case Term.Reduce reduce -> reduce.bodies();
             default -> Terms.parts(term);
         };
-    }
-
-    private static boolean isRandom(Term.Apply apply) {
-        return apply.builtin() == Builtin.RAND || apply.builtin() == Builtin.RANDN;
     }
 
     private List<Term> wide(List<Term> terms) {
@@ -87,7 +83,8 @@ final class Phases {
         return switch (term) {
             case Term.Convert convert -> wide(convert.operand());
             case Term.Apply apply
-            when !isRandom(apply) -> new Term.Apply(apply.builtin(), wide(apply.operands()), Type.F64, term.span());
+            when !apply.builtin().isRandom() ->
+                new Term.Apply(apply.builtin(), wide(apply.operands()), Type.F64, term.span());
             case Term.Where where ->
                 new Term.Where(where.test(), wide(where.ifTrue()), wide(where.ifFalse()), term.span());
             case Term.OrElse orElse -> new Term.OrElse(ofTwin(orElse.read()), wide(orElse.fallback()), term.span());

@@ -10,9 +10,9 @@ import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.error.Span;
-import org.tailfold.compiler.formula.Builtin;
 import org.tailfold.compiler.formula.Definition;
 import org.tailfold.compiler.formula.Term;
+import org.tailfold.compiler.formula.Typing;
 import org.tailfold.compiler.interpret.Operations;
 
 /**
@@ -20,19 +20,8 @@ import org.tailfold.compiler.interpret.Operations;
  * its fixed part becomes an integer scalar, and the arithmetic around it becomes integer arithmetic.
  */
 final class WholeNumbers {
-    private static final Set<Builtin> KEEP_INTEGERS = EnumSet.of(
-            Builtin.ADD,
-            Builtin.SUBTRACT,
-            Builtin.MULTIPLY,
-            Builtin.FLOOR_DIVIDE,
-            Builtin.MODULO,
-            Builtin.POWER,
-            Builtin.NEGATE,
-            Builtin.ABS,
-            Builtin.SIGN,
-            Builtin.MIN,
-            Builtin.MAX);
-    private static final Set<Builtin> ROUNDINGS = EnumSet.of(Builtin.FLOOR, Builtin.CEIL, Builtin.ROUND);
+    private static final Set<Typing> KEEP_INTEGERS =
+            EnumSet.of(Typing.ARITHMETIC, Typing.EXPONENTIATION, Typing.MAGNITUDE, Typing.EXTREME);
 
     /** A quotient such as 0.7 / 0.001 misses its whole number by less. */
     private static final int MOST_ULPS = 4;
@@ -77,14 +66,15 @@ final class WholeNumbers {
         if (fixed.isFixed(term)) {
             return wholeScalar(term, use);
         }
-        if (term instanceof Term.Apply apply && KEEP_INTEGERS.contains(apply.builtin())) {
+        if (term instanceof Term.Apply apply
+                && KEEP_INTEGERS.contains(apply.builtin().typing())) {
             List<Term> operands = new ArrayList<>();
             for (Term operand : apply.operands()) {
                 operands.add(integer(operand, use));
             }
             return new Term.Apply(apply.builtin(), List.copyOf(operands), Type.INT, term.span());
         }
-        if (term instanceof Term.Apply apply && ROUNDINGS.contains(apply.builtin())) {
+        if (term instanceof Term.Apply apply && apply.builtin().typing() == Typing.ROUNDING) {
             // The floor of a value just below a whole number is not that number.
             return integer(apply.operands().getFirst(), new Use(use.role(), use.span(), 0));
         }

@@ -4,8 +4,6 @@ import java.util.List;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.math.Congruences;
-import org.tailfold.compiler.math.Erf;
-import org.tailfold.compiler.math.Reals;
 import org.tailfold.compiler.math.Totient;
 
 /** What each operation gives. Constants are folded with it, and the CPU's scalar code calls the same functions. */
@@ -35,7 +33,7 @@ public final class Evaluation {
             case FMA -> fma(type, a.asDouble(), b.asDouble(), operands.get(2).asDouble());
             default ->
                 real
-                        ? Value.real(type, real(op, a.asDouble(), b.asDouble()))
+                        ? Value.real(type, op.ofReals(a.asDouble(), b.asDouble()))
                         : new Value(type, integer(op, a.bits(), b.bits()));
         };
     }
@@ -83,44 +81,6 @@ public final class Evaluation {
             case GCD -> gcd(a, b);
             case TOTIENT -> Totient.of(a);
             default -> throw new IllegalArgumentException(op + " takes no integers");
-        };
-    }
-
-    private static double real(Op op, double a, double b) {
-        return switch (op) {
-            case ADD -> a + b;
-            case SUBTRACT -> a - b;
-            case MULTIPLY -> a * b;
-            case DIVIDE -> a / b;
-            case REMAINDER -> a % b;
-            case NEGATE -> -a;
-            case MIN -> Math.min(a, b);
-            case MAX -> Math.max(a, b);
-            case ABS -> Math.abs(a);
-            case FLOOR -> Math.floor(a);
-            case CEIL -> Math.ceil(a);
-            case ROUND -> Math.rint(a);
-            case SQRT -> Math.sqrt(a);
-            case EXP -> StrictMath.exp(a);
-            case EXPM1 -> StrictMath.expm1(a);
-            case LOG -> StrictMath.log(a);
-            case LOG1P -> StrictMath.log1p(a);
-            case LOG2 -> Reals.log2(a);
-            case LOG10 -> StrictMath.log10(a);
-            case SIN -> StrictMath.sin(a);
-            case COS -> StrictMath.cos(a);
-            case TAN -> StrictMath.tan(a);
-            case ASIN -> StrictMath.asin(a);
-            case ACOS -> StrictMath.acos(a);
-            case ATAN -> StrictMath.atan(a);
-            case ATAN2 -> StrictMath.atan2(a, b);
-            case SINH -> StrictMath.sinh(a);
-            case COSH -> StrictMath.cosh(a);
-            case TANH -> StrictMath.tanh(a);
-            case ERF -> Erf.erf(a);
-            case HYPOT -> StrictMath.hypot(a, b);
-            case POWER -> Reals.power(a, b);
-            default -> throw new IllegalArgumentException(op + " takes no reals");
         };
     }
 

@@ -1,6 +1,15 @@
 package org.tailfold.compiler.expr;
 
-/** The primitive operations. Integers are 64-bit and wrap; a back end uses 32 bits where the ranges allow. */
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.math.Erf;
+import org.tailfold.compiler.math.Reals;
+
+/**
+ * The primitive operations. Integers are 64-bit and wrap; a back end uses 32 bits where the ranges allow. A function
+ * of reals that the platforms supply needs only a constant that names it in C and on the JVM, and a case in
+ * {@link #ofReals}.
+ */
 public enum Op implements Head {
     ADD(1),
     SUBTRACT(1),
@@ -8,17 +17,17 @@ public enum Op implements Head {
     /** Reals only. */
     DIVIDE(8),
     /** {@code a * b + c}, rounded once. */
-    FMA(1),
+    FMA(1, "fma", Math.class, "fma"),
     /** Reals only. */
     NEGATE(0),
-    ABS(0),
+    ABS(0, "fabs", Math.class, "abs"),
     /** Of reals, NaN if either is; as is MAX. */
-    MIN(1),
-    MAX(1),
+    MIN(1, "least", Math.class, "min"),
+    MAX(1, "greatest", Math.class, "max"),
     /** Truncating. The divisor is never 0, and never -1 under the least integer. */
     QUOTIENT(20),
     /** With the dividend's sign; for reals too. */
-    REMAINDER(20),
+    REMAINDER(20, "fmod", null, null),
     /** Of bools, or bitwise; as are OR and XOR. */
     AND(1),
     OR(1),
@@ -43,30 +52,30 @@ public enum Op implements Head {
     /** A real's bits, as a signed integer of its width. */
     BITS(0),
     FROM_BITS(0),
-    FLOOR(1),
-    CEIL(1),
-    ROUND(1),
-    SQRT(8),
-    EXP(10),
-    EXPM1(30),
-    LOG(16),
-    LOG1P(30),
-    LOG2(30),
-    LOG10(30),
-    SIN(14),
-    COS(14),
-    TAN(40),
-    ASIN(30),
-    ACOS(30),
-    ATAN(30),
-    ATAN2(50),
-    SINH(30),
-    COSH(30),
-    TANH(30),
-    ERF(30),
-    HYPOT(30),
+    FLOOR(1, "floor", Math.class, "floor"),
+    CEIL(1, "ceil", Math.class, "ceil"),
+    ROUND(1, "rint", Math.class, "rint"),
+    SQRT(8, "sqrt", Math.class, "sqrt"),
+    EXP(10, "exp", StrictMath.class, "exp"),
+    EXPM1(30, "expm1", StrictMath.class, "expm1"),
+    LOG(16, "log", StrictMath.class, "log"),
+    LOG1P(30, "log1p", StrictMath.class, "log1p"),
+    LOG2(30, "log2", Reals.class, "log2"),
+    LOG10(30, "log10", StrictMath.class, "log10"),
+    SIN(14, "sin", StrictMath.class, "sin"),
+    COS(14, "cos", StrictMath.class, "cos"),
+    TAN(40, "tan", StrictMath.class, "tan"),
+    ASIN(30, "asin", StrictMath.class, "asin"),
+    ACOS(30, "acos", StrictMath.class, "acos"),
+    ATAN(30, "atan", StrictMath.class, "atan"),
+    ATAN2(50, "atan2", StrictMath.class, "atan2"),
+    SINH(30, "sinh", StrictMath.class, "sinh"),
+    COSH(30, "cosh", StrictMath.class, "cosh"),
+    TANH(30, "tanh", StrictMath.class, "tanh"),
+    ERF(30, "erf", Erf.class, "erf"),
+    HYPOT(30, "hypot", StrictMath.class, "hypot"),
     /** For integers, the exponent is not negative, and the result wraps. */
-    POWER(60),
+    POWER(60, "pow", Reals.class, "power"),
     /** Base, exponent, and a modulus below 2^31 that exceeds the base's magnitude. The result may have either sign. */
     POWER_MODULO(600),
     /**
@@ -82,14 +91,77 @@ public enum Op implements Head {
     /** Of the operands' absolute values, taken as unsigned. */
     GCD(200);
 
+    /** What it gives for reals, in f64. An operation of one operand ignores the second. */
+    double ofReals(double a, double b) {
+        return switch (this) {
+            case ADD -> a + b;
+            case SUBTRACT -> a - b;
+            case MULTIPLY -> a * b;
+            case DIVIDE -> a / b;
+            case REMAINDER -> a % b;
+            case NEGATE -> -a;
+            case MIN -> Math.min(a, b);
+            case MAX -> Math.max(a, b);
+            case ABS -> Math.abs(a);
+            case FLOOR -> Math.floor(a);
+            case CEIL -> Math.ceil(a);
+            case ROUND -> Math.rint(a);
+            case SQRT -> Math.sqrt(a);
+            case EXP -> StrictMath.exp(a);
+            case EXPM1 -> StrictMath.expm1(a);
+            case LOG -> StrictMath.log(a);
+            case LOG1P -> StrictMath.log1p(a);
+            case LOG2 -> Reals.log2(a);
+            case LOG10 -> StrictMath.log10(a);
+            case SIN -> StrictMath.sin(a);
+            case COS -> StrictMath.cos(a);
+            case TAN -> StrictMath.tan(a);
+            case ASIN -> StrictMath.asin(a);
+            case ACOS -> StrictMath.acos(a);
+            case ATAN -> StrictMath.atan(a);
+            case ATAN2 -> StrictMath.atan2(a, b);
+            case SINH -> StrictMath.sinh(a);
+            case COSH -> StrictMath.cosh(a);
+            case TANH -> StrictMath.tanh(a);
+            case ERF -> Erf.erf(a);
+            case HYPOT -> StrictMath.hypot(a, b);
+            case POWER -> Reals.power(a, b);
+            default -> throw new IllegalArgumentException(this + " takes no reals");
+        };
+    }
+
     private final int cost;
+    private final @Nullable String cName;
+    private final @Nullable Class<?> jvmClass;
+    private final @Nullable String jvmMethod;
 
     Op(int cost) {
+        this(cost, null, null, null);
+    }
+
+    Op(int cost, @Nullable String cName, @Nullable Class<?> jvmClass, @Nullable String jvmMethod) {
         this.cost = cost;
+        this.cName = cName;
+        this.jvmClass = jvmClass;
+        this.jvmMethod = jvmMethod;
     }
 
     /** Roughly, in instructions. */
     public int cost() {
         return cost;
+    }
+
+    /** The name of its function of f64 in C's library, or in a dialect's prelude. */
+    public String cName() {
+        return Objects.requireNonNull(cName, name());
+    }
+
+    public Class<?> jvmClass() {
+        return Objects.requireNonNull(jvmClass, name());
+    }
+
+    /** The static method of {@link #jvmClass} that the CPU's scalar code calls. */
+    public String jvmMethod() {
+        return Objects.requireNonNull(jvmMethod, name());
     }
 }

@@ -1,64 +1,260 @@
 package org.tailfold.compiler.formula;
 
-/** The operators and functions. All operands of one call have the same type. */
+import static org.tailfold.compiler.interpret.Operations.counters;
+import static org.tailfold.compiler.interpret.Operations.divisor;
+import static org.tailfold.compiler.interpret.Operations.exponent;
+import static org.tailfold.compiler.interpret.Operations.floorDivide;
+import static org.tailfold.compiler.interpret.Operations.isEqual;
+import static org.tailfold.compiler.interpret.Operations.isLess;
+
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.data.Value;
+import org.tailfold.compiler.error.Span;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Op;
+import org.tailfold.compiler.lower.Checked;
+import org.tailfold.compiler.lower.IntegerArithmetic;
+import org.tailfold.compiler.lower.RandomNumbers;
+import org.tailfold.compiler.lower.RealArithmetic;
+import org.tailfold.compiler.math.Erf;
+import org.tailfold.compiler.math.Integers;
+import org.tailfold.compiler.math.Philox;
+import org.tailfold.compiler.math.Reals;
+
+/**
+ * The table of operators and functions. Each has a constant, a case in {@link #value}, and either a primitive or a case
+ * in {@link #expand}. Those are switches because a lambda or a body in each constant would be a class to load at
+ * every start. {@code has} and {@code len} take arrays, and have nodes of their own.
+ */
 public enum Builtin {
-    // INT, F32 or F64, giving the same type. MIN and MAX take two operands and give NaN if either is.
-    ADD,
-    SUBTRACT,
-    MULTIPLY,
-    FLOOR_DIVIDE,
-    MODULO,
-    POWER,
-    NEGATE,
-    ABS,
-    SIGN,
-    MIN,
-    MAX,
+    OR("or", Typing.SPECIAL_FORM),
+    AND("and", Typing.SPECIAL_FORM),
+    NOT("not", Typing.LOGICAL),
+    EQUAL("==", Typing.EQUALITY),
+    NOT_EQUAL("!=", Typing.EQUALITY),
+    LESS("<", Typing.COMPARISON),
+    LESS_OR_EQUAL("<=", Typing.COMPARISON),
+    GREATER(">", Typing.COMPARISON),
+    GREATER_OR_EQUAL(">=", Typing.COMPARISON),
+    ADD("+", Typing.ARITHMETIC),
+    SUBTRACT("-", Typing.ARITHMETIC),
+    NEGATE("-", Typing.ARITHMETIC),
+    MULTIPLY("*", Typing.ARITHMETIC),
+    DIVIDE("/", Typing.DIVISION),
+    FLOOR_DIVIDE("//", Typing.ARITHMETIC),
+    MODULO("%", Typing.ARITHMETIC),
+    POWER("^", Typing.EXPONENTIATION),
 
-    // INT, F32 or F64, giving BOOL.
-    EQUAL,
-    NOT_EQUAL,
-    LESS,
-    LESS_OR_EQUAL,
-    GREATER,
-    GREATER_OR_EQUAL,
+    ABS("abs", 1, Typing.MAGNITUDE),
+    SIGN("sign", 1, Typing.ARITHMETIC),
+    MIN("min", 2, Typing.EXTREME),
+    MAX("max", 2, Typing.EXTREME),
+    FLOOR("floor", 1, Typing.ROUNDING, Op.FLOOR),
+    CEIL("ceil", 1, Typing.ROUNDING, Op.CEIL),
+    ROUND("round", 1, Typing.ROUNDING, Op.ROUND),
+    SQRT("sqrt", 1, Typing.REAL, Op.SQRT),
+    EXP("exp", 1, Typing.REAL, Op.EXP),
+    EXPM1("expm1", 1, Typing.REAL, Op.EXPM1),
+    LOG("log", 1, Typing.REAL, Op.LOG),
+    LOG1P("log1p", 1, Typing.REAL, Op.LOG1P),
+    LOG2("log2", 1, Typing.REAL, Op.LOG2),
+    LOG10("log10", 1, Typing.REAL, Op.LOG10),
+    SIN("sin", 1, Typing.REAL, Op.SIN),
+    COS("cos", 1, Typing.REAL, Op.COS),
+    TAN("tan", 1, Typing.REAL, Op.TAN),
+    ASIN("asin", 1, Typing.REAL, Op.ASIN),
+    ACOS("acos", 1, Typing.REAL, Op.ACOS),
+    ATAN("atan", 1, Typing.REAL, Op.ATAN),
+    ATAN2("atan2", 2, Typing.REAL, Op.ATAN2),
+    SINH("sinh", 1, Typing.REAL, Op.SINH),
+    COSH("cosh", 1, Typing.REAL, Op.COSH),
+    TANH("tanh", 1, Typing.REAL, Op.TANH),
+    ERF("erf", 1, Typing.REAL, Op.ERF),
+    HYPOT("hypot", 2, Typing.REAL, Op.HYPOT),
+    ISNAN("isnan", 1, Typing.REAL_TEST),
+    ISFINITE("isfinite", 1, Typing.REAL_TEST),
+    GCD("gcd", 2, Typing.INTEGER),
+    F32("f32", 1, Typing.SPECIAL_FORM),
+    F64("f64", 1, Typing.SPECIAL_FORM),
+    INT("int", 1, Typing.SPECIAL_FORM),
+    WHERE("where", 3, Typing.SPECIAL_FORM),
+    RAND("rand", 2, Typing.RANDOM),
+    RANDN("randn", 2, Typing.RANDOM);
 
-    // F32 or F64, giving the same type.
-    DIVIDE,
-    FLOOR,
-    CEIL,
-    ROUND,
-    SQRT,
-    EXP,
-    EXPM1,
-    LOG,
-    LOG1P,
-    LOG2,
-    LOG10,
-    SIN,
-    COS,
-    TAN,
-    ASIN,
-    ACOS,
-    ATAN,
-    ATAN2,
-    SINH,
-    COSH,
-    TANH,
-    ERF,
-    HYPOT,
+    /**
+     * The reference value, which must owe nothing to the expansion. An f32 operation is done in f64 and then rounded,
+     * which for {@code + - * /} and {@code sqrt} gives the same bits as doing it in f32.
+     *
+     * @throws ArithmeticException if an integer overflows
+     */
+    public Value value(Value[] operands, Span span) {
+        Value a = operands[0];
+        Value b = operands[operands.length - 1];
+        Type type = a.type();
+        boolean isReal = type.isReal();
+        double x = a.asDouble();
+        double y = b.asDouble();
+        long m = a.bits();
+        long n = b.bits();
+        return switch (this) {
+            case ADD -> isReal ? Value.real(type, x + y) : Value.of(Math.addExact(m, n));
+            case SUBTRACT -> isReal ? Value.real(type, x - y) : Value.of(Math.subtractExact(m, n));
+            case MULTIPLY -> isReal ? Value.real(type, x * y) : Value.of(Math.multiplyExact(m, n));
+            case FLOOR_DIVIDE -> isReal ? floorDivide(type, x, y) : Value.of(Math.floorDivExact(m, divisor(n, span)));
+            case MODULO -> Value.real(type, Reals.modulo(x, y));
+            case POWER ->
+                isReal
+                        ? Value.real(type, Reals.power(x, y))
+                        : Value.of(Integers.power(m, exponent(n, m == 1 || m == -1, span)));
+            case NEGATE -> isReal ? Value.real(type, -x) : Value.of(Math.negateExact(m));
+            case ABS -> isReal ? Value.real(type, Math.abs(x)) : Value.of(Math.absExact(m));
+            case SIGN -> isReal ? Value.real(type, Reals.sign(x)) : Value.of(Long.signum(m));
+            case MIN -> isReal ? Value.real(type, Math.min(x, y)) : Value.of(Math.min(m, n));
+            case MAX -> isReal ? Value.real(type, Math.max(x, y)) : Value.of(Math.max(m, n));
+            case EQUAL -> Value.of(isEqual(a, b));
+            case NOT_EQUAL -> Value.of(!isEqual(a, b));
+            case LESS -> Value.of(isLess(a, b));
+            case LESS_OR_EQUAL -> Value.of(isLess(a, b) || isEqual(a, b));
+            case GREATER -> Value.of(isLess(b, a));
+            case GREATER_OR_EQUAL -> Value.of(isLess(b, a) || isEqual(a, b));
+            case DIVIDE -> Value.real(type, x / y);
+            case FLOOR -> Value.real(type, Math.floor(x));
+            case CEIL -> Value.real(type, Math.ceil(x));
+            case ROUND -> Value.real(type, Math.rint(x));
+            case SQRT -> Value.real(type, Math.sqrt(x));
+            case EXP -> Value.real(type, StrictMath.exp(x));
+            case EXPM1 -> Value.real(type, StrictMath.expm1(x));
+            case LOG -> Value.real(type, StrictMath.log(x));
+            case LOG1P -> Value.real(type, StrictMath.log1p(x));
+            case LOG2 -> Value.real(type, Reals.log2(x));
+            case LOG10 -> Value.real(type, StrictMath.log10(x));
+            case SIN -> Value.real(type, StrictMath.sin(x));
+            case COS -> Value.real(type, StrictMath.cos(x));
+            case TAN -> Value.real(type, StrictMath.tan(x));
+            case ASIN -> Value.real(type, StrictMath.asin(x));
+            case ACOS -> Value.real(type, StrictMath.acos(x));
+            case ATAN -> Value.real(type, StrictMath.atan(x));
+            case ATAN2 -> Value.real(type, StrictMath.atan2(x, y));
+            case SINH -> Value.real(type, StrictMath.sinh(x));
+            case COSH -> Value.real(type, StrictMath.cosh(x));
+            case TANH -> Value.real(type, StrictMath.tanh(x));
+            case ERF -> Value.real(type, Erf.erf(x));
+            case HYPOT -> Value.real(type, StrictMath.hypot(x, y));
+            case ISNAN -> Value.of(Double.isNaN(x));
+            case ISFINITE -> Value.of(Double.isFinite(x));
+            case NOT -> Value.of(!a.isTrue());
+            case GCD -> Value.of(Integers.gcd(m, n));
+            case RAND -> Value.real(Type.F32, Philox.rand(m, counters(operands)));
+            case RANDN -> Value.real(Type.F32, Philox.randn(m, counters(operands)));
+            case AND, OR, F32, F64, INT, WHERE -> throw new IllegalStateException(this + " is a special form");
+        };
+    }
 
-    // F32 or F64, giving BOOL.
-    IS_NAN,
-    IS_FINITE,
+    /** The same in the expression graph, where integers may fail. */
+    public Checked lower(List<Expr> operands, IntegerArithmetic integers, RealArithmetic reals) {
+        Expr a = operands.getFirst();
+        Expr b = operands.getLast();
+        if (a.type() != Type.INT) {
+            return Checked.safe(expand(operands, reals));
+        }
+        return switch (this) {
+            case ADD -> integers.add(a, b);
+            case SUBTRACT -> integers.subtract(a, b);
+            case MULTIPLY -> integers.multiply(a, b);
+            case FLOOR_DIVIDE -> integers.floorDivide(a, b);
+            case POWER -> integers.power(a, b);
+            case NEGATE -> integers.subtract(a.constant(0), a);
+            case ABS -> integers.abs(a);
+            case GCD -> integers.gcd(a, b);
+            default -> Checked.safe(expand(operands, reals));
+        };
+    }
 
-    // BOOL, giving BOOL.
-    NOT,
+    /** For operands on which it cannot fail. */
+    private Expr expand(List<Expr> operands, RealArithmetic reals) {
+        Expr a = operands.getFirst();
+        Expr b = operands.getLast();
+        return switch (this) {
+            case ADD -> reals.add(a, b);
+            case SUBTRACT -> a.minus(b);
+            case MULTIPLY -> a.times(b);
+            case DIVIDE -> a.over(b);
+            case FLOOR_DIVIDE -> reals.floorDivide(a, b);
+            case MODULO -> reals.modulo(a, b);
+            case POWER -> reals.power(a, b);
+            case NEGATE -> a.negate();
+            case ABS -> a.abs();
+            case SIGN ->
+                a.less(0)
+                        .select(a.constant(-1), a.constant(0).less(a).select(a.constant(1), a.abs()))
+                        .min(1);
+            case MIN -> a.min(b);
+            case MAX -> a.max(b);
+            case EQUAL -> a.equalTo(b);
+            case NOT_EQUAL -> a.equalTo(b).not();
+            case LESS -> a.less(b);
+            case LESS_OR_EQUAL -> a.atMost(b);
+            case GREATER -> b.less(a);
+            case GREATER_OR_EQUAL -> b.atMost(a);
+            case ISNAN -> a.isNan();
+            case ISFINITE -> a.isFinite();
+            case NOT -> a.not();
+            case RAND -> RandomNumbers.uniform(operands);
+            case RANDN -> RandomNumbers.normal(operands);
+            default -> a.graph().apply(primitive(), a.type(), operands);
+        };
+    }
 
-    // INT, giving INT.
-    GCD,
+    private final String spelling;
+    private final int arity;
+    private final Typing typing;
+    private final @Nullable Op primitive;
 
-    // A seed and any number of counters, all INT, giving F32.
-    RAND,
-    RANDN
+    /** An operator, whose operands the grammar counts. */
+    Builtin(String symbol, Typing typing) {
+        this(symbol, 0, typing, null);
+    }
+
+    Builtin(String spelling, int arity, Typing typing) {
+        this(spelling, arity, typing, null);
+    }
+
+    Builtin(String spelling, int arity, Typing typing, @Nullable Op primitive) {
+        this.spelling = spelling;
+        this.arity = arity;
+        this.typing = typing;
+        this.primitive = primitive;
+    }
+
+    public String spelling() {
+        return spelling;
+    }
+
+    public boolean isFunction() {
+        return arity > 0;
+    }
+
+    public int fewestArguments() {
+        return arity;
+    }
+
+    public int mostArguments() {
+        return typing == Typing.EXTREME || isRandom() ? Integer.MAX_VALUE : arity;
+    }
+
+    public Typing typing() {
+        return typing;
+    }
+
+    public boolean isRandom() {
+        return typing == Typing.RANDOM;
+    }
+
+    /** The one operation that a function with no expansion stands for. */
+    public Op primitive() {
+        return Objects.requireNonNull(primitive, spelling);
+    }
 }

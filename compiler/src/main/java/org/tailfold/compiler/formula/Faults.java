@@ -1,6 +1,5 @@
 package org.tailfold.compiler.formula;
 
-import java.util.Locale;
 import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.error.Span;
 
@@ -62,9 +61,10 @@ public final class Faults {
     }
 
     public static Problem overNothing(Term.Reduce reduce) {
-        String name = reduce.reduction().name().toLowerCase(Locale.ROOT);
         return data(
-                name + " over nothing has no value: its range is empty, or its filter passes no term", reduce.span());
+                reduce.reduction().spelling()
+                        + " over nothing has no value: its range is empty, or its filter passes no term",
+                reduce.span());
     }
 
     private static Problem data(String message, Span span) {

@@ -1,29 +1,120 @@
 package org.tailfold.compiler.formula;
 
-/** The reducers of the language. */
+import java.util.List;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.interpret.Accumulator;
+import org.tailfold.compiler.interpret.Extreme;
+import org.tailfold.compiler.interpret.IntegerTotal;
+import org.tailfold.compiler.interpret.LogSumExpAccumulator;
+import org.tailfold.compiler.interpret.Moments;
+import org.tailfold.compiler.interpret.ProductAccumulator;
+import org.tailfold.compiler.interpret.RealSum;
+import org.tailfold.compiler.interpret.Tally;
+import org.tailfold.compiler.lower.Checked;
+import org.tailfold.compiler.lower.Reductions;
+import org.tailfold.compiler.reduce.CheckedProduct;
+import org.tailfold.compiler.reduce.LogSumExp;
+import org.tailfold.compiler.reduce.Moments.Statistic;
+import org.tailfold.compiler.reduce.RealProduct;
+
+/**
+ * The table of reducers. Each has a constant, and a case in each of two switches, as in {@link Builtin}. Its classes in
+ * {@code interpret} and in {@code reduce} share nothing.
+ */
 public enum Reduction {
-    // One body of INT, F32 or F64, giving the same type.
-    SUM,
-    PROD,
-    MIN,
-    MAX,
+    SUM("sum", 1, Rule.TOTAL),
+    PROD("prod", 1, Rule.TOTAL),
+    MIN("min", 1, Rule.EXTREME),
+    MAX("max", 1, Rule.EXTREME),
+    ARGMIN("argmin", 1, Rule.PLACE),
+    ARGMAX("argmax", 1, Rule.PLACE),
+    MEAN("mean", 1, Rule.REAL),
+    LOGSUMEXP("logsumexp", 1, Rule.REAL),
+    VAR("var", 1, Rule.MOMENT),
+    STD("std", 1, Rule.MOMENT),
+    COV("cov", 2, Rule.MOMENT),
+    CORR("corr", 2, Rule.MOMENT),
+    COUNT("count", 1, Rule.TALLY),
+    ANY("any", 1, Rule.LOGICAL),
+    ALL("all", 1, Rule.LOGICAL);
 
-    // One index and one body of INT, F32 or F64, giving INT.
-    ARGMIN,
-    ARGMAX,
+    /** A fresh accumulator, which gives the reference value. */
+    public Accumulator accumulator(Term.Reduce reduce) {
+        Type type = reduce.type();
+        return switch (this) {
+            case SUM, MEAN -> type.isReal() ? new RealSum(reduce) : new IntegerTotal(reduce);
+            case PROD -> type.isReal() ? new ProductAccumulator(type) : new IntegerTotal(reduce);
+            case MIN, MAX, ARGMIN, ARGMAX -> new Extreme(reduce);
+            case LOGSUMEXP -> new LogSumExpAccumulator(type);
+            case VAR, STD, COV, CORR -> new Moments(reduce);
+            case COUNT, ANY, ALL -> new Tally(this);
+        };
+    }
 
-    // One body of the result's type, F32 or F64.
-    MEAN,
-    LOGSUMEXP,
+    /** The same as folds in the expression graph. The place is the first index's value. */
+    public Checked lower(Reductions folds, List<Expr> bodies, Expr place) {
+        Expr body = bodies.getFirst();
+        Type type = body.type();
+        return switch (this) {
+            case SUM -> type.isReal() ? folds.realSum(body, type) : folds.integerSum(body);
+            case PROD ->
+                type.isReal() ? folds.plain(new RealProduct(type), bodies) : folds.checked(new CheckedProduct(), body);
+            case MIN, MAX -> folds.extreme(this == MAX, body);
+            case ARGMIN, ARGMAX -> folds.extremePlace(this == ARGMAX, body, place);
+            case MEAN -> folds.mean(body);
+            case LOGSUMEXP -> folds.plain(new LogSumExp(type), bodies);
+            case VAR -> folds.moments(Statistic.VAR, bodies);
+            case STD -> folds.moments(Statistic.STD, bodies);
+            case COV -> folds.moments(Statistic.COV, bodies);
+            case CORR -> folds.moments(Statistic.CORR, bodies);
+            case COUNT -> Checked.safe(folds.count(body));
+            case ANY -> Checked.safe(folds.any(body));
+            case ALL -> Checked.safe(folds.any(body.not()).not());
+        };
+    }
 
-    // Bodies of INT or of the result's type, F32 or F64; COV and CORR have two.
-    VAR,
-    STD,
-    COV,
-    CORR,
+    /** The typing rules of reducers. */
+    public enum Rule {
+        /** Integers or reals, giving the same type. */
+        TOTAL,
+        /** One of the terms, so bools give a bool. */
+        EXTREME,
+        /** Integers or reals, giving a value of the reducer's only index. */
+        PLACE,
+        /** Reals, giving the same type; integers become f64. */
+        REAL,
+        /** As REAL, but integer bodies stay as they are, since rounding may lose all of their spread. */
+        MOMENT,
+        /** Bools, giving an integer. */
+        TALLY,
+        /** Bools, giving a bool. */
+        LOGICAL
+    }
 
-    // One BOOL body, giving INT, BOOL and BOOL.
-    COUNT,
-    ANY,
-    ALL
+    private final String spelling;
+    private final int bodyCount;
+    private final Rule rule;
+
+    Reduction(String spelling, int bodyCount, Rule rule) {
+        this.spelling = spelling;
+        this.bodyCount = bodyCount;
+        this.rule = rule;
+    }
+
+    public String spelling() {
+        return spelling;
+    }
+
+    public int bodyCount() {
+        return bodyCount;
+    }
+
+    public boolean takesOneIndex() {
+        return rule == Rule.PLACE;
+    }
+
+    public Rule rule() {
+        return rule;
+    }
 }

@@ -76,7 +76,7 @@ public sealed interface Term extends Serializable {
     /** A real becomes an integer by truncation, an error if i64 cannot hold it. Any number but 0 becomes true. */
     record Convert(Term operand, Type type, Span span) implements Term {}
 
-    /** An operator or function; see {@link Builtin} for the operands' types. */
+    /** An operator or function; see {@link Typing} for the operands' types. */
     record Apply(Builtin builtin, List<Term> operands, Type type, Span span) implements Term {
         public Apply {
             operands = List.copyOf(operands);
@@ -96,7 +96,7 @@ public sealed interface Term extends Serializable {
         }
     }
 
-    /** A reducer; see {@link Reduction} for the bodies' types. Without an {@code if}, the filter is a true literal. */
+    /** A reducer; see {@link Reduction.Rule} for the bodies' types. Without an {@code if}, the filter is a true literal. */
     record Reduce(Reduction reduction, List<Index> indices, Term filter, List<Term> bodies, Type type, Span span)
             implements Term {
         public Reduce {

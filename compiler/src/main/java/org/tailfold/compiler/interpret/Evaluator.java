@@ -64,7 +64,7 @@ public final class Evaluator {
             case Term.Apply apply -> apply(apply);
             case Term.Where where -> evaluate(evaluate(where.test()).isTrue() ? where.ifTrue() : where.ifFalse());
             case Term.Reduce reduce -> {
-                Accumulator accumulator = Accumulator.of(reduce);
+                Accumulator accumulator = reduce.reduction().accumulator(reduce);
                 loop(reduce, 0, accumulator);
                 yield accumulator.result();
             }

@@ -7,13 +7,13 @@ import org.tailfold.compiler.formula.Reduction;
 import org.tailfold.compiler.formula.Term;
 
 /** The least or greatest term, or its index. The first NaN wins, and so does the first of ties. */
-final class Extreme implements Accumulator {
+public final class Extreme implements Accumulator {
     private final Term.Reduce reduce;
     private final boolean seeksLeast;
     private @Nullable Value best;
     private long bestIndex;
 
-    Extreme(Term.Reduce reduce) {
+    public Extreme(Term.Reduce reduce) {
         this.reduce = reduce;
         this.seeksLeast = reduce.reduction() == Reduction.MIN || reduce.reduction() == Reduction.ARGMIN;
     }

@@ -7,11 +7,11 @@ import org.tailfold.compiler.formula.Reduction;
 import org.tailfold.compiler.formula.Term;
 
 /** A sum or product of integers. Only its final value has to fit in i64. */
-final class IntegerTotal implements Accumulator {
+public final class IntegerTotal implements Accumulator {
     private final Term.Reduce reduce;
     private BigInteger total;
 
-    IntegerTotal(Term.Reduce reduce) {
+    public IntegerTotal(Term.Reduce reduce) {
         this.reduce = reduce;
         this.total = reduce.reduction() == Reduction.PROD ? BigInteger.ONE : BigInteger.ZERO;
     }

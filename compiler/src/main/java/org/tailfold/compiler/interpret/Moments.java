@@ -5,7 +5,7 @@ import org.tailfold.compiler.formula.Reduction;
 import org.tailfold.compiler.formula.Term;
 
 /** {@code var}, {@code std}, {@code cov} and {@code corr} by the textbook formulas, which exact sums make safe. */
-final class Moments implements Accumulator {
+public final class Moments implements Accumulator {
     private static final int BITS = 128;
 
     private final Term.Reduce reduce;
@@ -17,7 +17,7 @@ final class Moments implements Accumulator {
     private long count;
     private boolean isFinite = true;
 
-    Moments(Term.Reduce reduce) {
+    public Moments(Term.Reduce reduce) {
         this.reduce = reduce;
     }
 

@@ -6,13 +6,13 @@ import org.tailfold.compiler.formula.Reduction;
 import org.tailfold.compiler.formula.Term;
 
 /** The correctly rounded sum, and the mean: that sum, in f64, over the count. */
-final class RealSum implements Accumulator {
+public final class RealSum implements Accumulator {
     private final Term.Reduce reduce;
     private Dyadic finite = Dyadic.ZERO;
     private double notFinite;
     private long count;
 
-    RealSum(Term.Reduce reduce) {
+    public RealSum(Term.Reduce reduce) {
         this.reduce = reduce;
     }
 

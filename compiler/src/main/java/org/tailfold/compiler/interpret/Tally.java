@@ -4,12 +4,12 @@ import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.formula.Reduction;
 
 /** {@code count}, {@code any} and {@code all}. */
-final class Tally implements Accumulator {
+public final class Tally implements Accumulator {
     private final Reduction reduction;
     private long tests;
     private long passes;
 
-    Tally(Reduction reduction) {
+    public Tally(Reduction reduction) {
         this.reduction = reduction;
     }
 

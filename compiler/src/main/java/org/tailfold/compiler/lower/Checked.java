@@ -4,8 +4,8 @@ import java.util.List;
 import org.tailfold.compiler.expr.Expr;
 
 /** A value, and when it is an error instead. Where it is, the value is meaningless but harmless. */
-record Checked(Expr value, FaultTests faults) {
-    static Checked safe(Expr value) {
+public record Checked(Expr value, FaultTests faults) {
+    public static Checked safe(Expr value) {
         return new Checked(value, FaultTests.NONE);
     }
 

@@ -10,7 +10,7 @@ import org.tailfold.compiler.expr.Graph;
  * When working out a value fails: a test for each code of {@link FaultSites}. The tests stay apart so that a guard
  * can cancel the ones that it rules out.
  */
-record FaultTests(Map<Expr, Expr> testByCode) {
+public record FaultTests(Map<Expr, Expr> testByCode) {
     static final FaultTests NONE = new FaultTests(Map.of());
     private static final int MOST_KEPT_APART = 16;
 

@@ -12,7 +12,7 @@ import org.tailfold.compiler.formula.Faults;
 import org.tailfold.compiler.reduce.CheckedProduct;
 
 /** The language's integers, which never wrap, from the graph's, which do. A check is left out where ranges allow. */
-final class IntegerArithmetic {
+public final class IntegerArithmetic {
     private static final int LONGEST_WRITTEN_POWER = 64;
 
     private final FaultSites sites;
@@ -23,13 +23,13 @@ final class IntegerArithmetic {
         this.span = span;
     }
 
-    Checked add(Expr a, Expr b) {
+    public Checked add(Expr a, Expr b) {
         Expr sum = a.plus(b);
         return checked(
                 sum, a.range().plus(b.range()), () -> a.xor(sum).and(b.xor(sum)).less(0));
     }
 
-    Checked subtract(Expr a, Expr b) {
+    public Checked subtract(Expr a, Expr b) {
         Expr difference = a.minus(b);
         return checked(
                 difference,
@@ -37,7 +37,7 @@ final class IntegerArithmetic {
                 () -> a.xor(b).and(a.xor(difference)).less(0));
     }
 
-    Checked multiply(Expr a, Expr b) {
+    public Checked multiply(Expr a, Expr b) {
         Expr product = a.times(b);
         return checked(
                 product,
@@ -45,16 +45,16 @@ final class IntegerArithmetic {
                 () -> CheckedProduct.hasWrapped(product, a.to(Type.F64).times(b.to(Type.F64))));
     }
 
-    Checked abs(Expr a) {
+    public Checked abs(Expr a) {
         return overflowing(a.abs(), a.equalTo(Long.MIN_VALUE));
     }
 
-    Checked gcd(Expr a, Expr b) {
+    public Checked gcd(Expr a, Expr b) {
         Expr divisor = a.apply(Op.GCD, b);
         return overflowing(divisor, divisor.less(0));
     }
 
-    Checked power(Expr base, Expr exponent) {
+    public Checked power(Expr base, Expr exponent) {
         Checked natural = naturalExponent(exponent, base, base.graph().bool(false));
         Expr safe = natural.value();
         boolean written = isWrittenOut(safe);
@@ -97,7 +97,7 @@ final class IntegerArithmetic {
         return exponent % 2 == 0 ? square : product.apply(square, base);
     }
 
-    Checked floorDivide(Expr a, Expr b) {
+    public Checked floorDivide(Expr a, Expr b) {
         if (isPowerOfTwo(b)) {
             return Checked.safe(
                     a.shiftRight(Long.numberOfTrailingZeros(b.value().bits())));

@@ -10,11 +10,11 @@ import org.tailfold.compiler.backend.MathMode;
 import org.tailfold.compiler.backend.Settings;
 import org.tailfold.compiler.data.Element;
 import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.error.Span;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
-import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.formula.Builtin;
 import org.tailfold.compiler.formula.Definition;
 import org.tailfold.compiler.formula.Faults;
@@ -28,7 +28,7 @@ import org.tailfold.compiler.stage.Axis;
 public final class Lowering {
     private final Context context;
     private final Graph graph;
-    private final Builtins builtins;
+    private final RealArithmetic reals;
     private final Definitions definitions;
     private final WideTerms wide;
     private final Equalities equalities;
@@ -37,7 +37,7 @@ public final class Lowering {
     Lowering(Graph graph, Formula formula, MathMode math, long storageBytes) {
         this.context = new Context(graph, new FaultSites(graph), math, storageBytes, new LinkedHashSet<>());
         this.graph = graph;
-        this.builtins = new Builtins(context.sites(), math);
+        this.reals = new RealArithmetic(math);
         this.definitions = new Definitions(context, formula, this::lower);
         this.wide = new WideTerms(context, this);
         this.equalities = new Equalities(context, wide);
@@ -79,8 +79,8 @@ public final class Lowering {
             case Term.OrElse orElse -> {
                 Access access = access(orElse.read(), scope);
                 Checked element = element(orElse.read(), access);
-                Checked converted = builtins.convert(element.value(), orElse.type(), orElse.span())
-                        .after(element.faults());
+                Checked converted =
+                        convert(element.value(), orElse.type(), orElse.span()).after(element.faults());
                 yield choose(
                         new Checked(access.isInside(), access.subscriptFaults()),
                         converted,
@@ -88,28 +88,41 @@ public final class Lowering {
             }
             case Term.Convert convert -> {
                 Checked operand = lower(convert.operand(), scope);
-                yield builtins.convert(operand.value(), convert.type(), convert.span())
-                        .after(operand.faults());
+                yield convert(operand.value(), convert.type(), convert.span()).after(operand.faults());
             }
             case Term.Apply apply when Equalities.covers(apply) -> equalities.compare(apply, scope);
             case Term.Apply apply
             when apply.takesPhase() -> {
                 Checked angle = lower(apply.operands().getFirst(), scope);
                 yield new Checked(
-                        Angles.apply(Op.valueOf(apply.builtin().name()), angle.value(), context.math()),
-                        angle.faults());
+                        Angles.apply(apply.builtin().primitive(), angle.value(), context.math()), angle.faults());
             }
             case Term.Apply apply
             when apply.builtin() == Builtin.MODULO && apply.type() == Type.INT -> remainder(apply, scope);
             case Term.Apply apply -> {
                 List<Checked> operands = lowerAll(apply.operands(), scope);
-                yield builtins.apply(apply.builtin(), Checked.values(operands), apply.span())
+                yield apply.builtin()
+                        .lower(Checked.values(operands), new IntegerArithmetic(context.sites(), apply.span()), reals)
                         .after(Checked.faults(operands));
             }
             case Term.Where where ->
                 choose(lower(where.test(), scope), lower(where.ifTrue(), scope), lower(where.ifFalse(), scope));
             case Term.Reduce reduce -> reduce(reduce, scope);
         };
+    }
+
+    private Checked convert(Expr value, Type type, Span span) {
+        if (type != Type.INT || !value.type().isReal()) {
+            return Checked.safe(value.to(type));
+        }
+        Expr fits = value.constant(-0x1p63).atMost(value).and(value.less(value.constant(0x1p63)));
+        return new Checked(
+                fits.select(value, value.constant(0)).to(type),
+                context.sites()
+                        .when(
+                                fits.not(),
+                                value.isNan().to(Type.INT),
+                                isNan -> isNan == 1 ? Faults.notAnInteger(Double.NaN, span) : Faults.overflow(span)));
     }
 
     private Checked remainder(Term.Apply apply, Map<Index, Expr> scope) {
@@ -181,8 +194,8 @@ public final class Lowering {
         faults = faults.and(
                 loops.faults(filter.faults().and(Checked.faults(bodies).onlyIf(filter.value()))));
         Expr place = Objects.requireNonNull(scope.get(reduce.indices().getFirst()));
-        return new Reductions(context, loops, filter.value(), reduce)
-                .lower(Checked.values(bodies), place)
+        return reduce.reduction()
+                .lower(new Reductions(context, loops, filter.value(), reduce), Checked.values(bodies), place)
                 .after(faults);
     }
 

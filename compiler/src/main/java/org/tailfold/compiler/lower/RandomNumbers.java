@@ -8,18 +8,18 @@ import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.math.Philox;
 
 /** {@link Philox} as expressions. Each word is an integer from 0 to 2^32 - 1. */
-final class RandomNumbers {
+public final class RandomNumbers {
     private static final long WORD = 0xffff_ffffL;
 
     private RandomNumbers() {}
 
     /** The operands are the seed, then the counters. */
-    static Expr uniform(List<Expr> operands) {
+    public static Expr uniform(List<Expr> operands) {
         Expr[] words = block(operands);
         return fraction(words[0].shiftRight(8), 24, words[1].shiftRight(9), 23);
     }
 
-    static Expr normal(List<Expr> operands) {
+    public static Expr normal(List<Expr> operands) {
         Expr[] words = block(operands);
         Expr radius = fraction(words[2].shiftRight(1), 31, words[3].and(511), 9)
                 .apply(Op.LOG)

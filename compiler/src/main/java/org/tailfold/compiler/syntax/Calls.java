@@ -7,7 +7,6 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -15,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.error.Span;
 import org.tailfold.compiler.error.Spelling;
+import org.tailfold.compiler.formula.Builtin;
 import org.tailfold.compiler.formula.Reduction;
 import org.tailfold.compiler.syntax.Expression.Loop;
 import org.tailfold.compiler.syntax.Expression.Name;
@@ -23,7 +23,7 @@ import org.tailfold.compiler.syntax.Expression.Subscript;
 /** Looks up the name before a bracket, and checks that what follows suits it. */
 final class Calls {
     private static final String FIND = "find";
-    private static final Map<String, Function> FUNCTIONS = new LinkedHashMap<>();
+    private static final Map<String, Builtin> FUNCTIONS = new LinkedHashMap<>();
     private static final Map<String, Reduction> REDUCERS = new LinkedHashMap<>();
 
     /** Other languages' names for the same things, which no slip of the hand explains. */
@@ -45,11 +45,13 @@ final class Calls {
             entry("cumsum", "sum(k in 0..t: x[k])"));
 
     static {
-        for (Function function : Function.values()) {
-            FUNCTIONS.put(function.spelling(), function);
+        for (Builtin builtin : Builtin.values()) {
+            if (builtin.isFunction()) {
+                FUNCTIONS.put(builtin.spelling(), builtin);
+            }
         }
         for (Reduction reduction : Reduction.values()) {
-            REDUCERS.put(reduction.name().toLowerCase(Locale.ROOT), reduction);
+            REDUCERS.put(reduction.spelling(), reduction);
         }
     }
 
@@ -71,7 +73,7 @@ final class Calls {
             }
             throw problem("len takes an array's name", arguments.getFirst().span(), "write len(x), or len(M, 1)");
         }
-        Function function = FUNCTIONS.get(name.text());
+        Builtin function = FUNCTIONS.get(name.text());
         if (function == null) {
             throw notAFunction(name);
         }
@@ -92,19 +94,14 @@ final class Calls {
             String all = "the reducers are " + String.join(", ", reducerNames());
             throw problem(message, name.span(), suggestion(name, reducerNames()).orElse(all));
         }
-        requireBodies(name, loop, bodyCount(reduction));
-        boolean givesIndex = reduction == Reduction.ARGMIN || reduction == Reduction.ARGMAX;
-        if (givesIndex && loop.indices().size() > 1) {
+        requireBodies(name, loop, reduction.bodyCount());
+        if (reduction.takesOneIndex() && loop.indices().size() > 1) {
             throw problem(
                     name.text() + " takes one index only",
                     loop.indices().get(1).name().span(),
                     null);
         }
         return new Expression.Reducer(reduction, loop, span);
-    }
-
-    private static int bodyCount(Reduction reduction) {
-        return reduction == Reduction.COV || reduction == Reduction.CORR ? 2 : 1;
     }
 
     private static Problem notAFunction(Name name) {
@@ -137,7 +134,7 @@ final class Calls {
 
     private static String reducerExample(Name name) {
         Reduction reduction = REDUCERS.get(name.text());
-        boolean takesPairs = reduction != null && bodyCount(reduction) == 2;
+        boolean takesPairs = reduction != null && reduction.bodyCount() == 2;
         return "as a reducer: " + name.text() + (takesPairs ? "(i: x[i], y[i])" : "(i: x[i])");
     }
 

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.tailfold.compiler.error.Span;
+import org.tailfold.compiler.formula.Builtin;
 import org.tailfold.compiler.formula.Reduction;
 
 /** An expression as it is written. */
@@ -50,7 +51,7 @@ public sealed interface Expression {
 
     record Binary(Operator operator, Expression left, Expression right, Span span) implements Expression {}
 
-    record Call(Function function, List<Expression> arguments, Span span) implements Expression {}
+    record Call(Builtin function, List<Expression> arguments, Span span) implements Expression {}
 
     record Reducer(Reduction reduction, Loop loop, Span span) implements Expression {}
 

@@ -1,24 +1,25 @@
 package org.tailfold.compiler.syntax;
 
 import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.formula.Builtin;
 
-/** The operators that stand between two expressions, apart from {@code ??}. */
+/** How tightly each operator binds that stands between two expressions, apart from {@code ??}. */
 public enum Operator {
-    OR("or", Precedence.OR),
-    AND("and", Precedence.AND),
-    EQUAL("==", Precedence.COMPARISON),
-    NOT_EQUAL("!=", Precedence.COMPARISON),
-    LESS("<", Precedence.COMPARISON),
-    LESS_OR_EQUAL("<=", Precedence.COMPARISON),
-    GREATER(">", Precedence.COMPARISON),
-    GREATER_OR_EQUAL(">=", Precedence.COMPARISON),
-    ADD("+", Precedence.SUM),
-    SUBTRACT("-", Precedence.SUM),
-    MULTIPLY("*", Precedence.PRODUCT),
-    DIVIDE("/", Precedence.PRODUCT),
-    FLOOR_DIVIDE("//", Precedence.PRODUCT),
-    MODULO("%", Precedence.PRODUCT),
-    POWER("^", Precedence.POWER);
+    OR(Builtin.OR, Precedence.OR),
+    AND(Builtin.AND, Precedence.AND),
+    EQUAL(Builtin.EQUAL, Precedence.COMPARISON),
+    NOT_EQUAL(Builtin.NOT_EQUAL, Precedence.COMPARISON),
+    LESS(Builtin.LESS, Precedence.COMPARISON),
+    LESS_OR_EQUAL(Builtin.LESS_OR_EQUAL, Precedence.COMPARISON),
+    GREATER(Builtin.GREATER, Precedence.COMPARISON),
+    GREATER_OR_EQUAL(Builtin.GREATER_OR_EQUAL, Precedence.COMPARISON),
+    ADD(Builtin.ADD, Precedence.SUM),
+    SUBTRACT(Builtin.SUBTRACT, Precedence.SUM),
+    MULTIPLY(Builtin.MULTIPLY, Precedence.PRODUCT),
+    DIVIDE(Builtin.DIVIDE, Precedence.PRODUCT),
+    FLOOR_DIVIDE(Builtin.FLOOR_DIVIDE, Precedence.PRODUCT),
+    MODULO(Builtin.MODULO, Precedence.PRODUCT),
+    POWER(Builtin.POWER, Precedence.POWER);
 
     /** From loose to tight. */
     enum Precedence {
@@ -47,21 +48,25 @@ public enum Operator {
         }
     }
 
-    private final String symbol;
+    private final Builtin builtin;
     private final Precedence precedence;
 
-    Operator(String symbol, Precedence precedence) {
-        this.symbol = symbol;
+    Operator(Builtin builtin, Precedence precedence) {
+        this.builtin = builtin;
         this.precedence = precedence;
     }
 
     static @Nullable Operator of(Token token) {
         for (Operator operator : values()) {
-            if (token.is(operator.symbol)) {
+            if (token.is(operator.builtin.spelling())) {
                 return operator;
             }
         }
         return null;
+    }
+
+    public Builtin builtin() {
+        return builtin;
     }
 
     Precedence precedence() {

@@ -1,7 +1,6 @@
 package org.tailfold.compiler.text;
 
 import java.util.List;
-import java.util.Locale;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Op;
 
@@ -71,18 +70,5 @@ public interface Dialect {
 
     static String call(String function, List<String> arguments) {
         return function + "(" + String.join(", ", arguments) + ")";
-    }
-
-    /** The name that C's library gives a function of f64. */
-    static String functionName(Op op) {
-        return switch (op) {
-            case ABS -> "fabs";
-            case REMAINDER -> "fmod";
-            case ROUND -> "rint";
-            case POWER -> "pow";
-            case MIN -> "least";
-            case MAX -> "greatest";
-            default -> op.name().toLowerCase(Locale.ROOT);
-        };
     }
 }

@@ -12,7 +12,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -27,8 +26,6 @@ import org.tailfold.compiler.expr.Loading;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.loop.Addressing;
 import org.tailfold.compiler.math.Congruences;
-import org.tailfold.compiler.math.Erf;
-import org.tailfold.compiler.math.Reals;
 import org.tailfold.compiler.math.Totient;
 
 /** The expressions of one statement as scalar bytecode. A value that is used twice is worked out first, into a local. */
@@ -243,24 +240,27 @@ final class ScalarValues {
         for (int at = 0; at < node.operands().size(); at++) {
             push(node.operand(at), isShift && at == 1 ? Kind.INT : kind);
         }
-        String name = op.name().toLowerCase(Locale.ROOT);
         int arity = node.operands().size();
         if (mnemonic != null) {
             instruction(kind.letter() + mnemonic);
             return kind;
         }
         switch (op) {
-            case FMA, ABS, MIN, MAX, SQRT, FLOOR, CEIL -> call(MATH, name, kind, kind, arity);
             case POWER_MODULO -> call(EVALUATION, "powerModulo", kind, kind, arity);
             case CONGRUENT_SUM -> call(CONGRUENCES, "sum", kind, kind, arity);
             case CONGRUENT_PRODUCT -> call(CONGRUENCES, "product", kind, kind, arity);
             case CONGRUENT_POWER -> call(CONGRUENCES, "power", kind, kind, arity);
             case TOTIENT -> call(ClassDesc.of(Totient.class.getName()), "of", kind, kind, arity);
-            case ROUND -> call(MATH, "rint", kind, kind, arity);
-            case ERF -> call(ClassDesc.of(Erf.class.getName()), name, kind, kind, arity);
-            case LOG2, POWER, GCD ->
-                call(kind.isReal() ? ClassDesc.of(Reals.class.getName()) : EVALUATION, name, kind, kind, arity);
-            default -> call(ClassDesc.of("java.lang.StrictMath"), name, kind, kind, arity);
+            case GCD -> call(EVALUATION, "gcd", kind, kind, arity);
+            default -> {
+                boolean isIntegerPower = op == Op.POWER && !kind.isReal();
+                call(
+                        isIntegerPower ? EVALUATION : ClassDesc.of(op.jvmClass().getName()),
+                        op.jvmMethod(),
+                        kind,
+                        kind,
+                        arity);
+            }
         }
         return kind;
     }

@@ -67,7 +67,7 @@ public record CudaDialect(MathMode math) implements Dialect {
 
     @Override
     public String call(Op op, Type type, List<String> arguments) {
-        String name = Dialect.functionName(op);
+        String name = op.cName();
         boolean isApproximate = math == MathMode.FAST && IN_HARDWARE.contains(op);
         return Dialect.call(type == Type.F64 ? name : (isApproximate ? "__" : "") + name + "f", arguments);
     }

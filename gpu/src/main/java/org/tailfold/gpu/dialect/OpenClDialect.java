@@ -62,7 +62,7 @@ public record OpenClDialect(MathMode math) implements Dialect {
 
     @Override
     public String call(Op op, Type type, List<String> arguments) {
-        String name = Dialect.functionName(op);
+        String name = op.cName();
         if (type == Type.F32 && LOOSE_IN_F32.contains(op) && math != MathMode.FAST) {
             return "(float) "
                     + Dialect.call(

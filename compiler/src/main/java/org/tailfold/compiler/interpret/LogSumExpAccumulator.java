@@ -7,7 +7,7 @@ import org.tailfold.compiler.data.Value;
  * {@code top + log1p(rest)}, where the rest is the sum of {@code exp(term - top)} over all but the greatest term. Terms
  * are taken a block at a time, so that rising terms round the rest once a block, and not once each.
  */
-final class LogSumExp implements Accumulator {
+public final class LogSumExpAccumulator implements Accumulator {
     private static final int BLOCK = 1024;
 
     private final Type type;
@@ -16,7 +16,7 @@ final class LogSumExp implements Accumulator {
     private double top = Double.NEGATIVE_INFINITY;
     private double rest;
 
-    LogSumExp(Type type) {
+    public LogSumExpAccumulator(Type type) {
         this.type = type;
     }
 

@@ -4,7 +4,7 @@ import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
 
 /** A product kept to 160 bits, with an exponent that cannot overflow on the way. */
-final class RealProduct implements Accumulator {
+public final class ProductAccumulator implements Accumulator {
     private static final int BITS = 160;
 
     private final Type type;
@@ -12,7 +12,7 @@ final class RealProduct implements Accumulator {
     /** The product of the terms' signs, and of the terms that are zero or not finite. */
     private double sign = 1;
 
-    RealProduct(Type type) {
+    public ProductAccumulator(Type type) {
         this.type = type;
     }
 
