@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.tailfold.agreement.RandomFormulas;
 
@@ -19,6 +20,7 @@ class WithoutFmaTest {
     }
 
     @Test
+    @Tag("soak")
     void randomFormulasAgree() throws IOException, InterruptedException {
         assertThat(printed(RandomFormulas.class, "cpu", "5000", "80")).contains("80 passed, 0 failed");
     }

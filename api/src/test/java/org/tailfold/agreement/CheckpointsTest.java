@@ -26,6 +26,7 @@ import org.tailfold.MathMode;
 import org.tailfold.Options;
 import org.tailfold.Program;
 import org.tailfold.Results;
+import org.tailfold.Suite;
 import org.tailfold.Tensor;
 
 /** A kill leaves some beginning of the file, so every beginning must resume to the same results and the same file. */
@@ -63,7 +64,9 @@ class CheckpointsTest {
     @FieldSource("SETUPS")
     void anyBeginningOfTheFileResumes(String setup) {
         Random random = new Random(1);
-        for (String formula : FORMULAS) {
+        // Planning so many tiles is slow, so the quick tests give OpenCL one fold and one search.
+        boolean isSample = !Suite.SOAKS && setup.contains("opencl");
+        for (String formula : isSample ? List.of(FORMULAS.get(0), FORMULAS.get(4)) : FORMULAS) {
             List<double[]> expected = new ArrayList<>();
             Engines.with(
                     "reference",

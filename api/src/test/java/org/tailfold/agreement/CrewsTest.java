@@ -48,7 +48,7 @@ class CrewsTest {
             .map(devices -> devices + " tile.operations=4000000")
             .toList();
 
-    private static final int FORMULAS = Integer.getInteger("tailfold.test.formulas", 60);
+    private static final int FORMULAS = Integer.getInteger("tailfold.test.formulas", Suite.SOAKS ? 60 : 30);
     private static final Options EXACT = Options.defaults().withMath(MathMode.EXACT);
     private static final Map<String, Tensor> X =
             Map.of("x", Tensor.of(new Random(1).doubles(20_011).map(Math::log).toArray()));

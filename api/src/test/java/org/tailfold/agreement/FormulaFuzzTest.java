@@ -24,13 +24,14 @@ import org.tailfold.Options;
 import org.tailfold.Program;
 import org.tailfold.Results;
 import org.tailfold.Run;
+import org.tailfold.Suite;
 import org.tailfold.TailfoldException;
 import org.tailfold.Tensor;
 
 /** Any text gives a result or a TailfoldException, in little memory; or else it is long work that can be cancelled. */
 class FormulaFuzzTest {
     private static final long FIRST_SEED = Long.getLong("tailfold.fuzz.seed", 0);
-    private static final int CASES = Integer.getInteger("tailfold.fuzz.cases", 960);
+    private static final int CASES = Integer.getInteger("tailfold.fuzz.cases", Suite.SOAKS ? 960 : 480);
     private static final Duration LONG_WORK = Duration.ofMillis(500);
     private static final Duration HUNG = Duration.ofSeconds(Integer.getInteger("tailfold.fuzz.hung", 60));
     private static final long MOST_GARBAGE = 2L << 30;

@@ -26,7 +26,7 @@ class RandomFormulasTest {
     @ParameterizedTest
     @CsvSource({
         "cpu, 0, " + CPU_FORMULAS,
-        "cpu cpu.vectorize=always, 1000, " + CPU_FORMULAS,
+        "cpu cpu.vectorize=always, 1000, 150",
         "simulated-cuda, 3000, 150",
         "simulated-cuda gpu.largestGroup=8, 3150, 30",
         Engines.SLICED_CUDA + ", 3180, 50",
@@ -43,6 +43,7 @@ class RandomFormulasTest {
 
     @ParameterizedTest
     @CsvSource({
+        "cpu cpu.vectorize=always, 1150, 150",
         "opencl, 2010, 20",
         "opencl gpu.largestGroup=64, 2030, 10",
         "opencl gpu.largestGroup=8, 2040, 10",

@@ -13,8 +13,8 @@ import org.tailfold.Tensor;
 class RandomWindowsTest {
     @ParameterizedTest
     @CsvSource({
-        "cpu, 0, 120",
-        "cpu cpu.vectorize=always, 1000, 120",
+        "cpu, 0, 60",
+        "cpu cpu.vectorize=always, 1000, 60",
         "simulated-cuda, 2000, 30",
         "simulated-opencl, 2030, 15",
         Engines.SLICED_CUDA + ", 2045, 15",
@@ -27,7 +27,7 @@ class RandomWindowsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"opencl, 2000, 30", "simulated-cuda, 3000, 30", "simulated-opencl gpu.largestGroup=8, 3030, 15"})
+    @CsvSource({"cpu, 60, 60", "cpu cpu.vectorize=always, 1060, 60", "opencl, 2000, 30", "simulated-cuda, 3000, 30", "simulated-opencl gpu.largestGroup=8, 3030, 15"})
     @Tag("soak")
     void moreWindowsAgree(String setup, long firstSeed, int count) {
         aDeviceAgrees(setup, firstSeed, count);

@@ -39,7 +39,7 @@ class StrategiesTest {
         "simulated-cuda, 8, 1, 3",
         "simulated-opencl, 8, 2, 3",
         "simulated-opencl, 1, 0, 3",
-        "opencl, 64, 0, 6",
+        "opencl, 64, 0, 9",
         "cuda, 64, 0, 3",
         "cuda, 32, 1, 3",
         "cuda, 8, 2, 3"
@@ -57,7 +57,7 @@ class StrategiesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"opencl, 64, 3, 6", "opencl, 8, 1, 3", "opencl, 1, 2, 3"})
+    @CsvSource({"opencl, 64, 3, 9", "opencl, 64, 6, 9", "opencl, 8, 1, 3", "opencl, 1, 2, 3"})
     @Tag("soak")
     void smallerGroupsAgreeThroughOpenCl(String device, int size, int firstJob, int stride) {
         smallerGroupsAgree(device, size, firstJob, stride);

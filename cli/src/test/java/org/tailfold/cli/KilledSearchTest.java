@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.zip.CRC32C;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -30,6 +31,7 @@ class KilledSearchTest {
     private record Contents(List<String> tiles, int tornBytes) {}
 
     @Test
+    @Tag("soak")
     void aSearchThatIsStoppedAgainAndAgainDoesEachTileOnce(@TempDir Path home, @TempDir Path work) throws Exception {
         Outcome unbroken = Outcome.of(SEARCH.split(" ", -1));
         assertThat(unbroken.out()).contains("3, 3, 6, 3, 3, 5");
