@@ -22,7 +22,7 @@ import org.tailfold.Tensor;
 
 /** Integers at and past the ends of i64, against {@link BigInteger} and known values. */
 class IntegersTest {
-    static final List<String> SETUPS = List.of("reference", "cpu", "cpu cpu.vectorize=always", "opencl", "cuda");
+    static final List<String> SETUPS = Engines.cardsAnd("reference", "cpu", "cpu cpu.vectorize=always");
 
     static final String REMAINDERS = """
             let square[i] = a[i] * a[i]

@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.stream.DoubleStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.tailfold.Engine;
 import org.tailfold.Program;
 import org.tailfold.Results;
@@ -17,6 +16,7 @@ import org.tailfold.Tensor;
 
 class RandomNumbersTest {
     static final List<String> SETUPS = IntegersTest.SETUPS;
+    static final List<String> OTHERS = Engines.cardsAnd("cpu cpu.vectorize=always");
 
     /** Philox run backwards, under the seed 1: from a block of zeros, one of ones, and one with only its last word's top bit. */
     private static final Map<String, Tensor> EXTREMES = Map.of(
@@ -50,7 +50,7 @@ class RandomNumbersTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"cpu cpu.vectorize=always", "opencl", "cuda"})
+    @FieldSource("OTHERS")
     void everyDeviceGivesTheSameBits(String setup) {
         String uniform = "r[i in 0..<20000] = rand(-3, i)";
         String normal = "r[i in 0..<20000] = randn(-3, i)";
