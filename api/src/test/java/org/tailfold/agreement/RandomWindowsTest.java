@@ -27,7 +27,13 @@ class RandomWindowsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"cpu, 60, 60", "cpu cpu.vectorize=always, 1060, 60", "opencl, 2000, 30", "simulated-cuda, 3000, 30", "simulated-opencl gpu.largestGroup=8, 3030, 15"})
+    @CsvSource({
+        "cpu, 60, 60",
+        "cpu cpu.vectorize=always, 1060, 60",
+        "opencl, 2000, 30",
+        "simulated-cuda, 3000, 30",
+        "simulated-opencl gpu.largestGroup=8, 3030, 15"
+    })
     @Tag("soak")
     void moreWindowsAgree(String setup, long firstSeed, int count) {
         aDeviceAgrees(setup, firstSeed, count);
