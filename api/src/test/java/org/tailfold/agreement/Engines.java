@@ -27,11 +27,14 @@ final class Engines {
         with(setup, Options.defaults(), test);
     }
 
-    /** Skips the test, with the reason, if the device is missing. */
+    /** Skips the test, with the reason, if the device is missing. A simulated one never is. */
     static void with(String setup, Options options, Consumer<Engine> test) {
         try {
             Setup.parse(setup).with(options, test);
         } catch (NoDeviceException missing) {
+            if (setup.contains("simulated-")) {
+                throw missing;
+            }
             Suite.skipWithout(setup, missing);
         }
     }

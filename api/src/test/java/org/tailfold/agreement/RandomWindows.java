@@ -33,7 +33,7 @@ public final class RandomWindows {
     static int compare(Engine tested, long firstSeed, int count, Consumer<String> report) {
         int failed = 0;
         try (Engine reference = Engine.open(Device.reference());
-                Engine cramped = Setup.openBeside(tested, TINY_MEMORY)) {
+                Engine cramped = Engine.open(tested.device().isGpu() ? Device.cpu() : tested.device(), TINY_MEMORY)) {
             for (long seed = firstSeed; seed < firstSeed + count; seed++) {
                 WindowExample example = new WindowExample(seed);
                 Optional<String> fault = fault(tested, reference, example, seed);

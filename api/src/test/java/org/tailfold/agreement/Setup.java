@@ -8,7 +8,6 @@ import org.tailfold.Device;
 import org.tailfold.Engine;
 import org.tailfold.Options;
 import org.tailfold.SimulatedCards;
-import org.tailfold.simulator.SimulatedGpu;
 
 /**
  * A device, and the properties of {@code tailfold} that change its code: {@code "opencl gpu.largestGroup=8"}. The devices
@@ -47,13 +46,6 @@ record Setup(String device, Map<String, String> properties) {
     Engine openForGood() {
         properties.forEach(System::setProperty);
         return open(Options.defaults());
-    }
-
-    /** One more engine on the same device. */
-    static Engine openBeside(Engine engine, Options options) {
-        return engine.deviceInfo().name().contains(SimulatedGpu.DESCRIPTION)
-                ? SimulatedCards.engine(engine.device(), options)
-                : Engine.open(engine.device(), options);
     }
 
     private Engine open(Options options) {

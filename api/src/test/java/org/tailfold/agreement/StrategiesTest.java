@@ -51,7 +51,8 @@ class StrategiesTest {
                 .toList();
         Engines.with(device + " gpu.largestGroup=" + size, engine -> {
             Job first = jobs.getFirst();
-            assertThat(engine.plan(first.program(), first.bindings()).explain()).contains("of " + size + " threads");
+            assertThat(engine.plan(first.program(), first.bindings()).source())
+                    .containsAnyOf("__launch_bounds__(" + size + ")", "reqd_work_group_size(" + size + ",");
             assertThat(Job.differences(engine, jobs)).isEmpty();
         });
     }

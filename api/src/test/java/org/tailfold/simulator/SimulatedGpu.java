@@ -20,8 +20,6 @@ import org.tailfold.gpu.driver.GpuLimits;
  * bytes and operations a second. A low peak makes short launches go in slices.
  */
 public final class SimulatedGpu implements Gpu {
-    public static final String DESCRIPTION = "a simulated card";
-
     private static final long BYTES = 4L << 30;
     private static final int ALIGNMENT = 256;
 
@@ -39,7 +37,7 @@ public final class SimulatedGpu implements Gpu {
     public SimulatedGpu(GpuLimits.Language language) {
         boolean isCuda = language == GpuLimits.Language.CUDA;
         double peak = Double.parseDouble(System.getProperty("tailfold.simulated.peak", "1e10"));
-        this.facts = new DeviceFacts(isCuda ? "cuda:0" : "opencl:0", DESCRIPTION, BYTES, peak, peak, peak, true);
+        this.facts = new DeviceFacts(isCuda ? "cuda:0" : "opencl:0", "a simulated card", BYTES, peak, peak, peak, true);
         // OpenCL 1.2 promises 32 KiB of local memory.
         this.limits = new GpuLimits(
                 language,
