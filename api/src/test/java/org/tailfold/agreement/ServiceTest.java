@@ -211,7 +211,7 @@ class ServiceTest {
 
     /** A fold, a plain search and a join, each of many seconds. A slice of a card's fold would take PoCL a minute. */
     private static List<Program> longWork(Engine engine) {
-        boolean isPocl = engine.deviceInfo().name().contains("Portable Computing Language");
+        boolean isPocl = engine.deviceInfo().description().contains("Portable Computing Language");
         boolean isCard = !isPocl && !engine.device().equals(Device.cpu());
         String sizes = "let terms = %d; let n = %d;"
                 .formatted(isPocl ? 3000 : isCard ? 4_000_000 : 100_000, isCard ? 5_000_000 : 200_000);
