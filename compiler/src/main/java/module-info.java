@@ -56,6 +56,10 @@ module org.tailfold.compiler {
             org.tailfold,
             org.tailfold.cpu,
             org.tailfold.gpu;
+    exports org.tailfold.compiler.passes to
+            org.tailfold,
+            org.tailfold.cpu,
+            org.tailfold.gpu;
     exports org.tailfold.compiler.plan to
             org.tailfold,
             org.tailfold.cpu,

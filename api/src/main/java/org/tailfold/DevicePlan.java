@@ -58,9 +58,9 @@ record DevicePlan(Map<String, Searcher> searchers, Optional<Executable> executab
     List<Plan.Part> parts() {
         List<Plan.Part> parts = new ArrayList<>();
         for (Searcher searcher : searchers.values()) {
-            parts.add(new Plan.Part(searcher.explain(), searcher.source(), searcher.work()));
+            parts.add(new Plan.Part(searcher.explain(), searcher.source(), searcher::passes, searcher.work()));
         }
-        executable.ifPresent(rest -> parts.add(new Plan.Part(rest.explain(), rest.source(), rest.work())));
+        executable.ifPresent(rest -> parts.add(new Plan.Part(rest.explain(), rest.source(), rest::passes, rest.work())));
         return parts;
     }
 }

@@ -2,6 +2,7 @@ package org.tailfold;
 
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.tailfold.compiler.backend.Executable;
 
@@ -11,6 +12,7 @@ public final class Plan {
     private final List<Output> outputs;
     private final String explanation;
     private final String source;
+    private final List<Part> parts;
     private final Executable.Work work;
 
     Plan(Device device, List<Output> outputs, List<Part> parts) {
@@ -18,11 +20,12 @@ public final class Plan {
         this.outputs = outputs;
         this.explanation = join(parts, Part::explanation);
         this.source = join(parts, Part::source);
+        this.parts = parts;
         this.work = Executable.Work.total(parts.stream().map(Part::work).toList());
     }
 
     /** One search's plan, or that of all the other outputs. */
-    record Part(String explanation, String source, Executable.Work work) {}
+    record Part(String explanation, String source, Supplier<String> passes, Executable.Work work) {}
 
     private static String join(List<Part> parts, Function<Part, String> text) {
         return parts.stream().map(text).collect(Collectors.joining("\n"));
@@ -40,6 +43,11 @@ public final class Plan {
     /** The plan and its reasons, for people. The wording may change. */
     public String explain() {
         return explanation;
+    }
+
+    /** The program after each of the compiler's passes, for people. It is written on request, and its form may change. */
+    public String passes() {
+        return join(parts, part -> part.passes().get());
     }
 
     /** The kernels' text. */

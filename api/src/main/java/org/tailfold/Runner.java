@@ -50,7 +50,7 @@ final class Runner {
         List<Plan.Part> parts = new ArrayList<>();
         plans.forEach(plan -> parts.addAll(plan.parts()));
         if (device.backend() instanceof Leader leader) {
-            parts.add(new Plan.Part(leader.explain(), "", new Executable.Work(0, 0)));
+            parts.add(new Plan.Part(leader.explain(), "", () -> "", new Executable.Work(0, 0)));
         }
         return new Plan(device.id(), program.outputs(), parts);
     }

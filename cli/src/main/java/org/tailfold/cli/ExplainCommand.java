@@ -24,6 +24,9 @@ final class ExplainCommand implements Runnable {
     @Mixin
     private FormulaArguments formula = new FormulaArguments();
 
+    @Option(names = "--passes", description = "Print the program after each of the compiler's passes too.")
+    private boolean passes;
+
     @Option(names = "--source", description = "Print the kernels too.")
     private boolean source;
 
@@ -58,6 +61,10 @@ final class ExplainCommand implements Runnable {
             Plan plan = sources.guard(() -> engine.plan(job.program(), job.bind(sources)));
             PrintWriter out = command.commandLine().getOut();
             out.println(plan.explain().stripTrailing());
+            if (passes) {
+                out.println();
+                out.println(plan.passes().stripTrailing());
+            }
             if (source) {
                 out.println();
                 out.println(plan.source().stripTrailing());

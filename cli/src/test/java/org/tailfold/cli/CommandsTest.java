@@ -121,6 +121,9 @@ class CommandsTest {
         assertThat(Outcome.of("explain", "-e", formula, "x=[1.5,2]", "--source").out())
                 .startsWith(plan.out())
                 .hasSizeGreaterThan(plan.out().length() + 10);
+        assertThat(Outcome.of("explain", "-e", formula, "x=[1.5,2]", "--passes").out())
+                .startsWith(plan.out())
+                .containsSubsequence("Pass: lower", "total[]", "Pass: fuse into stages");
         assertThat(folder).isEmptyDirectory();
     }
 

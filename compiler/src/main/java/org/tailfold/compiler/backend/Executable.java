@@ -21,6 +21,11 @@ public interface Executable {
     /** The plan and its reasons, for people. */
     String explain();
 
+    /** The program after each of the compiler's passes, for people. */
+    default String passes() {
+        return "";
+    }
+
     /** The kernels' text. */
     String source();
 

@@ -70,6 +70,17 @@ public final class Walk {
                 .toList();
     }
 
+    /** The buffers that the roots read. */
+    public static Set<Buffer> buffers(Collection<Expr> roots) {
+        Set<Buffer> buffers = new LinkedHashSet<>();
+        for (Expr node : nodes(roots)) {
+            if (node.head() instanceof Head.Load load) {
+                buffers.add(load.buffer());
+            }
+        }
+        return buffers;
+    }
+
     /** Replaces whole nodes. What is put in is not searched again. */
     public static List<Expr> replace(List<Expr> roots, Map<Expr, Expr> replacements) {
         Map<Expr, Expr> done = new HashMap<>(replacements);

@@ -2,6 +2,7 @@ package org.tailfold.compiler.lower;
 
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.stage.Axis;
 
@@ -23,4 +24,11 @@ public record LoweredSearch(
         Expr fault,
         List<Expr> rangeFaults,
         List<List<UnaryOperator<Expr>>> equations,
-        List<Expr> starts) {}
+        List<Expr> starts) {
+    /** What is worked out at each point. */
+    public List<Expr> roots() {
+        return Stream.of(rangeFaults, List.of(fault), row, List.of(test))
+                .flatMap(List::stream)
+                .toList();
+    }
+}

@@ -20,8 +20,8 @@ import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.lower.Lowered;
 import org.tailfold.compiler.lower.Lowering;
+import org.tailfold.compiler.passes.Passes;
 import org.tailfold.compiler.stage.Stage;
-import org.tailfold.compiler.stage.Staging;
 import org.tailfold.compiler.stage.Write;
 
 /** A formula as phases of tiles. The same formula, storage limit and numbers of tiles give the same cut on any device. */
@@ -57,7 +57,7 @@ final class Phases {
         arrays.addAll(lowered.inputs());
         arrays.addAll(lowered.outputs());
         graph.exclusively(() -> {
-            List<Stage> stages = Staging.of(lowered.assignments(), storageBytes);
+            List<Stage> stages = Passes.beforeBands(lowered, storageBytes);
             for (int number = 0; number < stages.size(); number++) {
                 add(stages.get(number), number, sizing);
             }
@@ -84,7 +84,7 @@ final class Phases {
     }
 
     private void add(Stage stage, int number, Sizing sizing) {
-        if (Bands.isBanded(stage)) {
+        if (stage.isBanded()) {
             banded.add(stage);
             return;
         }
@@ -142,11 +142,7 @@ final class Phases {
         Stage stage = phases.get(phase).stage();
         return graph.exclusively(() -> {
             Set<Buffer> read = new HashSet<>(stage.reads());
-            for (Stage band : banded.reversed()) {
-                if (band.writes().stream().map(Write::buffer).anyMatch(read::contains)) {
-                    read.addAll(band.reads());
-                }
-            }
+            bandsOf(stage).forEach(band -> read.addAll(band.reads()));
             Map<Buffer, Operand.Use> uses = new HashMap<>();
             read.forEach(array -> uses.put(array, Operand.Use.READ));
             stage.writes().forEach(write -> uses.put(write.buffer(), Operand.Use.WRITTEN));
@@ -154,6 +150,19 @@ final class Phases {
                     .map(array -> uses.getOrDefault(array, Operand.Use.NONE))
                     .toList();
         });
+    }
+
+    /** The banded stages that a stage reads, directly or not, in their order. */
+    private List<Stage> bandsOf(Stage stage) {
+        Set<Buffer> read = banded.isEmpty() ? new HashSet<>() : stage.reads();
+        List<Stage> bands = new ArrayList<>();
+        for (Stage band : banded.reversed()) {
+            if (band.writes().stream().map(Write::buffer).anyMatch(read::contains)) {
+                bands.addFirst(band);
+                read.addAll(band.reads());
+            }
+        }
+        return bands;
     }
 
     /** What a tile writes, in pieces of a few megabytes. */
@@ -174,11 +183,14 @@ final class Phases {
 
     Schedule schedule(Machine machine, Settings settings, int phase, long tile, List<Storage> storages) {
         return graph.exclusively(() -> {
-            List<Stage> stages = new ArrayList<>(banded);
+            List<Stage> stages = new ArrayList<>(bandsOf(phases.get(phase).stage()));
             stages.add(phases.get(phase).tile(tile));
+            List<Buffer> inputs = new ArrayList<>(arrays);
+            stages.getLast().writes().forEach(write -> inputs.remove(write.buffer()));
             Scheduler scheduler = new Scheduler(machine, settings, storageBytes, arrays, storages);
             return scheduler.inBoxes(
-                    Bands.of(stages, storageBytes, Plan.storageLimit(machine, settings)), lowered.sites());
+                    Passes.inBands(stages, inputs, storageBytes, Plan.storageLimit(machine, settings)),
+                    lowered.sites());
         });
     }
 }

@@ -16,8 +16,8 @@ import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.lower.Lowered;
 import org.tailfold.compiler.lower.Lowering;
+import org.tailfold.compiler.passes.Passes;
 import org.tailfold.compiler.stage.Stage;
-import org.tailfold.compiler.stage.Staging;
 
 /** A formula as stages. Its steps depend on where the arrays are, and are made once for each such placement. */
 public final class Plan implements Executable {
@@ -32,6 +32,7 @@ public final class Plan implements Executable {
     private final Settings settings;
     private final long storageBytes;
     private final Lowered lowered;
+    private final Passes passes;
     private final List<Stage> stages;
     private final List<Buffer> arrays;
     private final Work work;
@@ -50,8 +51,8 @@ public final class Plan implements Executable {
         this.settings = settings;
         this.storageBytes = storageBytes(machine, settings);
         this.lowered = Lowering.of(graph, formula, settings, storageBytes);
-        this.stages = Bands.of(
-                Staging.of(lowered.assignments(), storageBytes), storageBytes, storageLimit(machine, settings));
+        this.passes = Passes.of(lowered, storageBytes, storageLimit(machine, settings));
+        this.stages = passes.stages();
         this.arrays = Stream.concat(lowered.inputs().stream(), lowered.outputs().stream())
                 .toList();
         this.work = Work.total(stages.stream().map(Stage::work).toList());
@@ -111,6 +112,11 @@ public final class Plan implements Executable {
         return graph.exclusively(() -> launches().stream()
                 .map(launch -> machine.source(launch.kernel(), settings.math()))
                 .collect(Collectors.joining("\n")));
+    }
+
+    @Override
+    public String passes() {
+        return graph.exclusively(passes::print);
     }
 
     @Override

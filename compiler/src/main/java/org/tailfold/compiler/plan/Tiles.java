@@ -28,7 +28,7 @@ import org.tailfold.compiler.stage.Stage;
  * Cuts a stage into tiles: boxes of its axes, each a stage of its own that knows which box of each array it touches.
  * Where the reduced index must be cut too, the tiles write partial states, and a last stage merges them in order.
  */
-final class Tiles {
+public final class Tiles {
     /** All are planned before the first runs, and more would not fit the heap. */
     private static final int MOST_TILES = 1 << 17;
 
@@ -40,7 +40,7 @@ final class Tiles {
      * @param remote the arrays that must pass through windows, of this many bytes in all
      * @param limit what keeps them to that, for messages
      */
-    Tiles(Set<Buffer> remote, long tileBytes, String limit) {
+    public Tiles(Set<Buffer> remote, long tileBytes, String limit) {
         this.limit = limit;
         this.remote = remote;
         this.tileBytes = tileBytes;
@@ -66,7 +66,7 @@ final class Tiles {
     }
 
     /** Tiles may be larger than wanted, where cutting them would not shrink their boxes. */
-    List<Stage> asSmallAsHelps(Stage stage) {
+    public List<Stage> asSmallAsHelps(Stage stage) {
         Accumulation folds =
                 stage.accumulation().filter(all -> all.count().isKnown()).orElse(null);
         List<Axis> axes = new ArrayList<>(stage.axes());
@@ -86,7 +86,7 @@ final class Tiles {
     }
 
     /** The box of each remote array that a stage touches. */
-    Map<Buffer, Box> boxes(Stage stage) {
+    public Map<Buffer, Box> boxes(Stage stage) {
         return boxes(places(stage));
     }
 
@@ -184,7 +184,7 @@ final class Tiles {
                 .sum();
     }
 
-    void requireFew(Stage stage, double count) {
+    public void requireFew(Stage stage, double count) {
         if (count > MOST_TILES) {
             throw new Problem(
                     Problem.Kind.MEMORY,

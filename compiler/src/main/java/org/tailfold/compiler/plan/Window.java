@@ -13,8 +13,8 @@ import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Write;
 
 /** A dense buffer that stands in for a box of a larger array. */
-record Window(Buffer buffer, Box box) {
-    static Window of(Buffer array, Box box) {
+public record Window(Buffer buffer, Box box) {
+    public static Window of(Buffer array, Box box) {
         return new Window(
                 new Buffer(
                         array.name(),
@@ -25,7 +25,7 @@ record Window(Buffer buffer, Box box) {
     }
 
     /** The stage, reading and writing these windows in place of their arrays. */
-    static Stage through(Stage stage, Map<Buffer, Window> windows) {
+    public static Stage through(Stage stage, Map<Buffer, Window> windows) {
         Stage reading = stage.withRoots(Walk.rewrite(stage.roots(), node -> {
             Window window = node.head() instanceof Head.Load load ? windows.get(load.buffer()) : null;
             return window == null

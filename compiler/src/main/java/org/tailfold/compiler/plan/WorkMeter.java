@@ -23,12 +23,12 @@ import org.tailfold.compiler.expr.Loading;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.group.Groups;
 import org.tailfold.compiler.lower.FaultSites;
+import org.tailfold.compiler.passes.Passes;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Node;
 import org.tailfold.compiler.stage.Stage;
-import org.tailfold.compiler.stage.Staging;
 
 /**
  * Spends the operations of stages from a run's budget before any of them starts, so kernels need no counter. Where
@@ -176,7 +176,7 @@ public final class WorkMeter {
                 }
             }
             this.steps = itemsOf(
-                    sources, Staging.whole(List.of(Assignment.to(total, List.of(), operations)), storageBytes()));
+                    sources, Passes.whole(List.of(Assignment.to(total, List.of(), operations)), storageBytes()));
         }
 
         double run(List<Storage> storages, Map<Item, Double> charged, Monitor monitor) {

@@ -66,6 +66,11 @@ final class ExactRuns implements Executable {
     }
 
     @Override
+    public String passes() {
+        return quick.passes();
+    }
+
+    @Override
     public String source() {
         return quick.source();
     }

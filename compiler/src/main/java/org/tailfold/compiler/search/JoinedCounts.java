@@ -126,6 +126,11 @@ public final class JoinedCounts implements Executable {
     }
 
     @Override
+    public String passes() {
+        return join(tally -> tally.join().passes(), rest.passes());
+    }
+
+    @Override
     public String source() {
         return join(tally -> tally.join().source(), rest.source());
     }

@@ -1,7 +1,6 @@
 package org.tailfold.compiler.search;
 
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,6 +18,7 @@ import org.tailfold.compiler.formula.Search;
 import org.tailfold.compiler.lower.Lowered;
 import org.tailfold.compiler.lower.LoweredSearch;
 import org.tailfold.compiler.lower.Searches;
+import org.tailfold.compiler.passes.Passes;
 import org.tailfold.compiler.plan.Explanation;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.Machine;
@@ -29,10 +29,7 @@ import org.tailfold.compiler.plan.Scheduler;
 import org.tailfold.compiler.plan.Tasks;
 import org.tailfold.compiler.plan.WorkMeter;
 import org.tailfold.compiler.plan.Workbench;
-import org.tailfold.compiler.stage.Assignment;
-import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Stage;
-import org.tailfold.compiler.stage.Staging;
 import org.tailfold.compiler.stage.Write;
 
 /** A search for inputs of given layouts: stages that store what it reads, and one kernel that runs over tile after tile. */
@@ -49,6 +46,7 @@ final class SearchKernels {
     private final Machine machine;
     private final Settings settings;
     private final Workbench workbench;
+    private final Passes passes;
     private final LoweredSearch lowered;
     private final Sweep sweep;
     private final Hits hits;
@@ -71,22 +69,20 @@ final class SearchKernels {
         this.hits = hits;
         long storageBytes = Plan.storageBytes(machine, settings);
         this.workbench = Workbench.of(machine, settings, Set.of(), storageBytes);
-        List<Assignment> assignments = new ArrayList<>();
-        LoweredSearch boxed = new Searches(graph, search, settings.math(), storageBytes)
+        Passes boxed = new Searches(graph, search, settings.math(), storageBytes)
                 .asEquations()
-                .map(each -> separated(each, assignments))
+                .map(each -> Passes.of(each, storageBytes))
                 .orElse(null);
-        JoinSides sides = boxed == null ? null : JoinSides.of(boxed, mostTabled).orElse(null);
-        if (boxed != null && sides != null) {
-            this.lowered = boxed;
-            this.sweep = new Join(boxed, sides, machine.lanes(), hits);
-        } else {
-            assignments.clear();
-            this.lowered = separated(new Searches(graph, search, settings.math(), storageBytes).asLoops(), assignments);
-            this.sweep = EveryPoint.of(lowered, machine.lanes(), hits);
-        }
-        assignments.addAll(sweep.tables());
-        this.stages = Staging.whole(assignments, storageBytes);
+        JoinSides sides =
+                boxed == null ? null : JoinSides.of(boxed.search(), mostTabled).orElse(null);
+        this.passes = boxed != null && sides != null
+                ? boxed
+                : Passes.of(new Searches(graph, search, settings.math(), storageBytes).asLoops(), storageBytes);
+        this.lowered = passes.search();
+        this.sweep = sides != null
+                ? new Join(lowered, sides, machine.lanes(), hits)
+                : EveryPoint.of(lowered, machine.lanes(), hits);
+        this.stages = passes.withTables(sweep.tables()).stages();
         this.workload = new Workload(graph, sweep);
         double operationsPerRow = workload.longestRow() * sweep.operationsPerTest();
         double inTime = Long.getLong("tailfold.tile.operations", (long)
@@ -95,29 +91,6 @@ final class SearchKernels {
         long fewestRows = Math.max(1, machine.enoughTasks() / sweep.lanes());
         this.tileRows = Math.min(Math.max(1, sweep.rows()), Math.clamp((long) inTime, fewestRows, 1 << 28));
         this.launch = kernel(search.name(), operationsPerRow);
-    }
-
-    /** Has earlier stages work out the reducers that the search's points share. */
-    private LoweredSearch separated(LoweredSearch search, List<Assignment> assignments) {
-        assignments.addAll(search.around().assignments());
-        List<Expr> roots = new ArrayList<>(List.of(search.test(), search.fault()));
-        search.axes().forEach(axis -> roots.add(axis.count()));
-        Iterator<Expr> next = Staging.withFoldsSeparated(roots, search.axes(), workbench.storageBytes(), assignments)
-                .iterator();
-        Expr test = next.next();
-        Expr fault = next.next();
-        List<Axis> axes = search.axes().stream()
-                .map(axis -> new Axis(axis.index(), next.next()))
-                .toList();
-        return new LoweredSearch(
-                search.around(),
-                axes,
-                search.row(),
-                test,
-                fault,
-                search.rangeFaults(),
-                search.equations(),
-                search.starts());
     }
 
     private Launch kernel(String name, double operationsPerRow) {
@@ -209,6 +182,10 @@ final class SearchKernels {
 
     String explain() {
         return graph.exclusively(() -> Explanation.of(around().notes(), launches(), machine.facts()));
+    }
+
+    String passes() {
+        return graph.exclusively(passes::print);
     }
 
     String source() {

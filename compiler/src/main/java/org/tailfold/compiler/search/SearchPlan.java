@@ -140,6 +140,11 @@ public final class SearchPlan implements Searcher {
     }
 
     @Override
+    public String passes() {
+        return kernels(usual).passes();
+    }
+
+    @Override
     public String source() {
         return kernels(usual).source();
     }

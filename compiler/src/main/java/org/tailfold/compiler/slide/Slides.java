@@ -13,6 +13,7 @@ import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Folding;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.passes.Passes;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.reduce.Merging;
 import org.tailfold.compiler.reduce.Partial;
@@ -21,7 +22,6 @@ import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Sliding;
 import org.tailfold.compiler.stage.Stage;
-import org.tailfold.compiler.stage.Staging;
 import org.tailfold.compiler.stage.Traffic;
 
 /**
@@ -100,7 +100,7 @@ public final class Slides {
         } else {
             last = List.of(kernels.launch(totals(stretch, growth < 0)));
         }
-        return Stream.concat(inTurn(Staging.whole(earlier, storageBytes)).stream(), last.stream())
+        return Stream.concat(inTurn(Passes.whole(earlier, storageBytes)).stream(), last.stream())
                 .toList();
     }
 

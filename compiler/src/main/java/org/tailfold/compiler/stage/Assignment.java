@@ -1,9 +1,11 @@
 package org.tailfold.compiler.stage;
 
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Walk;
 
 /**
  * A value for every point of some axes.
@@ -23,7 +25,11 @@ public record Assignment(String name, @Nullable Buffer target, List<Axis> axes, 
         return new Assignment(name, target, newAxes, newValue);
     }
 
-    boolean isBanded() {
+    public Set<Buffer> reads() {
+        return Walk.buffers(List.of(value));
+    }
+
+    public boolean isBanded() {
         return target != null && target.role() == Buffer.Role.BANDED;
     }
 }

@@ -36,7 +36,7 @@ public record Grouping(Axis axis, Expr equality, Expr bin) {
                         .allMatch(fold -> Conditions.conjuncts(fold.filter()).contains(grouping.equality)));
     }
 
-    static Optional<Grouping> of(Folding fold, List<Axis> axes) {
+    public static Optional<Grouping> of(Folding fold, List<Axis> axes) {
         if (!fold.count().isKnown() || fold.count().value().bits() < FEWEST_TERMS) {
             return Optional.empty();
         }

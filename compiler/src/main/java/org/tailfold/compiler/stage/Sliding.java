@@ -141,7 +141,7 @@ public record Sliding(Variable index, long hop, long dilation, boolean isReverse
     }
 
     /** The position of the fold's own term. */
-    Expr position(Folding fold) {
+    public Expr position(Folding fold) {
         Graph graph = fold.index().graph();
         Expr start = graph.of(index).times(hop <= 1 ? graph.integer(hop) : graph.argument("hop", hop));
         return start.plus(isReversed ? unclamped(fold.count()).minus(1).minus(fold.index()) : fold.index());

@@ -2,13 +2,11 @@ package org.tailfold.compiler.stage;
 
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.backend.Executable;
@@ -33,6 +31,11 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
 
     public Graph graph() {
         return fault.graph();
+    }
+
+    /** Whether its arrays are too large to store. */
+    public boolean isBanded() {
+        return !writes.isEmpty() && writes.getFirst().buffer().role() == Buffer.Role.BANDED;
     }
 
     public long points() {
@@ -79,7 +82,7 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
     }
 
     public Set<Buffer> reads() {
-        return loads().stream().map(Loading::buffer).collect(Collectors.toCollection(LinkedHashSet::new));
+        return Walk.buffers(roots());
     }
 
     /** An estimate that counts each element once, as a perfect cache would. */

@@ -1,4 +1,4 @@
-/** Stages: one pass over an index space, and the rewrites that make and cut them. Nothing here knows a device. */
+/** Stages: one pass over an index space, and what can be told of its folds. Nothing here knows a device. */
 @NullMarked
 package org.tailfold.compiler.stage;
 

@@ -1,4 +1,4 @@
-package org.tailfold.compiler.stage;
+package org.tailfold.compiler.passes;
 
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,6 +14,11 @@ import org.tailfold.compiler.expr.Folding;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.stage.Assignment;
+import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Contraction;
+import org.tailfold.compiler.stage.Sliding;
+import org.tailfold.compiler.stage.Traffic;
 
 /**
  * Gives folds assignments of their own, until each assignment's outer folds can share one pass. A fold that does not
@@ -42,27 +47,20 @@ final class SeparateFolds {
         this.storageBytes = storageBytes;
     }
 
-    static List<Assignment> in(List<Assignment> assignments, long storageBytes, boolean mayBand) {
-        SeparateFolds pass = new SeparateFolds(storageBytes, mayBand);
-        for (Assignment assignment : assignments) {
+    static Program in(Program program, Passes.Limits limits) {
+        SeparateFolds pass = new SeparateFolds(limits.storageBytes(), limits.mayBand());
+        for (Assignment assignment : program.assignments()) {
             if (Axis.points(assignment.axes()) > 0) {
-                Expr value = UnrollShortFolds.in(assignment.value());
-                pass.add(assignment.with(
-                        assignment.axes(),
-                        value.hasFold()
-                                ? Walk.rewrite(List.of(value), SlidePlaces::rule)
-                                        .getFirst()
-                                : value));
+                pass.add(assignment);
             }
         }
-        return pass.separated;
+        return program.withAssignments(pass.separated);
     }
 
     /** For values at every point of some axes that no stage computes. The folds' assignments are added to the list. */
     static List<Expr> from(List<Expr> roots, List<Axis> around, long storageBytes, List<Assignment> assignments) {
         SeparateFolds pass = new SeparateFolds(storageBytes, false);
-        List<Expr> rest =
-                pass.allSeparated(roots.stream().map(UnrollShortFolds::in).toList(), "test", around);
+        List<Expr> rest = pass.allSeparated(roots, "test", around);
         assignments.addAll(pass.separated);
         return rest;
     }
@@ -76,7 +74,7 @@ final class SeparateFolds {
         for (Expr fold : Walk.outermostFolds(value)) {
             Folding folding = Folding.of(fold);
             boolean shares = kept.isEmpty()
-                    || (kept.size() < MOST_SHARED && FuseAssignments.share(kept.getFirst(), folding, axes));
+                    || (kept.size() < MOST_SHARED && FuseIntoStages.share(kept.getFirst(), folding, axes));
             if (mayKeep && !folding.staysLoop() && shares && usesAll(fold, axes) && !loads.containsKey(fold)) {
                 kept.add(folding);
                 replacements.put(fold, asOuterFold(fold, assignment.name(), axes));

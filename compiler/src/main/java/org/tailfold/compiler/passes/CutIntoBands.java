@@ -1,4 +1,4 @@
-package org.tailfold.compiler.plan;
+package org.tailfold.compiler.passes;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -9,38 +9,33 @@ import java.util.Map;
 import java.util.Objects;
 import org.tailfold.compiler.data.Box;
 import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.plan.Tiles;
+import org.tailfold.compiler.plan.Window;
 import org.tailfold.compiler.stage.Stage;
 
 /**
  * Does without an intermediate array that is too large to store. Each stage that reads it is cut into tiles, and
  * before each tile, the stage that defines the array works out just the box that the tile reads.
  */
-final class Bands {
-    private final long storageBytes;
-    private final String limit;
+final class CutIntoBands {
+    private final Passes.Limits limits;
     private final Map<Buffer, Stage> producers = new LinkedHashMap<>();
     private final List<Stage> banded = new ArrayList<>();
 
-    private Bands(long storageBytes, String limit) {
-        this.limit = limit;
-        this.storageBytes = storageBytes;
+    private CutIntoBands(Passes.Limits limits) {
+        this.limits = limits;
     }
 
-    /** @param limit what bounds the storage, for messages */
-    static List<Stage> of(List<Stage> stages, long storageBytes, String limit) {
-        Bands bands = new Bands(storageBytes, limit);
-        for (Stage stage : stages) {
-            if (isBanded(stage)) {
+    static Program in(Program program, Passes.Limits limits) {
+        CutIntoBands bands = new CutIntoBands(limits);
+        for (Stage stage : program.stages()) {
+            if (stage.isBanded()) {
                 stage.writes().forEach(write -> bands.producers.put(write.buffer(), stage));
             } else {
                 bands.add(stage);
             }
         }
-        return bands.banded;
-    }
-
-    static boolean isBanded(Stage stage) {
-        return !stage.writes().isEmpty() && stage.writes().getFirst().buffer().role() == Buffer.Role.BANDED;
+        return program.withStages(bands.banded);
     }
 
     private void add(Stage stage) {
@@ -48,7 +43,7 @@ final class Bands {
             banded.add(stage);
             return;
         }
-        Tiles tiles = new Tiles(producers.keySet(), storageBytes / 4, limit);
+        Tiles tiles = new Tiles(producers.keySet(), limits.storageBytes() / 4, limits.cause());
         for (Stage tile : tiles.asSmallAsHelps(stage)) {
             tiles.requireFew(stage, banded.size());
             Map<Stage, Box> needed = new LinkedHashMap<>();

@@ -1,4 +1,4 @@
-package org.tailfold.compiler.stage;
+package org.tailfold.compiler.passes;
 
 import java.util.List;
 import java.util.Optional;
@@ -7,12 +7,17 @@ import org.tailfold.compiler.expr.Folding;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.reduce.ExtremePlace;
+import org.tailfold.compiler.stage.Sliding;
 
 /** Makes an argmin over {@code x[t + k]} find {@code t + k}, which slides with the window, and subtract t afterwards. */
 final class SlidePlaces {
     private SlidePlaces() {}
 
-    static Expr rule(Expr node) {
+    static Program in(Program program) {
+        return program.withFoldsRewritten(SlidePlaces::rule);
+    }
+
+    private static Expr rule(Expr node) {
         if (!Walk.isFold(node) || !(Folding.of(node).reducer() instanceof ExtremePlace reducer)) {
             return node;
         }

@@ -1,9 +1,10 @@
-package org.tailfold.compiler.stage;
+package org.tailfold.compiler.passes;
 
 import java.util.List;
 import java.util.Objects;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.stage.Accumulation;
 
 /** Writes out a fold of a few terms, such as a sum over three coordinates, wherever it is done many times. */
 final class UnrollShortFolds {
@@ -11,6 +12,10 @@ final class UnrollShortFolds {
     private static final int MOST_NODES = 400;
 
     private UnrollShortFolds() {}
+
+    static Program in(Program program) {
+        return program.withFoldsRewritten(UnrollShortFolds::unrolled);
+    }
 
     static Expr in(Expr value) {
         return value.hasFold()

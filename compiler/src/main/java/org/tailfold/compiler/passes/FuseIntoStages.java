@@ -1,15 +1,12 @@
-package org.tailfold.compiler.stage;
+package org.tailfold.compiler.passes;
 
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
@@ -17,9 +14,17 @@ import org.tailfold.compiler.expr.Folding;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Loading;
 import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.Assignment;
+import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Grouping;
+import org.tailfold.compiler.stage.Sliding;
+import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.Traffic;
+import org.tailfold.compiler.stage.Write;
 
 /** Gathers assignments over the same ranges, which do not read each other, into stages that share one pass. */
-final class FuseAssignments {
+final class FuseIntoStages {
     // More would spill a GPU thread's registers, or pass the limit on a kernel's parameters.
     private static final int MOST_SLOTS = 32;
     private static final int MOST_BUFFERS = 40;
@@ -51,38 +56,19 @@ final class FuseAssignments {
         return Pass.of(a, axes).equals(Pass.of(b, axes));
     }
 
-    static List<Stage> in(List<Assignment> assignments, Predicate<Buffer> isWanted) {
-        FuseAssignments pass = new FuseAssignments();
-        needed(assignments, isWanted).forEach(pass::add);
-        return pass.stages.entrySet().stream()
+    static Program in(Program program) {
+        FuseIntoStages pass = new FuseIntoStages();
+        program.assignments().forEach(pass::add);
+        return program.withStages(pass.stages.entrySet().stream()
                 .sorted(Comparator.comparingInt(entry -> entry.getKey().level))
                 .flatMap(entry -> entry.getValue().stream())
-                .toList();
-    }
-
-    private static List<Assignment> needed(List<Assignment> assignments, Predicate<Buffer> isWanted) {
-        Set<Buffer> read = new HashSet<>();
-        List<Assignment> needed = new ArrayList<>();
-        for (Assignment assignment : assignments.reversed()) {
-            Buffer target = assignment.target();
-            if (target == null ? !assignment.value().isConstant(0) : isWanted.test(target) || read.contains(target)) {
-                needed.add(assignment);
-                read.addAll(reads(assignment));
-            }
-        }
-        return needed.reversed();
-    }
-
-    private static List<Buffer> reads(Assignment assignment) {
-        return Walk.loads(List.of(assignment.value())).stream()
-                .map(load -> Loading.of(load).buffer())
-                .toList();
+                .toList());
     }
 
     private void add(Assignment assignment) {
         Graph graph = assignment.value().graph();
         int level = 1
-                + reads(assignment).stream()
+                + assignment.reads().stream()
                         .mapToInt(buffer -> levels.getOrDefault(buffer, 0))
                         .max()
                         .orElse(0);
