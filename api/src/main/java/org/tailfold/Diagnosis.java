@@ -25,6 +25,7 @@ record Diagnosis(String message, String reason, int line, int column) {
             case FORMULA -> new FormulaException(diagnosis);
             case INPUT -> new InputException(diagnosis);
             case DATA -> new DataException(diagnosis);
+            case GUARD -> throw new IllegalStateException("a fast plan had no plain one to fall back on", problem);
             case NO_DEVICE -> new NoDeviceException(diagnosis);
             case DEVICE_FAILURE -> new DeviceFailureException(diagnosis);
             case MEMORY -> new MemoryException(diagnosis);

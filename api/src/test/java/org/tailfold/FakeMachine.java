@@ -13,6 +13,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import org.junit.jupiter.params.provider.Arguments;
 import org.tailfold.compiler.backend.Backend;
 import org.tailfold.compiler.backend.DeviceFacts;
 import org.tailfold.compiler.backend.DeviceHeap;
@@ -246,7 +247,7 @@ final class FakeMachine implements Backends {
 
         /** Like a real back end, it touches the memory on another thread than the caller's. */
         @Override
-        public void run(Arguments arguments, Monitor monitor) {
+        public void run(Arguments arguments, Journal journal, Monitor monitor) {
             running.incrementAndGet();
             try {
                 beforeRun.accept(monitor);

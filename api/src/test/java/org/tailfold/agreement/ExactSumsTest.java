@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +14,7 @@ import java.util.Random;
 import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 import org.tailfold.Engine;
@@ -92,6 +95,40 @@ class ExactSumsTest {
             assertThatThrownBy(() -> run(engine, "r = x[int(7 * sum(i: x[i]))]", values, false))
                     .hasMessageContaining("7");
         });
+    }
+
+    /** The read in f is met before the sum is, and a checkpoint's first tile meets it before the sum's tile runs. */
+    @Test
+    void aFaultThatFollowsFromADoubtIsNeverReported(@TempDir Path folder) {
+        float[] values = new float[5 * 40];
+        System.arraycopy(new float[] {1e30f, 1, 1e-30f, 0x1p-24f, -1e30f}, 0, values, values.length - 5, 5);
+        Program program = Program.compile("""
+                let f[n in 0..<2] = x[len(x) - 5 + n]
+                a = f[int(x[0])]
+                let w[t in 0..<40] = sum(i in 0..<5: x[5 * t + i])
+                s[t in 0..<40] = w[t] + 0 * w[39 - t]
+                r[t in 0..<40] = f[where(t == 0, 9 - 8 * int(2^23 * (s[39 - t] - 1)), 1)]
+                """);
+        Map<String, Tensor> x = Map.of("x", Tensor.of(values));
+        Engines.with("cpu tile.operations=500", Options.defaults().withMath(MathMode.EXACT), engine -> {
+            try (Results whole = engine.run(program, x);
+                    Results inTiles = engine.run(program, x, Map.of(), folder.resolve("checkpoint"))) {
+                assertThat(whole.get("r").toDoubleArray()).containsOnly(1);
+                assertThat(inTiles.get("r").toDoubleArray()).containsOnly(1);
+            }
+        });
+    }
+
+    @Test
+    void aFaultWithNoRealSumIsNotMetTwice(@TempDir Path folder) {
+        Path file = folder.resolve("checkpoint");
+        Map<String, Tensor> x = Map.of("x", Tensor.of(new long[] {0, 7}));
+        Engines.with(
+                "cpu",
+                Options.defaults().withMath(MathMode.EXACT),
+                engine -> assertThatThrownBy(() -> engine.run(Program.compile("r[i] = x[x[i]]"), x, Map.of(), file))
+                        .hasMessageContaining("7"));
+        assertThat(file).content(StandardCharsets.ISO_8859_1).contains("storage").doesNotContain("by digits");
     }
 
     /** Ordinary values; then those that cancel, tie, overflow, are subnormal, or are not finite. */

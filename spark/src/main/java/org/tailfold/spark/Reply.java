@@ -18,7 +18,7 @@ record Reply<R>(@Nullable R result, @Nullable Problem fault) implements Serializ
         } catch (Problem problem) {
             return switch (problem.kind()) {
                 case DEVICE_FAILURE -> throw problem;
-                case FORMULA, DATA, WORK -> new Reply<>(null, problem);
+                case FORMULA, DATA, GUARD, WORK -> new Reply<>(null, problem);
                 case INPUT, NO_DEVICE, MEMORY -> here(problem.kind(), problem);
             };
         }

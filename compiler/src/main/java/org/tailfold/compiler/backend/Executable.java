@@ -5,18 +5,21 @@ import java.util.List;
 /** A planned formula. It may run many times, and on several threads at once. */
 public interface Executable {
     /** Returns when the outputs are complete. After an exception, nothing touches the arguments any more. */
-    void run(Arguments arguments, Monitor monitor);
+    default void run(Arguments arguments, Monitor monitor) {
+        run(arguments, Journal.NONE, monitor);
+    }
 
     /** Skips the tiles that the journal has, and records the others there. A back end with no tiles records nothing. */
-    default void run(Arguments arguments, Journal journal, Monitor monitor) {
-        run(arguments, monitor);
-    }
+    void run(Arguments arguments, Journal journal, Monitor monitor);
 
     /**
      * The median seconds that one run takes on the device, over runs that cycle through the arguments. On a GPU all
-     * arguments must be resident, and the host's share of a launch is left out.
+     * arguments must be resident, and the host's share of a launch is left out. Where the host takes part, it is by the
+     * host's clock.
      */
-    double time(List<Arguments> rotation);
+    default double time(List<Arguments> rotation) {
+        return Stopwatch.medianSeconds(run -> run(rotation.get(run % rotation.size()), Monitor.NONE));
+    }
 
     /** The plan and its reasons, for people. */
     String explain();

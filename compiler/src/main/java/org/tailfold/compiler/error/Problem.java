@@ -15,6 +15,8 @@ public final class Problem extends RuntimeException {
         INPUT,
         /** A value is at fault: a read outside an array, an overflow, a division by zero. */
         DATA,
+        /** A fast plan's test has failed. The plain plan takes over, so no user sees it. */
+        GUARD,
         /** The device, or a library that it needs, is missing or unfit. */
         NO_DEVICE,
         /** A driver call failed. */

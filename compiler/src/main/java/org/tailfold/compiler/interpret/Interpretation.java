@@ -3,6 +3,7 @@ package org.tailfold.compiler.interpret;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import org.tailfold.compiler.backend.Executable;
+import org.tailfold.compiler.backend.Journal;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.data.Elements;
@@ -32,7 +33,7 @@ final class Interpretation implements Executable {
     }
 
     @Override
-    public void run(Arguments arguments, Monitor monitor) {
+    public void run(Arguments arguments, Journal journal, Monitor monitor) {
         Evaluator evaluator = new Evaluator(hostMemory(arguments.inputs()), monitor);
         List<MemorySegment> memories = hostMemory(arguments.outputs());
         DeepStack.call(depth, () -> {

@@ -1,9 +1,9 @@
 package org.tailfold.compiler.lower;
 
 import java.util.List;
+import org.tailfold.compiler.backend.Guard;
 import org.tailfold.compiler.backend.MathMode;
 import org.tailfold.compiler.data.Type;
-import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.error.Span;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
@@ -11,7 +11,7 @@ import org.tailfold.compiler.reduce.BoundedSum;
 import org.tailfold.compiler.reduce.DigitSum;
 import org.tailfold.compiler.reduce.RealSum;
 
-/** Correctly rounded sums: the quick way, which fails where it is in doubt, and the way that a run then takes. */
+/** Correctly rounded sums: the fast way, whose guard fails where it is in doubt, and the way that a run then takes. */
 record ExactSums(Context context, Loops loops, Expr filter, Span span) {
     Checked of(Expr term, Type result) {
         return context.math() == MathMode.EXACT ? bounded(term, result) : Checked.safe(byDigits(term, result));
@@ -19,12 +19,7 @@ record ExactSums(Context context, Loops loops, Expr filter, Span span) {
 
     private Checked bounded(Expr term, Type result) {
         List<Expr> results = loops.fold(new BoundedSum(term.type(), result), filter, List.of(term));
-        return new Checked(
-                results.getFirst(),
-                context.sites()
-                        .when(
-                                results.getLast(),
-                                () -> new Problem(Problem.Kind.DATA, "this sum's rounding is in doubt", span)));
+        return new Checked(results.getFirst(), context.sites().unless(Guard.SUMS_ARE_CERTAIN, results.getLast(), span));
     }
 
     private Expr byDigits(Expr term, Type result) {

@@ -72,20 +72,24 @@ public final class Plan implements Executable {
     }
 
     @Override
-    public void run(Arguments arguments, Monitor monitor) {
-        run(arguments, Journal.NONE, monitor);
-    }
-
-    @Override
     public void run(Arguments arguments, Journal journal, Monitor monitor) {
         List<Storage> storages = storages(arguments);
         if (monitor.budget().isLimited()) {
-            meter.charge(storages, monitor);
+            inParts(() -> meter.charge(storages, monitor));
         }
         if (journal.equals(Journal.NONE) && settings.crew() == null) {
             schedule(storages).run(storages, monitor);
         } else {
-            new TiledRun(machine, formula, settings, storages, journal).run(monitor);
+            inParts(() -> new TiledRun(machine, formula, settings, storages, journal).run(monitor));
+        }
+    }
+
+    /** For work that reports a fault before all stages have run. */
+    private void inParts(Runnable work) {
+        try {
+            work.run();
+        } catch (Problem problem) {
+            throw lowered.sites().ofStoppedRun(problem);
         }
     }
 

@@ -1,11 +1,13 @@
 package org.tailfold.compiler.planner;
 
 import org.tailfold.compiler.backend.Executable;
+import org.tailfold.compiler.backend.Guard;
 import org.tailfold.compiler.backend.MathMode;
 import org.tailfold.compiler.backend.Searcher;
 import org.tailfold.compiler.backend.Settings;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Search;
+import org.tailfold.compiler.plan.Guarded;
 import org.tailfold.compiler.plan.Machine;
 import org.tailfold.compiler.search.JoinedCounts;
 import org.tailfold.compiler.search.SearchPlan;
@@ -15,10 +17,10 @@ public final class Planner {
     private Planner() {}
 
     public static Executable plan(Machine machine, Formula formula, Settings settings) {
-        Executable quick = JoinedCounts.orPlain(machine, formula, settings);
+        Executable fast = JoinedCounts.orPlain(machine, formula, settings);
         return settings.math() == MathMode.EXACT
-                ? new ExactRuns(quick, () -> JoinedCounts.orPlain(machine, formula, settings.withoutDoubt()))
-                : quick;
+                ? new Guarded(fast, Guard.SUMS_ARE_CERTAIN, () -> JoinedCounts.orPlain(machine, formula, settings.withoutDoubt()))
+                : fast;
     }
 
     /** A search cannot take back the hits that it has passed on. */

@@ -1,10 +1,11 @@
 package org.tailfold.compiler.search;
 
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -13,7 +14,6 @@ import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.backend.Journal;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Settings;
-import org.tailfold.compiler.backend.Stopwatch;
 import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.data.Element;
 import org.tailfold.compiler.data.Layout;
@@ -32,12 +32,12 @@ public final class JoinedCounts implements Executable {
     /** Below this, a plain pass is over before a join's kernels are compiled. */
     private static final double FEWEST_OPERATIONS = 1e9;
 
-    private final Machine machine;
-    private final List<Tally> tallies;
+    /** Each fills an array, which the rest reads as an input. */
+    private final Map<Input, Executable> tallies;
+
     private final Plan rest;
 
-    private JoinedCounts(Machine machine, List<Tally> tallies, Plan rest) {
-        this.machine = machine;
+    private JoinedCounts(Map<Input, Executable> tallies, Plan rest) {
         this.tallies = tallies;
         this.rest = rest;
     }
@@ -59,7 +59,7 @@ public final class JoinedCounts implements Executable {
 
     private static @Nullable JoinedCounts joined(
             Machine machine, Formula formula, Settings settings, boolean isForced) {
-        List<Tally> tallies = new ArrayList<>();
+        Map<Input, Executable> tallies = new LinkedHashMap<>();
         List<Input> inputs = new ArrayList<>(formula.inputs());
         IdentityHashMap<Term, Term> reads = new IdentityHashMap<>();
         for (Count count : Count.allIn(formula)) {
@@ -77,19 +77,14 @@ public final class JoinedCounts implements Executable {
                 if (isForced || saves(join.work(), plain)) {
                     inputs.add(new Input(inputs.size(), count.name() + "_count", layout));
                     reads.put(count.reduce(), count.readFrom(inputs.getLast()));
-                    tallies.add(new Tally(inputs.getLast(), count.axes(), count.needsOneHit(), join, plain));
+                    tallies.put(inputs.getLast(), Tally.orPlain(count, join, plain, machine.facts()));
                 }
             }
         }
         return tallies.isEmpty()
                 ? null
                 : new JoinedCounts(
-                        machine, tallies, Plan.of(machine, Excerpt.replacing(formula, reads, inputs), settings));
-    }
-
-    @Override
-    public void run(Arguments arguments, Monitor monitor) {
-        run(arguments, Journal.NONE, monitor);
+                        tallies, Plan.of(machine, Excerpt.replacing(formula, reads, inputs), settings));
     }
 
     @Override
@@ -98,13 +93,16 @@ public final class JoinedCounts implements Executable {
             List<Storage> inputs = new ArrayList<>(arguments.inputs());
             double total = work().operations();
             double done = 0;
-            for (Tally tally : tallies) {
-                MemorySegment counts = arena.allocate(tally.array().layout().denseBytes(), Long.BYTES);
-                double share = tally.join().work().operations() / total;
-                Journal own = journal.within(
-                        "count " + tally.array().number() + " " + tally.array().name());
-                tally.fill(counts, arguments.inputs(), machine.facts(), own, monitor.share(done, share));
-                inputs.add(new Storage.Host(counts));
+            for (Map.Entry<Input, Executable> tally : tallies.entrySet()) {
+                Input array = tally.getKey();
+                Storage counts = new Storage.Host(arena.allocate(array.layout().denseBytes(), Long.BYTES));
+                double share = tally.getValue().work().operations() / total;
+                tally.getValue()
+                        .run(
+                                new Arguments(arguments.inputs(), List.of(counts)),
+                                journal.within("count " + array.number() + " " + array.name()),
+                                monitor.share(done, share));
+                inputs.add(counts);
                 done += share;
             }
             rest.run(
@@ -114,35 +112,31 @@ public final class JoinedCounts implements Executable {
         }
     }
 
-    /** By the host's clock, since the host takes part. */
-    @Override
-    public double time(List<Arguments> rotation) {
-        return Stopwatch.medianSeconds(run -> run(rotation.get(run % rotation.size()), Monitor.NONE));
-    }
-
     @Override
     public String explain() {
-        return join(tally -> tally.join().explain(), rest.explain());
+        return join(Executable::explain);
     }
 
     @Override
     public String passes() {
-        return join(tally -> tally.join().passes(), rest.passes());
+        return join(Executable::passes);
     }
 
     @Override
     public String source() {
-        return join(tally -> tally.join().source(), rest.source());
+        return join(Executable::source);
     }
 
-    private String join(Function<Tally, String> ofTally, String ofRest) {
-        return Stream.concat(tallies.stream().map(ofTally), Stream.of(ofRest)).collect(Collectors.joining("\n"));
+    private String join(Function<Executable, String> text) {
+        return parts().map(text).collect(Collectors.joining("\n"));
+    }
+
+    private Stream<Executable> parts() {
+        return Stream.concat(tallies.values().stream(), Stream.of(rest));
     }
 
     @Override
     public Work work() {
-        return Work.total(
-                Stream.concat(tallies.stream().map(tally -> tally.join().work()), Stream.of(rest.work()))
-                        .toList());
+        return Work.total(parts().map(Executable::work).toList());
     }
 }
