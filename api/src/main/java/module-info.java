@@ -10,6 +10,6 @@ module org.tailfold {
     requires static transitive org.jspecify;
 
     exports org.tailfold;
-    exports org.tailfold.tiles to
+    exports org.tailfold.tasks to
             org.tailfold.spark;
 }

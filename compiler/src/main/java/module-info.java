@@ -14,9 +14,6 @@ module org.tailfold.compiler {
     exports org.tailfold.compiler.codegen to
             org.tailfold.cpu,
             org.tailfold.gpu;
-    exports org.tailfold.compiler.crew to
-            org.tailfold,
-            org.tailfold.spark;
     exports org.tailfold.compiler.data to
             org.tailfold,
             org.tailfold.cpu,
@@ -76,6 +73,11 @@ module org.tailfold.compiler {
             org.tailfold,
             org.tailfold.cpu,
             org.tailfold.gpu;
+    exports org.tailfold.compiler.runtime to
+            org.tailfold,
+            org.tailfold.cpu,
+            org.tailfold.gpu,
+            org.tailfold.spark;
     exports org.tailfold.compiler.schedule to
             org.tailfold.cpu,
             org.tailfold.gpu;

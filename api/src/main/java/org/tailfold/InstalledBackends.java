@@ -4,9 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.tailfold.compiler.backend.Backend;
 import org.tailfold.compiler.backend.Closing;
-import org.tailfold.compiler.crew.Leader;
-import org.tailfold.compiler.crew.LocalCrew;
 import org.tailfold.compiler.interpret.ReferenceBackend;
+import org.tailfold.compiler.runtime.Leader;
+import org.tailfold.compiler.runtime.LocalPool;
 import org.tailfold.cpu.CpuBackend;
 import org.tailfold.gpu.GpuBackend;
 import org.tailfold.gpu.cuda.Cuda;
@@ -50,7 +50,7 @@ class InstalledBackends implements Backends {
             devices.forEach(device -> opened.add(open(device, options)));
             return new Leader(
                     opened,
-                    new LocalCrew(opened.stream()
+                    new LocalPool(opened.stream()
                             .map(each -> each.asMember().orElseThrow())
                             .toList()));
         } catch (RuntimeException | Error failure) {

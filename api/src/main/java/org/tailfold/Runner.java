@@ -17,12 +17,12 @@ import org.tailfold.compiler.check.Bindings;
 import org.tailfold.compiler.check.CheckedScript;
 import org.tailfold.compiler.check.Checker;
 import org.tailfold.compiler.check.Resolver;
-import org.tailfold.compiler.crew.Leader;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Input;
 import org.tailfold.compiler.formula.Search;
+import org.tailfold.compiler.runtime.Leader;
 
 /** Takes a call through its steps: check, choose a device, plan, allocate, run. A warm run builds no text. */
 final class Runner {
@@ -250,7 +250,7 @@ final class Runner {
         if (device.backend() instanceof Leader leader) {
             throw new Problem(
                     Problem.Kind.INPUT,
-                    "only one device can be timed, not " + leader.crew().name());
+                    "only one device can be timed, not " + leader.pool().name());
         }
         if (device.id().isGpu() && !(areResident(arguments.inputs()) && areResident(arguments.outputs()))) {
             throw new Problem(Problem.Kind.INPUT, "to be timed on " + device.id() + ", all tensors must be resident");

@@ -12,35 +12,35 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.tailfold.compiler.backend.Crew;
 import org.tailfold.compiler.backend.Executable;
+import org.tailfold.compiler.backend.Job;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Operand;
-import org.tailfold.compiler.backend.Round;
 import org.tailfold.compiler.backend.Storage;
-import org.tailfold.compiler.backend.Tile;
-import org.tailfold.compiler.crew.Packing;
-import org.tailfold.compiler.crew.RemoteHand;
+import org.tailfold.compiler.backend.Task;
+import org.tailfold.compiler.backend.WorkerPool;
+import org.tailfold.compiler.runtime.Packing;
+import org.tailfold.compiler.runtime.RemoteWorker;
 
-/** A crew that shares nothing with its leader but bytes, as a cluster's does. It cuts all work, and takes tiles backwards. */
-record Couriers(List<Crew.Member> members, AtomicInteger tilesRun) implements Crew {
+/** A pool that shares nothing with its leader but bytes, as a cluster's does. It cuts all work, and takes tasks backwards. */
+record Couriers(List<WorkerPool.Member> members, AtomicInteger tasksRun) implements WorkerPool {
     @Override
     public String name() {
         return "couriers";
     }
 
     @Override
-    public Executable.Work tileWork() {
-        return members.getFirst().tileWork();
+    public Executable.Work taskWork() {
+        return members.getFirst().taskWork();
     }
 
     @Override
-    public double tilesFor(Executable.Work work) {
+    public double tasksFor(Executable.Work work) {
         return 3;
     }
 
     @Override
-    public Shift open(Round round, List<Operand> operands) {
+    public Session open(Job job, List<Operand> operands) {
         Map<Integer, Storage> read = new HashMap<>();
         for (int number = 0; number < operands.size(); number++) {
             if (operands.get(number).use() == Operand.Use.READ) {
@@ -49,21 +49,21 @@ record Couriers(List<Crew.Member> members, AtomicInteger tilesRun) implements Cr
                 read.put(number, Packing.unpack(operands.get(number).layout(), chunks.iterator(), Arena.ofAuto()));
             }
         }
-        List<RemoteHand> hands = members.stream()
-                .map(member -> new RemoteHand(member, copyOf(round), operands.size(), read))
+        List<RemoteWorker> workers = members.stream()
+                .map(member -> new RemoteWorker(member, copyOf(job), operands.size(), read))
                 .toList();
-        return new Shift() {
+        return new Session() {
             @Override
-            public boolean run(List<Tile> tiles, Taker taker, Monitor monitor) {
-                return tiles.reversed().stream().allMatch(tile -> {
-                    RemoteHand hand = hands.get(tilesRun.getAndIncrement() % hands.size());
-                    return taker.take(tile, copyOf(hand.run(tile, monitor)).deliver(operands));
+            public boolean run(List<Task> tasks, Taker taker, Monitor monitor) {
+                return tasks.reversed().stream().allMatch(task -> {
+                    RemoteWorker worker = workers.get(tasksRun.getAndIncrement() % workers.size());
+                    return taker.take(task, copyOf(worker.run(task, monitor)).deliver(operands));
                 });
             }
 
             @Override
             public void close() {
-                hands.forEach(RemoteHand::close);
+                workers.forEach(RemoteWorker::close);
             }
         };
     }

@@ -28,7 +28,7 @@ class ArchitectureTest {
                 .layer("gpu")
                 .definedBy("org.tailfold.gpu..")
                 .layer("api")
-                .definedBy("org.tailfold", "org.tailfold.tiles")
+                .definedBy("org.tailfold", "org.tailfold.tasks")
                 .layer("files")
                 .definedBy("org.tailfold.files..")
                 .layer("bench")

@@ -12,8 +12,8 @@ import org.tailfold.compiler.backend.Stopwatch;
 import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.plan.Launch;
+import org.tailfold.compiler.plan.LruCache;
 import org.tailfold.compiler.plan.Machine;
-import org.tailfold.compiler.plan.Recent;
 import org.tailfold.compiler.plan.Tasks;
 import org.tailfold.compiler.plan.Workbench;
 import org.tailfold.compiler.stage.Stage;
@@ -31,7 +31,7 @@ final class CpuMachine implements Machine {
     private final DeviceFacts facts;
     private final Workers workers;
     private final Blocks blocks;
-    private final Recent<ClassKey, CpuLaunch.Loaded> classes = new Recent<>(MOST_CLASSES);
+    private final LruCache<ClassKey, CpuLaunch.Loaded> classes = new LruCache<>(MOST_CLASSES);
 
     CpuMachine(DeviceFacts facts, Workers workers, Blocks blocks) {
         this.blocks = blocks;
@@ -70,7 +70,7 @@ final class CpuMachine implements Machine {
 
     /** Between a tenth of a second and a few seconds on two cores. */
     @Override
-    public Executable.Work tileWork() {
+    public Executable.Work taskWork() {
         return new Executable.Work(4e9, 0x1p33);
     }
 

@@ -2,12 +2,12 @@ package org.tailfold.gpu;
 
 import java.util.Optional;
 import org.tailfold.compiler.backend.Backend;
-import org.tailfold.compiler.backend.Crew;
 import org.tailfold.compiler.backend.DeviceFacts;
 import org.tailfold.compiler.backend.DeviceHeap;
 import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.backend.Searcher;
 import org.tailfold.compiler.backend.Settings;
+import org.tailfold.compiler.backend.WorkerPool;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Search;
 import org.tailfold.compiler.planner.MachineMember;
@@ -40,7 +40,7 @@ public final class GpuBackend implements Backend {
     }
 
     @Override
-    public Optional<Crew.Member> asMember() {
+    public Optional<WorkerPool.Member> asMember() {
         return Optional.of(new MachineMember(machine));
     }
 

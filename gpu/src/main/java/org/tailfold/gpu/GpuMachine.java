@@ -16,8 +16,8 @@ import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.plan.Launch;
+import org.tailfold.compiler.plan.LruCache;
 import org.tailfold.compiler.plan.Machine;
-import org.tailfold.compiler.plan.Recent;
 import org.tailfold.compiler.plan.Tasks;
 import org.tailfold.compiler.plan.Workbench;
 import org.tailfold.compiler.stage.Stage;
@@ -33,7 +33,7 @@ import org.tailfold.gpu.schedule.GpuTuning;
 final class GpuMachine implements Machine {
     private static final int MOST_KERNELS = 512;
     private static final int WIDEST_LOAD = 16;
-    private static final double TILE_SECONDS = 0.2;
+    private static final double TASK_SECONDS = 0.2;
     private static final Cleaner UNLOADER = Cleaner.create();
 
     /** A kernel that is unloaded once neither the cache nor a plan holds this. */
@@ -41,7 +41,7 @@ final class GpuMachine implements Machine {
 
     private final Gpu gpu;
     private final DeviceMemory counter;
-    private final Recent<String, Compilation> kernels = new Recent<>(MOST_KERNELS);
+    private final LruCache<String, Compilation> kernels = new LruCache<>(MOST_KERNELS);
     private final ExecutorService compilers = Executors.newFixedThreadPool(
             Math.min(8, Runtime.getRuntime().availableProcessors()),
             Thread.ofPlatform().daemon().name("tailfold-compiler-", 1).factory());
@@ -82,9 +82,9 @@ final class GpuMachine implements Machine {
     }
 
     @Override
-    public Executable.Work tileWork() {
+    public Executable.Work taskWork() {
         return new Executable.Work(
-                TILE_SECONDS * facts().bytesPerSecond(), TILE_SECONDS * facts().operationsPerSecond());
+                TASK_SECONDS * facts().bytesPerSecond(), TASK_SECONDS * facts().operationsPerSecond());
     }
 
     @Override

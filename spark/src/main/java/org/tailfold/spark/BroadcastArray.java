@@ -7,9 +7,9 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.tailfold.compiler.backend.Storage;
-import org.tailfold.compiler.crew.Packing;
 import org.tailfold.compiler.data.HostArray;
 import org.tailfold.compiler.data.Layout;
+import org.tailfold.compiler.runtime.Packing;
 import org.tailfold.files.Sources;
 
 /** An array that travels in chunks, so that no executor's heap has to hold all of it. */

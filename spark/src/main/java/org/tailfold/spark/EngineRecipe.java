@@ -11,7 +11,7 @@ import org.tailfold.Device;
 import org.tailfold.Engine;
 import org.tailfold.MathMode;
 import org.tailfold.Options;
-import org.tailfold.tiles.TileInterface;
+import org.tailfold.tasks.TaskInterface;
 
 /**
  * How an executor opens its engine.
@@ -65,7 +65,7 @@ record EngineRecipe(String device, MathMode math, long memoryLimit, double workL
         if (address.isEmpty() || device.equals("cpu")) {
             return device.equals("auto") ? Device.cpu() : Device.parse(device);
         }
-        return TileInterface.get()
+        return TaskInterface.get()
                 .alongBus(Device.parse((device.startsWith("opencl") ? "opencl:" : "cuda:") + address.get()));
     }
 }

@@ -10,10 +10,10 @@ import org.tailfold.Options;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.error.Problem;
 import org.tailfold.files.Sources;
-import org.tailfold.tiles.TileInterface;
+import org.tailfold.tasks.TaskInterface;
 
 /**
- * An engine whose tiles are tasks of the caller's Spark session. Each executor keeps one engine of its own, on the GPU
+ * An engine whose tasks run in the caller's Spark session. Each executor keeps one engine of its own, on the GPU
  * that Spark assigns to it, or else on its CPU. Tailfold's jars must be on the executors' class path. Safe to share
  * between threads.
  *
@@ -43,7 +43,7 @@ public final class SparkEngine implements AutoCloseable {
         }
         this.jobs = new Jobs(context);
         this.recipe = EngineRecipe.of(context.getConf(), options);
-        this.engine = TileInterface.get().leading(new SparkCrew(context, recipe, files), options);
+        this.engine = TaskInterface.get().leading(new SparkPool(context, recipe, files), options);
     }
 
     /** With the {@linkplain Options#defaults default options}. */
@@ -92,7 +92,7 @@ public final class SparkEngine implements AutoCloseable {
                     },
                     Monitor.cancelledIf(Thread.currentThread()::isInterrupted));
         } catch (Problem problem) {
-            throw TileInterface.get().exceptionFor(problem);
+            throw TaskInterface.get().exceptionFor(problem);
         }
     }
 

@@ -14,8 +14,8 @@ public interface Backend extends AutoCloseable {
     /** Plans a {@code find}, as cheaply. The settings have no outputs. */
     Searcher prepare(Search search, Settings settings);
 
-    /** The device's part in running tiles; empty if it does not work in tiles. */
-    default Optional<Crew.Member> asMember() {
+    /** The device's part in running tasks; empty if it does not work in tasks. */
+    default Optional<WorkerPool.Member> asMember() {
         return Optional.empty();
     }
 

@@ -9,7 +9,7 @@ public interface Executable {
         run(arguments, Journal.NONE, monitor);
     }
 
-    /** Skips the tiles that the journal has, and records the others there. A back end with no tiles records nothing. */
+    /** Skips the tasks that the journal has, and records the others there. A back end with no tasks records nothing. */
     void run(Arguments arguments, Journal journal, Monitor monitor);
 
     /**
@@ -58,10 +58,10 @@ public interface Executable {
             return new Work(factor * bytes, factor * operations, factor * f64Operations);
         }
 
-        /** How many such tiles it fills. Tests make tiles smaller through the property. */
-        public double inUnitsOf(Work tile) {
+        /** How many such tasks it fills. Tests make tasks smaller through the property. */
+        public double inUnitsOf(Work task) {
             return Math.max(
-                    bytes / tile.bytes, operations / Long.getLong("tailfold.tile.operations", (long) tile.operations));
+                    bytes / task.bytes, operations / Long.getLong("tailfold.tile.operations", (long) task.operations));
         }
 
         /** The least time that the device's peaks allow. */

@@ -7,14 +7,14 @@ import java.util.Arrays;
 import java.util.stream.LongStream;
 
 /**
- * The hits in a search's tile.
+ * The hits in a search's task.
  *
- * @param end the first row that was not searched: a tile with very many hits stops early
+ * @param end the first row that was not searched: a task with very many hits stops early
  * @param rows the hits' index values, one hit after another
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 public record Found(long end, long count, long[] rows) implements Serializable {
-    /** For a phase's tile. */
+    /** For a phase's task. */
     public static final Found NOTHING = new Found(0, 0, new long[0]);
 
     /** In a journal it is these three, as i64. */

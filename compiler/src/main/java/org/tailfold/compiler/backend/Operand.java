@@ -3,9 +3,9 @@ package org.tailfold.compiler.backend;
 import org.tailfold.compiler.data.HostArray;
 import org.tailfold.compiler.data.Layout;
 
-/** One of a round's arrays, in the leader's host memory. */
+/** One of a job's arrays, in the leader's host memory. */
 public record Operand(Storage storage, Layout layout, Use use) {
-    /** Each tile writes a box of its own. */
+    /** Each task writes a box of its own. */
     public enum Use {
         NONE,
         READ,

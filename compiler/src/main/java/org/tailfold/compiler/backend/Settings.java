@@ -10,13 +10,13 @@ import org.tailfold.compiler.data.Layout;
  *
  * @param memoryBytes the most that the back end may allocate for intermediate arrays and copies
  * @param outputs the layout of each of the formula's outputs, in order
- * @param crew runs the tiles, if the device is not to do all the work itself
+ * @param pool runs the tasks, if the device is not to do all the work itself
  */
 public record Settings(
         MathMode math,
         long memoryBytes,
         List<Layout> outputs,
-        @Nullable Crew crew) implements Serializable {
+        @Nullable WorkerPool pool) implements Serializable {
     public Settings {
         outputs = List.copyOf(outputs);
     }
@@ -27,15 +27,15 @@ public record Settings(
 
     /** For a plan that no run has to repeat. */
     public Settings withoutDoubt() {
-        return math == MathMode.EXACT ? new Settings(MathMode.EXACT_BY_DIGITS, memoryBytes, outputs, crew) : this;
+        return math == MathMode.EXACT ? new Settings(MathMode.EXACT_BY_DIGITS, memoryBytes, outputs, pool) : this;
     }
 
-    public Settings withCrew(@Nullable Crew other) {
+    public Settings withPool(@Nullable WorkerPool other) {
         return new Settings(math, memoryBytes, outputs, other);
     }
 
     /** For a device that may have less memory than the one that they were made for. */
     public Settings within(DeviceFacts device) {
-        return new Settings(math, Math.min(memoryBytes, device.usableBytes()), outputs, crew);
+        return new Settings(math, Math.min(memoryBytes, device.usableBytes()), outputs, pool);
     }
 }

@@ -13,7 +13,7 @@ public final class Buffer {
         OUTPUT,
         /** Lives from the stage that writes it to the last one that reads it. */
         TEMPORARY,
-        /** Too large to store: each tile that reads it works out its own band. */
+        /** Too large to store: each block that reads it works out its own band. */
         BANDED,
         /** A counter that the back end owns, and that kernels leave at 0. */
         COUNTER,

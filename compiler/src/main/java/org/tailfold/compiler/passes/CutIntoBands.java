@@ -9,13 +9,13 @@ import java.util.Map;
 import java.util.Objects;
 import org.tailfold.compiler.data.Box;
 import org.tailfold.compiler.expr.Buffer;
-import org.tailfold.compiler.plan.Tiles;
-import org.tailfold.compiler.plan.Window;
+import org.tailfold.compiler.runtime.Blocks;
+import org.tailfold.compiler.runtime.StagingBuffer;
 import org.tailfold.compiler.stage.Stage;
 
 /**
- * Does without an intermediate array that is too large to store. Each stage that reads it is cut into tiles, and
- * before each tile, the stage that defines the array works out just the box that the tile reads.
+ * Does without an intermediate array that is too large to store. Each stage that reads it is cut into blocks, and
+ * before each block, the stage that defines the array works out just the box that the block reads.
  */
 final class CutIntoBands {
     private final Passes.Limits limits;
@@ -43,26 +43,26 @@ final class CutIntoBands {
             banded.add(stage);
             return;
         }
-        Tiles tiles = new Tiles(producers.keySet(), limits.storageBytes() / 4, limits.cause());
-        for (Stage tile : tiles.asSmallAsHelps(stage)) {
-            tiles.requireFew(stage, banded.size());
+        Blocks blocks = new Blocks(producers.keySet(), limits.storageBytes() / 4, limits.cause());
+        for (Stage block : blocks.asSmallAsHelps(stage)) {
+            blocks.requireFew(stage, banded.size());
             Map<Stage, Box> needed = new LinkedHashMap<>();
-            tiles.boxes(tile)
+            blocks.boxes(block)
                     .forEach(
                             (array, box) -> needed.merge(Objects.requireNonNull(producers.get(array)), box, Box::hull));
-            Map<Buffer, Window> windows = new HashMap<>();
+            Map<Buffer, StagingBuffer> staged = new HashMap<>();
             needed.forEach((producer, box) -> {
                 Stage band = producer;
                 for (int axis = 0; axis < box.shape().size(); axis++) {
                     band = band.restricted(
                             axis, box.origin().get(axis), box.shape().get(axis));
                 }
-                Map<Buffer, Window> written = new HashMap<>();
-                producer.writes().forEach(write -> written.put(write.buffer(), Window.of(write.buffer(), box)));
-                add(Window.through(band, written));
-                windows.putAll(written);
+                Map<Buffer, StagingBuffer> written = new HashMap<>();
+                producer.writes().forEach(write -> written.put(write.buffer(), StagingBuffer.of(write.buffer(), box)));
+                add(StagingBuffer.through(band, written));
+                staged.putAll(written);
             });
-            banded.add(Window.through(tile, windows));
+            banded.add(StagingBuffer.through(block, staged));
         }
     }
 }

@@ -27,8 +27,8 @@ public interface Machine {
     /** The tasks that keep the device busy. */
     long enoughTasks();
 
-    /** What a tile of a checkpointed run should hold. Not by the number of threads, so that the bits are not. */
-    Executable.Work tileWork();
+    /** What a task of a checkpointed run should hold. Not by the number of threads, so that the bits are not. */
+    Executable.Work taskWork();
 
     String source(Kernel kernel, MathMode math);
 

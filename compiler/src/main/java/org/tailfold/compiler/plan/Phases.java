@@ -9,8 +9,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.tailfold.compiler.backend.Executable;
+import org.tailfold.compiler.backend.Job;
 import org.tailfold.compiler.backend.Operand;
-import org.tailfold.compiler.backend.Round;
 import org.tailfold.compiler.backend.Settings;
 import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.data.Box;
@@ -21,14 +21,15 @@ import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.lower.Lowered;
 import org.tailfold.compiler.lower.Lowering;
 import org.tailfold.compiler.passes.Passes;
+import org.tailfold.compiler.runtime.Blocks;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Write;
 
-/** A formula as phases of tiles. The same formula, storage limit and numbers of tiles give the same cut on any device. */
+/** A formula as phases of tasks. The same formula, storage limit and numbers of tasks give the same cut on any device. */
 final class Phases {
-    /** How many tiles the stage with this number should have. */
+    /** How many tasks the stage with this number should have. */
     interface Sizing {
-        long tiles(int stage, Executable.Work work, double writtenBytes);
+        long tasks(int stage, Executable.Work work, double writtenBytes);
     }
 
     /** A box of the array with this number. */
@@ -41,7 +42,7 @@ final class Phases {
     private final Graph graph = new Graph();
     private final Formula formula;
     private final Settings settings;
-    private final Map<Integer, Long> tilesOfStages = new HashMap<>();
+    private final Map<Integer, Long> tasksOfStages = new HashMap<>();
     private final long storageBytes;
     private final Lowered lowered;
     private final List<Stage> banded = new ArrayList<>();
@@ -65,22 +66,22 @@ final class Phases {
         });
     }
 
-    static Phases of(Round.OfPhase round) {
+    static Phases of(Job.OfPhase job) {
         return new Phases(
-                round.formula(),
-                round.settings(),
-                round.storageBytes(),
-                (stage, _, _) -> Objects.requireNonNull(round.tilesOfStages().get(stage)));
+                job.formula(),
+                job.settings(),
+                job.storageBytes(),
+                (stage, _, _) -> Objects.requireNonNull(job.tasksOfStages().get(stage)));
     }
 
     /** All that another device needs to cut alike. */
-    Round.OfPhase round(int phase) {
-        return new Round.OfPhase(formula, settings.withCrew(null), storageBytes, Map.copyOf(tilesOfStages), phase);
+    Job.OfPhase job(int phase) {
+        return new Job.OfPhase(formula, settings.withPool(null), storageBytes, Map.copyOf(tasksOfStages), phase);
     }
 
-    /** Planning a tile adds nodes that are never freed, so after many it starts again. */
+    /** Planning a task adds nodes that are never freed, so after many it starts again. */
     Phases renewed() {
-        return graph.size() > MOST_NODES ? of(round(0)) : this;
+        return graph.size() > MOST_NODES ? of(job(0)) : this;
     }
 
     private void add(Stage stage, int number, Sizing sizing) {
@@ -88,9 +89,9 @@ final class Phases {
             banded.add(stage);
             return;
         }
-        long tiles = sizing.tiles(number, withBands(stage), writtenBytes(stage));
-        tilesOfStages.put(number, tiles);
-        for (Phase phase : Phase.of(stage, tiles, storageBytes)) {
+        long tasks = sizing.tasks(number, withBands(stage), writtenBytes(stage));
+        tasksOfStages.put(number, tasks);
+        for (Phase phase : Phase.of(stage, tasks, storageBytes)) {
             phases.add(phase);
             works.add(withBands(phase.stage()));
             phase.stage().writes().stream()
@@ -117,8 +118,8 @@ final class Phases {
         return phases.size();
     }
 
-    long tiles(int phase) {
-        return phases.get(phase).tiles();
+    long tasks(int phase) {
+        return phases.get(phase).tasks();
     }
 
     Executable.Work work(int phase) {
@@ -165,10 +166,10 @@ final class Phases {
         return bands;
     }
 
-    /** What a tile writes, in pieces of a few megabytes. */
-    List<Piece> written(int phase, long tile) {
-        Map<Buffer, Box> boxes = graph.exclusively(() -> Tiles.boxes(
-                phases.get(phase).tile(tile).writes().stream().map(Write::place).toList()));
+    /** What a task writes, in pieces of a few megabytes. */
+    List<Piece> written(int phase, long task) {
+        Map<Buffer, Box> boxes = graph.exclusively(() -> Blocks.boxes(
+                phases.get(phase).task(task).writes().stream().map(Write::place).toList()));
         List<Piece> pieces = new ArrayList<>();
         boxes.forEach((buffer, whole) -> {
             int array = arrays.indexOf(buffer);
@@ -181,14 +182,14 @@ final class Phases {
         return pieces;
     }
 
-    Schedule schedule(Machine machine, Settings settings, int phase, long tile, List<Storage> storages) {
+    CommandList commands(Machine machine, Settings settings, int phase, long task, List<Storage> storages) {
         return graph.exclusively(() -> {
             List<Stage> stages = new ArrayList<>(bandsOf(phases.get(phase).stage()));
-            stages.add(phases.get(phase).tile(tile));
+            stages.add(phases.get(phase).task(task));
             List<Buffer> inputs = new ArrayList<>(arrays);
             stages.getLast().writes().forEach(write -> inputs.remove(write.buffer()));
-            Scheduler scheduler = new Scheduler(machine, settings, storageBytes, arrays, storages);
-            return scheduler.inBoxes(
+            CommandListBuilder builder = new CommandListBuilder(machine, settings, storageBytes, arrays, storages);
+            return builder.inBoxes(
                     Passes.inBands(stages, inputs, storageBytes, Plan.storageLimit(machine, settings)),
                     lowered.sites());
         });

@@ -37,7 +37,7 @@ public final class Plan implements Executable {
     private final List<Buffer> arrays;
     private final Work work;
     private final WorkMeter meter;
-    private final Recent<List<Integer>, Schedule> schedules = new Recent<>(MOST_PLACEMENTS);
+    private final LruCache<List<Integer>, CommandList> commandLists = new LruCache<>(MOST_PLACEMENTS);
 
     public static Plan of(Machine machine, Formula formula, Settings settings) {
         Graph graph = new Graph();
@@ -77,10 +77,10 @@ public final class Plan implements Executable {
         if (monitor.budget().isLimited()) {
             inParts(() -> meter.charge(storages, monitor));
         }
-        if (journal.equals(Journal.NONE) && settings.crew() == null) {
-            schedule(storages).run(storages, monitor);
+        if (journal.equals(Journal.NONE) && settings.pool() == null) {
+            commands(storages).run(storages, monitor);
         } else {
-            inParts(() -> new TiledRun(machine, formula, settings, storages, journal).run(monitor));
+            inParts(() -> new PhasedRun(machine, formula, settings, storages, journal).run(monitor));
         }
     }
 
@@ -96,14 +96,14 @@ public final class Plan implements Executable {
     @Override
     public double time(List<Arguments> rotation) {
         List<List<Storage>> all = rotation.stream().map(Plan::storages).toList();
-        Schedule schedule = schedule(all.getFirst());
+        CommandList commands = commands(all.getFirst());
         if (all.stream()
                 .anyMatch(storages -> !placement(machine, storages).equals(placement(machine, all.getFirst())))) {
             throw new Problem(
                     Problem.Kind.INPUT,
                     "the tensors of a timed rotation must all lie in the same kind of memory, aligned alike");
         }
-        return schedule.time(all);
+        return commands.time(all);
     }
 
     @Override
@@ -150,10 +150,10 @@ public final class Plan implements Executable {
         return kinds;
     }
 
-    private Schedule schedule(List<Storage> storages) {
-        return schedules.get(
+    private CommandList commands(List<Storage> storages) {
+        return commandLists.get(
                 placement(machine, storages),
                 () -> graph.exclusively(() ->
-                        new Scheduler(machine, settings, storageBytes, arrays, storages).of(stages, lowered.sites())));
+                        new CommandListBuilder(machine, settings, storageBytes, arrays, storages).of(stages, lowered.sites())));
     }
 }

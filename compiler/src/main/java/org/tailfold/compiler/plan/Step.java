@@ -9,19 +9,19 @@ public sealed interface Step permits Launch, Step.Fetch, Step.Deliver, Step.Clea
     /** The buffers that must be in the machine's memory. */
     List<Buffer> buffers();
 
-    /** Copies a box of an array that kernels cannot address into a dense window. */
-    record Fetch(Buffer array, Box box, Buffer window) implements Step {
+    /** Copies a box of an array that kernels cannot address into a dense staging buffer. */
+    record Fetch(Buffer array, Box box, Buffer staging) implements Step {
         @Override
         public List<Buffer> buffers() {
-            return List.of(window);
+            return List.of(staging);
         }
     }
 
-    /** Copies a window into a box of an array that kernels cannot address. */
-    record Deliver(Buffer window, Buffer array, Box box) implements Step {
+    /** Copies a staging buffer into a box of an array that kernels cannot address. */
+    record Deliver(Buffer staging, Buffer array, Box box) implements Step {
         @Override
         public List<Buffer> buffers() {
-            return List.of(window);
+            return List.of(staging);
         }
     }
 
@@ -32,6 +32,6 @@ public sealed interface Step permits Launch, Step.Fetch, Step.Deliver, Step.Clea
         }
     }
 
-    /** Waits for earlier launches. Their windows are kept until then, so that the next tile's copies get other memory. */
+    /** Waits for earlier launches. Their staging buffers are kept until then, so that the next block's copies get other memory. */
     record Await(List<Buffer> buffers) implements Step {}
 }

@@ -7,19 +7,20 @@ import org.tailfold.compiler.data.Box;
 import org.tailfold.compiler.data.HostArray;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.error.Problem;
+import org.tailfold.compiler.runtime.HostCopies;
 
 /** A fetch or a delivery, with what can be worked out before the run. */
 public final class Transfer {
     private final Box box;
     private final Layout inArray;
-    private final Layout window;
+    private final Layout staging;
     private final long bytes;
     private final @Nullable Long contiguousStart;
 
     public Transfer(Layout array, Box box) {
         this.box = box;
         this.inArray = array.slice(box);
-        this.window = HostCopies.dense(inArray);
+        this.staging = HostCopies.dense(inArray);
         this.bytes = inArray.denseBytes();
         this.contiguousStart = HostCopies.contiguousStart(inArray);
     }
@@ -29,7 +30,7 @@ public final class Transfer {
             workspace.upload(host.memory().asSlice(contiguousStart, bytes), into, 0);
             return;
         }
-        HostCopies.forEachPiece(window, (part, piece, offset) -> {
+        HostCopies.forEachPiece(staging, (part, piece, offset) -> {
             switch (array) {
                 case Storage.Host host -> HostCopies.copy(new HostArray(host.memory(), inArray.slice(part)), piece);
                 case Storage.From from -> from.source().read(shifted(part), piece);
@@ -47,7 +48,7 @@ public final class Transfer {
             workspace.download(from, 0, host.memory().asSlice(contiguousStart, bytes));
             return;
         }
-        HostCopies.forEachPiece(window, (part, piece, offset) -> {
+        HostCopies.forEachPiece(staging, (part, piece, offset) -> {
             workspace.download(from, offset, piece.memory());
             switch (array) {
                 case Storage.Host host -> HostCopies.copy(piece, new HostArray(host.memory(), inArray.slice(part)));

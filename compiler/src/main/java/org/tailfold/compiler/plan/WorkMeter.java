@@ -161,7 +161,7 @@ public final class WorkMeter {
         private final Buffer total =
                 new Buffer("operations", Buffer.Role.OUTPUT, Layout.rowMajor(Element.F64, List.of()));
         private final List<Item> steps;
-        private final Recent<List<Integer>, Schedule> schedules = new Recent<>(MOST_PLACEMENTS);
+        private final LruCache<List<Integer>, CommandList> commandLists = new LruCache<>(MOST_PLACEMENTS);
 
         Count(Stage stage, List<Item> earlier) {
             Expr operations = new OperationCount(graph).exact(stage.axes(), stage.roots());
@@ -184,15 +184,15 @@ public final class WorkMeter {
             double[] result = new double[1];
             List<Storage> all = new ArrayList<>(storages);
             all.add(new Storage.Host(MemorySegment.ofArray(result)));
-            schedules
-                    .get(Plan.placement(machine, storages), () -> schedule(all))
+            commandLists
+                    .get(Plan.placement(machine, storages), () -> commands(all))
                     .run(all, monitor.share(0, 0));
             return result[0];
         }
 
-        private Schedule schedule(List<Storage> samples) {
+        private CommandList commands(List<Storage> samples) {
             List<Buffer> all = Stream.concat(arrays.stream(), Stream.of(total)).toList();
-            return graph.exclusively(() -> new Scheduler(machine, settings, storageBytes(), all, samples)
+            return graph.exclusively(() -> new CommandListBuilder(machine, settings, storageBytes(), all, samples)
                     .of(steps.stream().map(step -> step.stage).toList(), sites));
         }
     }

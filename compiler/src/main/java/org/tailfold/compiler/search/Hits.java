@@ -16,7 +16,7 @@ import org.tailfold.compiler.lower.LoweredSearch;
 import org.tailfold.compiler.stage.Write;
 
 /**
- * The buffers through which a search kernel learns its tile and reports its hits.
+ * The buffers through which a search kernel learns its task and reports its hits.
  *
  * @param control see {@link #controlValues}
  * @param found counts the hits, also those that there was no room for
@@ -42,7 +42,7 @@ record Hits(Buffer control, Buffer found, Buffer rows, int columns) {
                 columns);
     }
 
-    /** The tile's rows, the hits that there is room for, and those at which the kernel gives up. */
+    /** The task's rows, the hits that there is room for, and those at which the kernel gives up. */
     static MemorySegment controlValues(long pass, long first, long end, long capacity, long limit) {
         return MemorySegment.ofArray(new long[] {pass, first, end, capacity, limit});
     }

@@ -69,7 +69,7 @@ public final class JoinedCounts implements Executable {
             if (layout.count() == 0 || layout.denseBytes() > Plan.storageBytes(machine, settings)) {
                 continue;
             }
-            Settings own = new Settings(settings.math(), settings.memoryBytes(), List.of(layout), settings.crew());
+            Settings own = new Settings(settings.math(), settings.memoryBytes(), List.of(layout), settings.pool());
             SearchPlan join = new SearchPlan(
                     machine, count.asSearch(formula.inputs()), count.axes().size(), own.withoutDoubt());
             if (join.isSafeJoin()) {

@@ -10,11 +10,11 @@ import java.util.Objects;
 import java.util.SequencedMap;
 import java.util.stream.Stream;
 import org.tailfold.compiler.backend.Found;
-import org.tailfold.compiler.backend.Hand;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Storage;
-import org.tailfold.compiler.backend.Tile;
+import org.tailfold.compiler.backend.Task;
 import org.tailfold.compiler.backend.WorkBudget;
+import org.tailfold.compiler.backend.Worker;
 import org.tailfold.compiler.data.Box;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.error.Problem;
@@ -27,7 +27,7 @@ import org.tailfold.compiler.plan.Machine;
 import org.tailfold.compiler.plan.Transfer;
 
 /** Runs a search's kernels on one device. Rows that fill the buffer are done again with a larger one, or fewer at a time. */
-final class Prober implements Hand {
+final class Prober implements Worker {
     /** Values that one launch may report, unless it is one row. */
     private static final int MOST_VALUES = 1 << 22;
 
@@ -48,7 +48,7 @@ final class Prober implements Hand {
         this.kernels = kernels;
         this.hits = kernels.hits();
         this.memoryBytes = memoryBytes;
-        this.launchRows = kernels.tileRows();
+        this.launchRows = kernels.taskRows();
         this.workspace = machine.openWorkspace();
         try {
             for (Input input : search.formula().inputs()) {
@@ -108,12 +108,12 @@ final class Prober implements Hand {
     }
 
     @Override
-    public Found run(Tile tile, Monitor monitor) {
+    public Found run(Task task, Monitor monitor) {
         List<long[]> parts = new ArrayList<>();
-        long end = tile.first();
+        long end = task.first();
         long count = 0;
-        while (end < tile.end() && count * hits.columns() < MOST_VALUES) {
-            Found part = search(tile.pass(), end, tile.end(), monitor);
+        while (end < task.end() && count * hits.columns() < MOST_VALUES) {
+            Found part = search(task.pass(), end, task.end(), monitor);
             parts.add(part.rows());
             end = part.end();
             count += part.count();
@@ -137,7 +137,7 @@ final class Prober implements Hand {
             } else if (count >= limit || (count > capacity && hits.columns() > 0)) {
                 grow(count);
             } else {
-                launchRows = count < usualLimit / 4 ? Math.min(2 * launchRows, kernels.tileRows()) : launchRows;
+                launchRows = count < usualLimit / 4 ? Math.min(2 * launchRows, kernels.taskRows()) : launchRows;
                 long[] rows = new long[count * hits.columns()];
                 if (rows.length > 0) {
                     workspace.download(at(hits.rows()), 0, MemorySegment.ofArray(rows));
@@ -175,7 +175,7 @@ final class Prober implements Hand {
         workspace.clear(at(hits.found()));
         Launch launch = kernels.launch();
         long all = launch.kernel().groups();
-        long groups = Math.min(all, (long) ((double) all * (double) (end - first) / (double) kernels.tileRows()) + 2);
+        long groups = Math.min(all, (long) ((double) all * (double) (end - first) / (double) kernels.taskRows()) + 2);
         compiled.kernel()
                 .launch(launch.buffers().stream().map(this::at).toArray(Storage[]::new), groups, monitor.share(0, 0));
         kernels.around().sites().throwIfSet(fault -> workspace.download(at(kernels.faults()), 0, fault));

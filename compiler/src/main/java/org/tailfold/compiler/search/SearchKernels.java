@@ -19,28 +19,28 @@ import org.tailfold.compiler.lower.Lowered;
 import org.tailfold.compiler.lower.LoweredSearch;
 import org.tailfold.compiler.lower.Searches;
 import org.tailfold.compiler.passes.Passes;
+import org.tailfold.compiler.plan.CommandList;
+import org.tailfold.compiler.plan.CommandListBuilder;
 import org.tailfold.compiler.plan.Explanation;
 import org.tailfold.compiler.plan.Launch;
+import org.tailfold.compiler.plan.LruCache;
 import org.tailfold.compiler.plan.Machine;
 import org.tailfold.compiler.plan.Plan;
-import org.tailfold.compiler.plan.Recent;
-import org.tailfold.compiler.plan.Schedule;
-import org.tailfold.compiler.plan.Scheduler;
 import org.tailfold.compiler.plan.Tasks;
 import org.tailfold.compiler.plan.WorkMeter;
 import org.tailfold.compiler.plan.Workbench;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Write;
 
-/** A search for inputs of given layouts: stages that store what it reads, and one kernel that runs over tile after tile. */
+/** A search for inputs of given layouts: stages that store what it reads, and one kernel that runs over task after task. */
 final class SearchKernels {
-    /** A tile is what a kill loses, and what a full buffer makes it redo. */
-    private static final double TILE_SECONDS = 0.25;
+    /** A task is what a kill loses, and what a full buffer makes it redo. */
+    private static final double TASK_SECONDS = 0.25;
 
     private static final int MOST_PLACEMENTS = 16;
 
     /** The stages and the kernel, for one kind of storage of each input. */
-    record Compiled(Schedule stages, Machine.Compiled kernel, WorkMeter meter) {}
+    record Compiled(CommandList stages, Machine.Compiled kernel, WorkMeter meter) {}
 
     private final Graph graph;
     private final Machine machine;
@@ -52,9 +52,9 @@ final class SearchKernels {
     private final Hits hits;
     private final List<Stage> stages;
     private final Workload workload;
-    private final long tileRows;
+    private final long taskRows;
     private final Launch launch;
-    private final Recent<List<Integer>, Compiled> compiled = new Recent<>(MOST_PLACEMENTS);
+    private final LruCache<List<Integer>, Compiled> compiled = new LruCache<>(MOST_PLACEMENTS);
 
     static SearchKernels of(Machine machine, Search search, int columns, Settings settings, long mostTabled) {
         Graph graph = new Graph();
@@ -86,16 +86,16 @@ final class SearchKernels {
         this.workload = new Workload(graph, sweep);
         double operationsPerRow = workload.longestRow() * sweep.operationsPerTest();
         double inTime = Long.getLong("tailfold.tile.operations", (long)
-                        (TILE_SECONDS * machine.facts().operationsPerSecond()))
+                        (TASK_SECONDS * machine.facts().operationsPerSecond()))
                 / (operationsPerRow * workOfTest().f64Slowdown(machine.facts()));
         long fewestRows = Math.max(1, machine.enoughTasks() / sweep.lanes());
-        this.tileRows = Math.min(Math.max(1, sweep.rows()), Math.clamp((long) inTime, fewestRows, 1 << 28));
+        this.taskRows = Math.min(Math.max(1, sweep.rows()), Math.clamp((long) inTime, fewestRows, 1 << 28));
         this.launch = kernel(search.name(), operationsPerRow);
     }
 
     private Launch kernel(String name, double operationsPerRow) {
         Tasks tasks =
-                new Tasks(graph, name, tileRows * sweep.lanes(), operationsPerRow / sweep.lanes(), (code, thread) -> {
+                new Tasks(graph, name, taskRows * sweep.lanes(), operationsPerRow / sweep.lanes(), (code, thread) -> {
                     Expr row = hits.first(graph).plus(thread.over(sweep.lanes()));
                     code.when(
                             row.less(hits.end(graph)).and(hits.isBelowLimit(graph)),
@@ -108,7 +108,7 @@ final class SearchKernels {
                 name,
                 machine.kernel(tasks, workbench),
                 sweep.schedule(workload.tests()),
-                workOfTest().times((double) tileRows * workload.longestRow()));
+                workOfTest().times((double) taskRows * workload.longestRow()));
     }
 
     Lowered around() {
@@ -132,8 +132,8 @@ final class SearchKernels {
         return workload;
     }
 
-    long tileRows() {
-        return tileRows;
+    long taskRows() {
+        return taskRows;
     }
 
     Launch launch() {
@@ -161,12 +161,12 @@ final class SearchKernels {
                     List<@Nullable Storage> samples = new ArrayList<>();
                     launch.buffers().forEach(buffer -> samples.add(placed.get(buffer)));
                     Machine.Compiled kernel = machine.compile(launch, samples, settings.math());
-                    Scheduler scheduler = new Scheduler(
+                    CommandListBuilder builder = new CommandListBuilder(
                             machine, settings, workbench.storageBytes(), List.copyOf(placed.keySet()), storages);
                     List<Stage> counted = Stream.concat(stages.stream(), sweep.loops().stream())
                             .toList();
                     return new Compiled(
-                            scheduler.of(stages, around().sites()),
+                            builder.of(stages, around().sites()),
                             kernel,
                             new WorkMeter(
                                     graph, machine, settings, around().sites(), List.copyOf(placed.keySet()), counted));

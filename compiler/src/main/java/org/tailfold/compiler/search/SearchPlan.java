@@ -2,22 +2,22 @@ package org.tailfold.compiler.search;
 
 import java.util.List;
 import java.util.function.Consumer;
-import org.tailfold.compiler.backend.Crew;
 import org.tailfold.compiler.backend.Executable;
-import org.tailfold.compiler.backend.Hand;
+import org.tailfold.compiler.backend.Job;
 import org.tailfold.compiler.backend.Journal;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Operand;
-import org.tailfold.compiler.backend.Round;
 import org.tailfold.compiler.backend.Searcher;
 import org.tailfold.compiler.backend.Settings;
 import org.tailfold.compiler.backend.Storage;
+import org.tailfold.compiler.backend.Worker;
+import org.tailfold.compiler.backend.WorkerPool;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Input;
 import org.tailfold.compiler.formula.Search;
-import org.tailfold.compiler.plan.HostCopies;
+import org.tailfold.compiler.plan.LruCache;
 import org.tailfold.compiler.plan.Machine;
-import org.tailfold.compiler.plan.Recent;
+import org.tailfold.compiler.runtime.HostCopies;
 
 /** A {@code find}. Its kernels depend on which inputs have to be copied to the device, and on a checkpoint's tables. */
 public final class SearchPlan implements Searcher {
@@ -36,7 +36,7 @@ public final class SearchPlan implements Searcher {
     private final int columns;
     private final Settings settings;
     private final Form usual;
-    private final Recent<Form, SearchKernels> forms = new Recent<>(MOST_FORMS);
+    private final LruCache<Form, SearchKernels> forms = new LruCache<>(MOST_FORMS);
     private final Executable.Work work;
 
     public static SearchPlan of(Machine machine, Search search, Settings settings) {
@@ -50,9 +50,9 @@ public final class SearchPlan implements Searcher {
         this.columns = columns;
         this.settings = settings;
         long fitting = Math.min(settings.memoryBytes() / 4, machine.largestWindow()) / BYTES_TABLED;
-        long heapBytes = settings.crew() == null
+        long heapBytes = settings.pool() == null
                 ? Runtime.getRuntime().maxMemory()
-                : settings.crew().heapBytes();
+                : settings.pool().heapBytes();
         long buildable = HeapRoom.within(heapBytes) / ResidueTable.HEAP_BYTES_EACH;
         this.usual = new Form(search.formula().inputs(), Math.clamp(Math.min(fitting, buildable), 2, MOST_TABLED));
         this.work = kernels(usual).work();
@@ -94,8 +94,8 @@ public final class SearchPlan implements Searcher {
             }
         }
         SearchRun run = new SearchRun(kernels, taker, journal, monitor);
-        Crew crew = settings.crew();
-        if (crew == null || !crew.isWorthAsking(kernels.work(), machine.tileWork())) {
+        WorkerPool pool = settings.pool();
+        if (pool == null || !pool.isWorthAsking(kernels.work(), machine.taskWork())) {
             try (Prober prober = new Prober(machine, kernels, search, inputs, settings.memoryBytes())) {
                 run.alone(prober);
             }
@@ -104,25 +104,25 @@ public final class SearchPlan implements Searcher {
         List<Operand> operands = usual.inputs.stream()
                 .map(input -> new Operand(inputs.get(input.number()), input.layout(), Operand.Use.READ))
                 .toList();
-        Round round = new Round.OfSearch(
+        Job job = new Job.OfSearch(
                 search,
                 columns,
-                settings.withCrew(null),
+                settings.withPool(null),
                 mostTabled,
                 kernels.sweep().order());
-        try (Crew.Shift shift = crew.open(round, operands)) {
-            run.shared(crew, shift);
+        try (WorkerPool.Session session = pool.open(job, operands)) {
+            run.shared(pool, session);
         }
     }
 
-    public static Hand join(Machine machine, Round.OfSearch round, Settings settings, List<Storage> inputs) {
+    public static Worker join(Machine machine, Job.OfSearch job, Settings settings, List<Storage> inputs) {
         SearchKernels kernels =
-                new SearchPlan(machine, round.search(), round.columns(), settings).kernels(inputs, round.mostTabled());
-        if (!kernels.sweep().order().equals(round.order())) {
+                new SearchPlan(machine, job.search(), job.columns(), settings).kernels(inputs, job.mostTabled());
+        if (!kernels.sweep().order().equals(job.order())) {
             throw new IllegalStateException(
-                    machine.facts().name() + " planned a " + kernels.sweep().order() + ", not a " + round.order());
+                    machine.facts().name() + " planned a " + kernels.sweep().order() + ", not a " + job.order());
         }
-        return new Prober(machine, kernels, round.search(), inputs, settings.memoryBytes());
+        return new Prober(machine, kernels, job.search(), inputs, settings.memoryBytes());
     }
 
     private SearchKernels kernels(List<Storage> inputs, long mostTabled) {

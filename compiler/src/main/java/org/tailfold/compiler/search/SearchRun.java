@@ -3,23 +3,23 @@ package org.tailfold.compiler.search;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.tailfold.compiler.backend.Crew;
 import org.tailfold.compiler.backend.Found;
 import org.tailfold.compiler.backend.Journal;
 import org.tailfold.compiler.backend.Monitor;
-import org.tailfold.compiler.backend.Tile;
+import org.tailfold.compiler.backend.Task;
+import org.tailfold.compiler.backend.WorkerPool;
 
-/** Takes a search through its tiles: recalls those that a journal has, records the others, and passes the hits on. */
+/** Takes a search through its tasks: recalls those that a journal has, records the others, and passes the hits on. */
 final class SearchRun {
-    /** The tiles that a crew is given at a time. */
+    /** The tasks that a pool is given at a time. */
     private static final int WAVE = 4096;
 
-    /** A search of more than one wave gets tiles of up to this many times the usual work, which a kill may lose. */
+    /** A search of more than one wave gets tasks of up to this many times the usual work, which a kill may lose. */
     private static final int COARSEST_CUT = 256;
 
-    private static final String TILE_LENGTH = "rows of a shared tile";
+    private static final String TASK_LENGTH = "rows of a shared tile";
 
-    /** Takes the hits of one tile, row after row, and says whether to go on. */
+    /** Takes the hits of one task, row after row, and says whether to go on. */
     interface Taker {
         boolean take(long[] rows, long count);
     }
@@ -41,14 +41,14 @@ final class SearchRun {
         this.monitor = monitor;
     }
 
-    /** After a shared run, it stops where that run's tiles did, so as to find those beyond a gap. */
+    /** After a shared run, it stops where that run's tasks did, so as to find those beyond a gap. */
     void alone(Prober prober) {
-        long length = journal.recall(TILE_LENGTH).isPresent() ? settledLength(rows) : rows;
+        long length = journal.recall(TASK_LENGTH).isPresent() ? settledLength(rows) : rows;
         for (long pass = 0; pass < passes; pass++) {
             for (long first = 0; first < rows; ) {
                 Found found = recall(pass, first);
                 if (found == null) {
-                    found = prober.search(pass, first, endOfTile(first, length), monitor);
+                    found = prober.search(pass, first, endOfTask(first, length), monitor);
                     record(pass, first, found);
                 }
                 if (!passOn(first, found)) {
@@ -59,55 +59,55 @@ final class SearchRun {
         }
     }
 
-    /** Tiles end at multiples of one length, so a later run finds those that were recorded out of turn. */
-    void shared(Crew crew, Crew.Shift shift) {
-        long length = settledLength(tileLength(crew));
-        List<Tile> wave = new ArrayList<>();
+    /** Tasks end at multiples of one length, so a later run finds those that were recorded out of turn. */
+    void shared(WorkerPool pool, WorkerPool.Session session) {
+        long length = settledLength(taskLength(pool));
+        List<Task> wave = new ArrayList<>();
         for (long pass = 0; pass < passes; pass++) {
             for (long first = 0; first < rows; ) {
                 Found found = recall(pass, first);
-                long end = found != null ? found.end() : endOfTile(first, length);
+                long end = found != null ? found.end() : endOfTask(first, length);
                 if (found == null) {
-                    wave.add(new Tile(pass * Math.ceilDiv(rows, length) + first / length, pass, first, end));
+                    wave.add(new Task(pass * Math.ceilDiv(rows, length) + first / length, pass, first, end));
                 } else if (!passOn(first, found)) {
                     return;
                 }
-                if (wave.size() == WAVE && !finish(wave, shift)) {
+                if (wave.size() == WAVE && !finish(wave, session)) {
                     return;
                 }
                 first = end;
             }
         }
-        finish(wave, shift);
+        finish(wave, session);
     }
 
     private long settledLength(long proposed) {
-        return Math.clamp(journal.settle(TILE_LENGTH, proposed), 1, rows);
+        return Math.clamp(journal.settle(TASK_LENGTH, proposed), 1, rows);
     }
 
-    private long endOfTile(long row, long length) {
+    private long endOfTask(long row, long length) {
         return Math.min(rows, (row / length + 1) * length);
     }
 
-    private long tileLength(Crew crew) {
-        double wanted = crew.tilesFor(kernels.work());
-        double tiles = Math.max(Math.min(wanted, WAVE), wanted / COARSEST_CUT);
-        return (long) Math.ceil((double) rows * (double) passes / tiles);
+    private long taskLength(WorkerPool pool) {
+        double wanted = pool.tasksFor(kernels.work());
+        double tasks = Math.max(Math.min(wanted, WAVE), wanted / COARSEST_CUT);
+        return (long) Math.ceil((double) rows * (double) passes / tasks);
     }
 
     /** Empties the wave, and says whether to go on. */
-    private boolean finish(List<Tile> wave, Crew.Shift shift) {
+    private boolean finish(List<Task> wave, WorkerPool.Session session) {
         while (!wave.isEmpty()) {
-            List<Tile> tiles = List.copyOf(wave);
+            List<Task> tasks = List.copyOf(wave);
             wave.clear();
-            Crew.Taker each = (tile, found) -> {
-                record(tile.pass(), tile.first(), found);
-                if (found.end() < tile.end()) {
-                    wave.add(tile.from(found.end()));
+            WorkerPool.Taker each = (task, found) -> {
+                record(task.pass(), task.first(), found);
+                if (found.end() < task.end()) {
+                    wave.add(task.from(found.end()));
                 }
-                return passOn(tile.first(), found);
+                return passOn(task.first(), found);
             };
-            if (!shift.run(tiles, each, monitor)) {
+            if (!session.run(tasks, each, monitor)) {
                 return false;
             }
         }

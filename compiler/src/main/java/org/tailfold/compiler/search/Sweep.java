@@ -14,7 +14,7 @@ import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Stage;
 
 /**
- * A way through a search's points. They are grouped into numbered rows, and a tile is a range of rows. Each pass goes
+ * A way through a search's points. They are grouped into numbered rows, and a task is a range of rows. Each pass goes
  * over all rows, with other tables.
  */
 interface Sweep {

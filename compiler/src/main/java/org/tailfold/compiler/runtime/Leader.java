@@ -1,25 +1,25 @@
-package org.tailfold.compiler.crew;
+package org.tailfold.compiler.runtime;
 
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.tailfold.compiler.backend.Backend;
 import org.tailfold.compiler.backend.Closing;
-import org.tailfold.compiler.backend.Crew;
 import org.tailfold.compiler.backend.DeviceFacts;
 import org.tailfold.compiler.backend.DeviceHeap;
 import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.backend.Searcher;
 import org.tailfold.compiler.backend.Settings;
+import org.tailfold.compiler.backend.WorkerPool;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Search;
 
 /**
- * A back end that plans on one device, and has a crew run all but the smallest work.
+ * A back end that plans on one device, and has a pool run all but the smallest work.
  *
  * @param owned closed with this one; the lead is the first
  */
-public record Leader(List<Backend> owned, Crew crew) implements Backend {
+public record Leader(List<Backend> owned, WorkerPool pool) implements Backend {
     private Backend lead() {
         return owned.getFirst();
     }
@@ -29,7 +29,7 @@ public record Leader(List<Backend> owned, Crew crew) implements Backend {
     public DeviceFacts facts() {
         List<DeviceFacts> all = owned.stream().map(Backend::facts).toList();
         return new DeviceFacts(
-                crew.name(),
+                pool.name(),
                 all.stream().map(DeviceFacts::description).collect(Collectors.joining(" and ")),
                 all.stream().mapToLong(DeviceFacts::memoryBytes).min().orElseThrow(),
                 all.stream().mapToDouble(DeviceFacts::bytesPerSecond).sum(),
@@ -40,17 +40,17 @@ public record Leader(List<Backend> owned, Crew crew) implements Backend {
 
     @Override
     public Executable prepare(Formula formula, Settings settings) {
-        return lead().prepare(formula, settings.within(lead().facts()).withCrew(crew));
+        return lead().prepare(formula, settings.within(lead().facts()).withPool(pool));
     }
 
     @Override
     public Searcher prepare(Search search, Settings settings) {
-        return lead().prepare(search, settings.within(lead().facts()).withCrew(crew));
+        return lead().prepare(search, settings.within(lead().facts()).withPool(pool));
     }
 
     /** For the end of a plan's explanation. */
     public String explain() {
-        return "Tiles are shared out to " + crew.name() + ". The kernels and times above are those of "
+        return "Tiles are shared out to " + pool.name() + ". The kernels and times above are those of "
                 + lead().facts().name() + " alone.\n";
     }
 

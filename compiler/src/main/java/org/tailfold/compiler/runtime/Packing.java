@@ -1,4 +1,4 @@
-package org.tailfold.compiler.crew;
+package org.tailfold.compiler.runtime;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -9,7 +9,6 @@ import java.util.stream.IntStream;
 import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.data.HostArray;
 import org.tailfold.compiler.data.Layout;
-import org.tailfold.compiler.plan.HostCopies;
 
 /** An array as runs of bytes, for another process. */
 public final class Packing {
@@ -52,7 +51,7 @@ public final class Packing {
         return keepsLayout(layout) ? bytesToLastElement(layout) : layout.denseBytes();
     }
 
-    /** Kernels can then read it in place, where they would need a copy for each tile. */
+    /** Kernels can then read it in place, where they would need a copy for each task. */
     private static boolean keepsLayout(Layout layout) {
         return bytesToLastElement(layout) / MOST_GROWTH <= layout.denseBytes();
     }

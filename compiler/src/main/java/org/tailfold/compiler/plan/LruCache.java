@@ -5,11 +5,11 @@ import java.util.SequencedMap;
 import java.util.function.Supplier;
 
 /** Keeps the values that were used last. Safe for several threads. */
-public final class Recent<K, V> {
+public final class LruCache<K, V> {
     private final int capacity;
     private final SequencedMap<K, V> values = new LinkedHashMap<>(16, 0.75f, true);
 
-    public Recent(int capacity) {
+    public LruCache(int capacity) {
         this.capacity = capacity;
     }
 

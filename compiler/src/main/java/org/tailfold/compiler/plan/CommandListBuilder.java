@@ -13,25 +13,27 @@ import org.tailfold.compiler.data.Box;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.lower.FaultSites;
+import org.tailfold.compiler.runtime.Blocks;
+import org.tailfold.compiler.runtime.StagingBuffer;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Write;
 
 /**
- * Turns stages into a schedule. Arrays that kernels cannot address pass through windows: whole ones, which stay for
- * the run, if all fit in memory, and otherwise one set for each tile.
+ * Turns stages into a command list. Arrays that kernels cannot address pass through staging buffers: whole ones,
+ * which stay for the run, if all fit in memory, and otherwise one set for each block.
  */
-public final class Scheduler {
+public final class CommandListBuilder {
     private final Machine machine;
     private final long memoryBytes;
     private final List<Buffer> arrays;
     private final List<Storage> samples;
     private final Set<Buffer> remote = new HashSet<>();
     private final Workbench workbench;
-    private final Tiles tiles;
+    private final Blocks blocks;
     private final List<Step> steps = new ArrayList<>();
 
     /** The arrays are those that the caller provides; the samples of their storages have the same order. */
-    public Scheduler(
+    public CommandListBuilder(
             Machine machine, Settings settings, long storageBytes, List<Buffer> arrays, List<Storage> samples) {
         this.machine = machine;
         this.memoryBytes = settings.memoryBytes();
@@ -46,12 +48,12 @@ public final class Scheduler {
             }
         }
         this.workbench = Workbench.of(machine, settings, unaligned, storageBytes);
-        this.tiles = new Tiles(
+        this.blocks = new Blocks(
                 remote, Math.min(memoryBytes / 4, machine.largestWindow()), machine.tighterLimit(memoryBytes / 4));
     }
 
     /** For stages that write their arrays whole. */
-    public Schedule of(List<Stage> stages, FaultSites sites) {
+    public CommandList of(List<Stage> stages, FaultSites sites) {
         double remoteBytes = remote.stream()
                 .mapToDouble(array -> (double) array.layout().denseBytes())
                 .sum();
@@ -59,97 +61,97 @@ public final class Scheduler {
                 || remote.stream().anyMatch(array -> array.layout().denseBytes() > machine.largestWindow())) {
             return inBoxes(stages, sites);
         }
-        Map<Buffer, Window> whole = new HashMap<>();
+        Map<Buffer, StagingBuffer> whole = new HashMap<>();
         for (Stage stage : stages) {
-            Map<Buffer, Box> boxes = new LinkedHashMap<>(tiles.boxes(stage));
+            Map<Buffer, Box> boxes = new LinkedHashMap<>(blocks.boxes(stage));
             boxes.replaceAll((array, _) -> Box.whole(array.layout().shape()));
             fetch(stage, boxes, whole);
             launch(stage, whole);
             steps.addAll(deliveries(stage, whole));
         }
-        return schedule(sites);
+        return commands(sites);
     }
 
     /** Moves only the boxes that the stages touch. */
-    Schedule inBoxes(List<Stage> stages, FaultSites sites) {
+    CommandList inBoxes(List<Stage> stages, FaultSites sites) {
         for (Stage stage : stages) {
             stream(stage);
         }
-        return schedule(sites);
+        return commands(sites);
     }
 
-    /** While a tile's kernels run, the last tile's results leave and the next one's inputs arrive, if two tiles fit. */
+    /** While a block's kernels run, the last block's results leave and the next one's inputs arrive, if two blocks fit. */
     private void stream(Stage stage) {
-        Map<Buffer, Window> gathered = smallResults(stage);
-        Map<Buffer, Window> running = Map.of();
+        Map<Buffer, StagingBuffer> gathered = smallResults(stage);
+        Map<Buffer, StagingBuffer> running = Map.of();
         List<Step> undelivered = List.of();
         long mostBytes = Math.min(memoryBytes, Layout.saturatedProduct(2, machine.largestWindow()));
-        for (Stage tile : tiles.of(stage, mostBytes, machine.tighterLimit(memoryBytes / 2))) {
-            Map<Buffer, Box> boxes = tiles.boxes(tile);
+        for (Stage block : blocks.of(stage, mostBytes, machine.tighterLimit(memoryBytes / 2))) {
+            Map<Buffer, Box> boxes = blocks.boxes(block);
             boxes.keySet().removeAll(gathered.keySet());
-            Map<Buffer, Window> windows = new HashMap<>(running);
-            windows.entrySet().removeIf(window -> !window.getValue().box().equals(boxes.get(window.getKey())));
-            boolean overlaps = Tiles.bytes(boxes) <= 0.375 * (double) memoryBytes;
+            Map<Buffer, StagingBuffer> staged = new HashMap<>(running);
+            staged.entrySet().removeIf(staging -> !staging.getValue().box().equals(boxes.get(staging.getKey())));
+            boolean overlaps = Blocks.bytes(boxes) <= 0.375 * (double) memoryBytes;
             if (!overlaps) {
                 steps.addAll(undelivered);
                 undelivered = List.of();
             }
-            fetch(tile, boxes, windows);
+            fetch(block, boxes, staged);
             if (overlaps && !running.isEmpty()) {
                 steps.add(new Step.Await(
-                        running.values().stream().map(Window::buffer).toList()));
+                        running.values().stream().map(StagingBuffer::buffer).toList()));
             }
-            Map<Buffer, Window> all = new HashMap<>(windows);
+            Map<Buffer, StagingBuffer> all = new HashMap<>(staged);
             all.putAll(gathered);
-            launch(tile, all);
+            launch(block, all);
             steps.addAll(undelivered);
-            undelivered = deliveries(tile, windows);
-            running = windows;
+            undelivered = deliveries(block, staged);
+            running = staged;
         }
         steps.addAll(undelivered);
         steps.addAll(deliveries(stage, gathered));
     }
 
-    /** They leave once, after the last tile: a delivery waits for the next tile's inputs, and the bus then stands idle. */
-    private Map<Buffer, Window> smallResults(Stage stage) {
-        Map<Buffer, Box> boxes = tiles.boxes(stage);
+    /** They leave once, after the last block: a delivery waits for the next block's inputs, and the bus then stands idle. */
+    private Map<Buffer, StagingBuffer> smallResults(Stage stage) {
+        Map<Buffer, Box> boxes = blocks.boxes(stage);
         boxes.keySet().retainAll(stage.writes().stream().map(Write::buffer).toList());
-        Map<Buffer, Window> windows = new HashMap<>();
-        if (Tiles.bytes(boxes) <= (double) Math.min(memoryBytes / 64, machine.largestWindow())) {
-            boxes.forEach((array, box) -> windows.put(array, Window.of(array, box)));
+        Map<Buffer, StagingBuffer> staged = new HashMap<>();
+        if (Blocks.bytes(boxes) <= (double) Math.min(memoryBytes / 64, machine.largestWindow())) {
+            boxes.forEach((array, box) -> staged.put(array, StagingBuffer.of(array, box)));
         }
-        return windows;
+        return staged;
     }
 
-    private Schedule schedule(FaultSites sites) {
+    private CommandList commands(FaultSites sites) {
         if (steps.stream().anyMatch(step -> step.buffers().contains(workbench.faults()))) {
             steps.addFirst(new Step.Clear(workbench.faults()));
         }
-        return new Schedule(machine, steps, arrays, samples, workbench, sites);
+        return new CommandList(machine, steps, arrays, samples, workbench, sites);
     }
 
-    /** Adds the windows that are missing. */
-    private void fetch(Stage stage, Map<Buffer, Box> boxes, Map<Buffer, Window> windows) {
+    /** Adds the staging buffers that are missing. */
+    private void fetch(Stage stage, Map<Buffer, Box> boxes, Map<Buffer, StagingBuffer> staged) {
         Set<Buffer> reads = stage.reads();
-        boxes.forEach((array, box) -> windows.computeIfAbsent(array, _ -> {
-            Window window = Window.of(array, box);
+        boxes.forEach((array, box) -> staged.computeIfAbsent(array, _ -> {
+            StagingBuffer staging = StagingBuffer.of(array, box);
             if (reads.contains(array)) {
-                steps.add(new Step.Fetch(array, box, window.buffer()));
+                steps.add(new Step.Fetch(array, box, staging.buffer()));
             }
-            return window;
+            return staging;
         }));
     }
 
-    private void launch(Stage stage, Map<Buffer, Window> windows) {
-        steps.addAll(machine.launches(windows.isEmpty() ? stage : Window.through(stage, windows), workbench));
+    private void launch(Stage stage, Map<Buffer, StagingBuffer> staged) {
+        steps.addAll(machine.launches(staged.isEmpty() ? stage : StagingBuffer.through(stage, staged), workbench));
     }
 
-    private static List<Step> deliveries(Stage stage, Map<Buffer, Window> windows) {
+    private static List<Step> deliveries(Stage stage, Map<Buffer, StagingBuffer> staged) {
         List<Step> deliveries = new ArrayList<>();
         for (Write write : stage.writes()) {
-            Window window = windows.get(write.buffer());
-            if (window != null) {
-                deliveries.add(new Step.Deliver(window.buffer(), write.buffer(), window.box()));
+            StagingBuffer staging = staged.get(write.buffer());
+            if (staging != null) {
+                deliveries.add(new Step.Deliver(staging.buffer(), write.buffer(), staging.box()));
             }
         }
         return deliveries;

@@ -1,4 +1,4 @@
-package org.tailfold.compiler.crew;
+package org.tailfold.compiler.runtime;
 
 import java.io.Serializable;
 import java.lang.foreign.MemorySegment;
@@ -8,15 +8,14 @@ import org.tailfold.compiler.backend.Operand;
 import org.tailfold.compiler.data.Box;
 import org.tailfold.compiler.data.HostArray;
 import org.tailfold.compiler.data.Layout;
-import org.tailfold.compiler.plan.HostCopies;
 
-/** All that a tile which ran in another process has made. */
-public record Receipt(Found found, List<Receipt.Piece> pieces) implements Serializable {
+/** All that a task which ran in another process has made. */
+public record TaskResult(Found found, List<TaskResult.Piece> pieces) implements Serializable {
     /** A box of the operand with this number, as a dense array. */
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     record Piece(int operand, Box box, Layout layout, byte[] values) implements Serializable {}
 
-    /** Copies what the tile wrote into the leader's arrays. */
+    /** Copies what the task wrote into the leader's arrays. */
     public Found deliver(List<Operand> operands) {
         for (Piece piece : pieces) {
             HostArray whole = operands.get(piece.operand).array();

@@ -1,5 +1,5 @@
 /** No part of the API: how tailfold-spark reaches an engine's tiles. */
 @NullMarked
-package org.tailfold.tiles;
+package org.tailfold.tasks;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,4 @@
-package org.tailfold.compiler.plan;
+package org.tailfold.compiler.runtime;
 
 import java.util.List;
 import java.util.Map;
@@ -13,9 +13,9 @@ import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Write;
 
 /** A dense buffer that stands in for a box of a larger array. */
-public record Window(Buffer buffer, Box box) {
-    public static Window of(Buffer array, Box box) {
-        return new Window(
+public record StagingBuffer(Buffer buffer, Box box) {
+    public static StagingBuffer of(Buffer array, Box box) {
+        return new StagingBuffer(
                 new Buffer(
                         array.name(),
                         Buffer.Role.TEMPORARY,
@@ -24,24 +24,24 @@ public record Window(Buffer buffer, Box box) {
                 box);
     }
 
-    /** The stage, reading and writing these windows in place of their arrays. */
-    public static Stage through(Stage stage, Map<Buffer, Window> windows) {
+    /** The stage, reading and writing these staging buffers in place of their arrays. */
+    public static Stage through(Stage stage, Map<Buffer, StagingBuffer> staged) {
         Stage reading = stage.withRoots(Walk.rewrite(stage.roots(), node -> {
-            Window window = node.head() instanceof Head.Load load ? windows.get(load.buffer()) : null;
-            return window == null
+            StagingBuffer staging = node.head() instanceof Head.Load load ? staged.get(load.buffer()) : null;
+            return staging == null
                     ? node
                     : stage.graph()
                             .load(
-                                    window.buffer,
+                                    staging.buffer,
                                     node.operand(0),
-                                    window.within(Loading.of(node).subscripts()));
+                                    staging.within(Loading.of(node).subscripts()));
         }));
         List<Write> writes = reading.writes().stream()
                 .map(write -> {
-                    Window window = windows.get(write.buffer());
-                    return window == null
+                    StagingBuffer staging = staged.get(write.buffer());
+                    return staging == null
                             ? write
-                            : new Write(window.buffer, window.within(write.subscripts()), write.value());
+                            : new Write(staging.buffer, staging.within(write.subscripts()), write.value());
                 })
                 .toList();
         return new Stage(reading.name(), reading.axes(), reading.reduced(), writes, reading.fault());

@@ -1,4 +1,4 @@
-package org.tailfold.compiler.plan;
+package org.tailfold.compiler.runtime;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -31,7 +31,7 @@ public final class HostCopies {
     }
 
     /** The byte at which an array starts, or null if it has gaps. */
-    static @Nullable Long contiguousStart(Layout layout) {
+    public static @Nullable Long contiguousStart(Layout layout) {
         Layout dense = dense(layout);
         boolean isDense = IntStream.range(0, layout.rank())
                 .allMatch(axis -> layout.shape().get(axis) == 1
@@ -40,13 +40,13 @@ public final class HostCopies {
     }
 
     /** What is done with each packed piece of a window. */
-    interface PieceAction {
+    public interface PieceAction {
         /** The box is relative to the window, in which the piece starts at that byte. */
         void accept(Box box, HostArray piece, long windowOffset);
     }
 
     /** Cuts a dense window along its slowest axis, and lends one buffer for each piece in turn. */
-    static void forEachPiece(Layout window, PieceAction action) {
+    public static void forEachPiece(Layout window, PieceAction action) {
         int slowest = slowestFirst(window).stream()
                 .filter(axis -> window.shape().get(axis) > 1)
                 .findFirst()

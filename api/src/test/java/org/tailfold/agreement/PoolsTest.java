@@ -31,17 +31,17 @@ import org.tailfold.Program;
 import org.tailfold.Results;
 import org.tailfold.Suite;
 import org.tailfold.Tensor;
-import org.tailfold.compiler.backend.Crew;
 import org.tailfold.compiler.backend.DeviceFacts;
 import org.tailfold.compiler.backend.Executable;
-import org.tailfold.compiler.backend.Hand;
-import org.tailfold.compiler.backend.Round;
+import org.tailfold.compiler.backend.Job;
 import org.tailfold.compiler.backend.Storage;
-import org.tailfold.compiler.crew.LocalCrew;
-import org.tailfold.tiles.TileInterface;
+import org.tailfold.compiler.backend.Worker;
+import org.tailfold.compiler.backend.WorkerPool;
+import org.tailfold.compiler.runtime.LocalPool;
+import org.tailfold.tasks.TaskInterface;
 
-/** Runs whose tiles are shared among devices, in one process or as if in several. */
-class CrewsTest {
+/** Runs whose tasks are shared among devices, in one process or as if in several. */
+class PoolsTest {
     static final List<String> TOGETHER = Stream.concat(
                     Stream.of("simulated-cuda,simulated-opencl,cpu", "cuda,opencl,cpu"),
                     Suite.SOAKS ? Stream.of("cpu,opencl") : Stream.empty())
@@ -62,17 +62,17 @@ class CrewsTest {
     @Test
     void randomFormulasAndWindowsAgreeFromAfar() {
         List<String> failures = new ArrayList<>();
-        int tiles = withCouriers(Options.defaults(), engine -> {
+        int tasks = withCouriers(Options.defaults(), engine -> {
             RandomFormulas.compare(engine, 5000, FORMULAS, failures::add);
             RandomWindows.compare(engine, 5000, FORMULAS / 6, failures::add);
         });
         assertThat(failures).isEmpty();
-        assertThat(tiles).isGreaterThan(2 * FORMULAS);
+        assertThat(tasks).isGreaterThan(2 * FORMULAS);
     }
 
     @Test
     void randomEquationsHaveTheirSolutionsFromAfar() {
-        int tiles = withCouriers(Options.defaults(), engine -> {
+        int tasks = withCouriers(Options.defaults(), engine -> {
             for (int seed = 0; seed < 10; seed++) {
                 Equation equation = new Equation(seed);
                 assertThat(last(engine, "h = find(" + equation.text() + ")"))
@@ -82,10 +82,10 @@ class CrewsTest {
                                 .toArray());
             }
         });
-        assertThat(tiles).isGreaterThan(10);
+        assertThat(tasks).isGreaterThan(10);
     }
 
-    /** A table in slices, tiles that stop early for their many hits, a joined count, and a sum in doubt. */
+    /** A table in slices, tasks that stop early for their many hits, a joined count, and a sum in doubt. */
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -126,7 +126,7 @@ class CrewsTest {
 
     @ParameterizedTest
     @FieldSource("TOGETHER")
-    void aFaultInATileEndsTheRunAndNothingElse(String setup) {
+    void aFaultInATaskEndsTheRunAndNothingElse(String setup) {
         Engines.with(setup, engine -> {
             double[] before = last(engine, "r[t in 0..<37] = sum(i: sin(x[i] * t))");
             assertThatThrownBy(() -> last(engine, "s = sum(i, j in 0..<300: 7 // (i - 19000 + j // 400) + x[i])"))
@@ -145,15 +145,15 @@ class CrewsTest {
                 Options.defaults().withThreads(1),
                 slow -> Engines.with("cpu", Options.defaults().withThreads(3), fast -> {
                     List<Counting> members = Stream.of(slow, fast)
-                            .map(engine -> new Counting(TileInterface.get().memberOf(engine), new AtomicInteger()))
+                            .map(engine -> new Counting(TaskInterface.get().memberOf(engine), new AtomicInteger()))
                             .toList();
                     try (Engine engine =
-                            TileInterface.get().leading(new LocalCrew(List.copyOf(members)), Options.defaults())) {
+                            TaskInterface.get().leading(new LocalPool(List.copyOf(members)), Options.defaults())) {
                         assertThat(last(engine, "s = sum(i in 0..<2^32: f32(i % 2))"))
                                 .containsExactly(0x1p31);
                     }
-                    assertThat(members.getLast().tiles.get())
-                            .isEqualTo(3 * members.getFirst().tiles.get())
+                    assertThat(members.getLast().tasks.get())
+                            .isEqualTo(3 * members.getFirst().tasks.get())
                             .isPositive();
                 }));
     }
@@ -175,9 +175,9 @@ class CrewsTest {
         }
     }
 
-    /** Couriers take the tiles backwards, so the file's beginning holds the last ones. */
+    /** Couriers take the tasks backwards, so the file's beginning holds the last ones. */
     @Test
-    void oneDeviceDoesOnlyTheTilesThatASharedSearchLeft() throws IOException {
+    void oneDeviceDoesOnlyTheTasksThatASharedSearchLeft() throws IOException {
         Path file = folder.resolve("gap");
         withCouriers(EXACT, engine -> last(engine, TAXICABS, file));
         byte[] whole = Files.readAllBytes(file);
@@ -208,37 +208,37 @@ class CrewsTest {
         assertThatThrownBy(() -> Engine.open(Device.parse("cpu,cuda:999"))).isInstanceOf(NoDeviceException.class);
     }
 
-    private record Counting(Crew.Member member, AtomicInteger tiles) implements Crew.Member {
+    private record Counting(WorkerPool.Member member, AtomicInteger tasks) implements WorkerPool.Member {
         @Override
         public DeviceFacts facts() {
             return member.facts();
         }
 
         @Override
-        public Executable.Work tileWork() {
-            return member.tileWork();
+        public Executable.Work taskWork() {
+            return member.taskWork();
         }
 
         @Override
-        public Hand join(Round round, List<Storage> storages) {
-            Hand hand = member.join(round, storages);
-            return (tile, monitor) -> {
-                tiles.incrementAndGet();
-                return hand.run(tile, monitor);
+        public Worker join(Job job, List<Storage> storages) {
+            Worker worker = member.join(job, storages);
+            return (task, monitor) -> {
+                tasks.incrementAndGet();
+                return worker.run(task, monitor);
             };
         }
     }
 
-    /** Returns the number of tiles that the couriers ran. */
+    /** Returns the number of tasks that the couriers ran. */
     private static int withCouriers(Options options, Consumer<Engine> test) {
-        AtomicInteger tiles = new AtomicInteger();
+        AtomicInteger tasks = new AtomicInteger();
         try (Engine afar = Engine.open(Device.parse(System.getProperty("tailfold.test.afar", "cpu")), options)) {
-            Crew.Member member = TileInterface.get().memberOf(afar);
-            try (Engine engine = TileInterface.get().leading(new Couriers(List.of(member, member), tiles), options)) {
+            WorkerPool.Member member = TaskInterface.get().memberOf(afar);
+            try (Engine engine = TaskInterface.get().leading(new Couriers(List.of(member, member), tasks), options)) {
                 test.accept(engine);
             }
         }
-        return tiles.get();
+        return tasks.get();
     }
 
     private static double[] last(Engine engine, String text) {

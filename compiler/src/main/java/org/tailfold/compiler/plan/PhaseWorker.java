@@ -2,33 +2,33 @@ package org.tailfold.compiler.plan;
 
 import java.util.List;
 import org.tailfold.compiler.backend.Found;
-import org.tailfold.compiler.backend.Hand;
+import org.tailfold.compiler.backend.Job;
 import org.tailfold.compiler.backend.Monitor;
-import org.tailfold.compiler.backend.Round;
 import org.tailfold.compiler.backend.Settings;
 import org.tailfold.compiler.backend.Storage;
-import org.tailfold.compiler.backend.Tile;
+import org.tailfold.compiler.backend.Task;
+import org.tailfold.compiler.backend.Worker;
 
-/** Runs tiles of one phase for another device. */
-public final class PhaseHand implements Hand {
+/** Runs tasks of one phase for another device. */
+public final class PhaseWorker implements Worker {
     private final Machine machine;
     private final int phase;
     private final Settings settings;
     private final List<Storage> storages;
     private Phases phases;
 
-    public PhaseHand(Machine machine, Round.OfPhase round, Settings settings, List<Storage> storages) {
+    public PhaseWorker(Machine machine, Job.OfPhase job, Settings settings, List<Storage> storages) {
         this.machine = machine;
-        this.phase = round.phase();
+        this.phase = job.phase();
         this.settings = settings;
         this.storages = storages;
-        this.phases = Phases.of(round);
+        this.phases = Phases.of(job);
     }
 
     @Override
-    public Found run(Tile tile, Monitor monitor) {
+    public Found run(Task task, Monitor monitor) {
         phases = phases.renewed();
-        phases.schedule(machine, settings, phase, tile.number(), storages).run(storages, monitor);
+        phases.commands(machine, settings, phase, task.number(), storages).run(storages, monitor);
         return Found.NOTHING;
     }
 }

@@ -14,56 +14,56 @@ import org.tailfold.Engine;
 import org.tailfold.compiler.backend.Closing;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Storage;
-import org.tailfold.compiler.backend.Tile;
-import org.tailfold.compiler.crew.Receipt;
-import org.tailfold.compiler.crew.RemoteHand;
+import org.tailfold.compiler.backend.Task;
+import org.tailfold.compiler.runtime.RemoteWorker;
+import org.tailfold.compiler.runtime.TaskResult;
 import org.tailfold.files.Sources;
-import org.tailfold.tiles.TileInterface;
+import org.tailfold.tasks.TaskInterface;
 
 /**
- * What an executor keeps between the tasks of a round: its arrays, plans and tables. No message says that a round has
+ * What an executor keeps between the tasks of a job: its arrays, plans and tables. No message says that a job has
  * ended, so one that is idle is closed when another begins, or after a while.
  */
-final class OpenRound {
+final class OpenJob {
     private static final long IDLE_SECONDS = 30;
 
-    /** It also guards each round's counts of tasks. */
-    private static final Map<UUID, OpenRound> OPEN = new HashMap<>();
+    /** It also guards each job's counts of tasks. */
+    private static final Map<UUID, OpenJob> OPEN = new HashMap<>();
 
-    private final TileWork work;
+    private final TaskWork work;
     private final Sources sources;
 
-    @SuppressWarnings("MustBeClosedChecker") // The round closes it.
+    @SuppressWarnings("MustBeClosedChecker") // The job closes it.
     private final Arena arena = Arena.ofShared();
 
     private final Map<Integer, Storage> read = new HashMap<>();
-    private final Map<Engine, Deque<RemoteHand>> idleHands = new ConcurrentHashMap<>();
+    private final Map<Engine, Deque<RemoteWorker>> idleHands = new ConcurrentHashMap<>();
     private int running;
     private long finished;
 
-    private OpenRound(TileWork work) {
+    private OpenJob(TaskWork work) {
         this.work = work;
         // Under a limit, decoded inputs go to temporary files.
         this.sources = work.recipe().memoryLimit() == 0 ? new Sources() : new Sources(0);
     }
 
-    static Receipt run(TileWork work, Engine engine, Tile tile, Monitor monitor) {
-        OpenRound round = enter(work);
+    static TaskResult run(TaskWork work, Engine engine, Task task, Monitor monitor) {
+        OpenJob job = enter(work);
         try {
-            return round.runOn(engine, tile, monitor);
+            return job.runOn(engine, task, monitor);
         } finally {
-            round.leave();
+            job.leave();
         }
     }
 
-    private static OpenRound enter(TileWork work) {
+    private static OpenJob enter(TaskWork work) {
         synchronized (OPEN) {
             if (!OPEN.containsKey(work.id())) {
                 List.copyOf(OPEN.values()).forEach(other -> other.closeIfIdleSince(other.finished));
             }
-            OpenRound round = OPEN.computeIfAbsent(work.id(), _ -> new OpenRound(work));
-            round.running++;
-            return round;
+            OpenJob job = OPEN.computeIfAbsent(work.id(), _ -> new OpenJob(work));
+            job.running++;
+            return job;
         }
     }
 
@@ -81,24 +81,24 @@ final class OpenRound {
                 try (sources;
                         arena) {
                     Closing.all(
-                            idleHands.values().stream().flatMap(Deque::stream).toList(), RemoteHand::close);
+                            idleHands.values().stream().flatMap(Deque::stream).toList(), RemoteWorker::close);
                 }
             }
         }
     }
 
-    private Receipt runOn(Engine engine, Tile tile, Monitor monitor) {
-        Deque<RemoteHand> idle = idleHands.computeIfAbsent(engine, _ -> new ConcurrentLinkedDeque<>());
-        RemoteHand spare = idle.poll();
-        RemoteHand hand = spare != null
+    private TaskResult runOn(Engine engine, Task task, Monitor monitor) {
+        Deque<RemoteWorker> idle = idleHands.computeIfAbsent(engine, _ -> new ConcurrentLinkedDeque<>());
+        RemoteWorker spare = idle.poll();
+        RemoteWorker worker = spare != null
                 ? spare
-                : new RemoteHand(TileInterface.get().memberOf(engine), work.unpack(), work.operands(), arrays());
+                : new RemoteWorker(TaskInterface.get().memberOf(engine), work.unpack(), work.operands(), arrays());
         try {
-            Receipt receipt = hand.run(tile, monitor);
-            idle.push(hand);
-            return receipt;
+            TaskResult result = worker.run(task, monitor);
+            idle.push(worker);
+            return result;
         } catch (RuntimeException | Error failure) {
-            try (hand) {
+            try (worker) {
                 throw failure;
             }
         }

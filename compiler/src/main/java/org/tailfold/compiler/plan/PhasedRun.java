@@ -12,7 +12,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
-import org.tailfold.compiler.backend.Crew;
 import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.backend.Found;
 import org.tailfold.compiler.backend.Journal;
@@ -20,20 +19,22 @@ import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Operand;
 import org.tailfold.compiler.backend.Settings;
 import org.tailfold.compiler.backend.Storage;
-import org.tailfold.compiler.backend.Tile;
+import org.tailfold.compiler.backend.Task;
+import org.tailfold.compiler.backend.WorkerPool;
 import org.tailfold.compiler.data.HostArray;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.formula.Formula;
+import org.tailfold.compiler.runtime.HostCopies;
 
 /**
- * A run that goes tile by tile, so that a crew can share it and a journal can record it. Tiles that the journal has are
+ * A run that goes task by task, so that a pool can share it and a journal can record it. Tasks that the journal has are
  * recalled in place of being worked out.
  */
-final class TiledRun {
-    private static final int MOST_TILES = 4096;
+final class PhasedRun {
+    private static final int MOST_TASKS = 4096;
 
-    /** What a crew's tile writes may have to travel as one message. */
+    /** What a pool's task writes may have to travel as one message. */
     private static final double MOST_WRITTEN_BYTES = 32 << 20;
 
     private static final Storage NOT_YET = new Storage.Host(Arena.global().allocate(0));
@@ -47,24 +48,24 @@ final class TiledRun {
     private final Map<Integer, Arena> temporaries = new HashMap<>();
     private Phases phases;
 
-    TiledRun(Machine machine, Formula formula, Settings settings, List<Storage> arguments, Journal journal) {
+    PhasedRun(Machine machine, Formula formula, Settings settings, List<Storage> arguments, Journal journal) {
         this.machine = machine;
 
         this.settings = settings;
         this.journal = journal;
         long storageBytes = Math.max(1, journal.settle("storage", Plan.storageBytes(machine, settings)));
-        this.phases = new Phases(formula, settings, storageBytes, this::tilesOf);
+        this.phases = new Phases(formula, settings, storageBytes, this::tasksOf);
         this.storages = new ArrayList<>(arguments);
         storages.addAll(Collections.nCopies(phases.arrays().size() - arguments.size(), NOT_YET));
     }
 
-    private long tilesOf(int stage, Executable.Work work, double writtenBytes) {
-        Crew crew = settings.crew();
-        double wanted = crew == null
-                ? work.inUnitsOf(machine.tileWork())
-                : Math.max(crew.tilesFor(work), writtenBytes / MOST_WRITTEN_BYTES);
-        long proposed = Math.clamp((long) Math.ceil(wanted), 1, MOST_TILES);
-        return Math.clamp(journal.settle("tiles of stage " + stage, proposed), 1, MOST_TILES);
+    private long tasksOf(int stage, Executable.Work work, double writtenBytes) {
+        WorkerPool pool = settings.pool();
+        double wanted = pool == null
+                ? work.inUnitsOf(machine.taskWork())
+                : Math.max(pool.tasksFor(work), writtenBytes / MOST_WRITTEN_BYTES);
+        long proposed = Math.clamp((long) Math.ceil(wanted), 1, MOST_TASKS);
+        return Math.clamp(journal.settle("tiles of stage " + stage, proposed), 1, MOST_TASKS);
     }
 
     void run(Monitor monitor) {
@@ -86,65 +87,65 @@ final class TiledRun {
     }
 
     private void finish(int phase, Monitor monitor) {
-        long tiles = phases.tiles(phase);
+        long tasks = phases.tasks(phase);
         List<Operand.Use> uses = phases.uses(phase);
         IntStream.range(0, uses.size())
                 .filter(array -> uses.get(array) == Operand.Use.WRITTEN)
                 .forEach(this::allocate);
-        List<Tile> left = new ArrayList<>();
-        for (long tile = 0; tile < tiles; tile++) {
+        List<Task> left = new ArrayList<>();
+        for (long task = 0; task < tasks; task++) {
             monitor.stopIfCancelled();
-            if (!recall(phase, tile)) {
-                left.add(Tile.ofPhase(tile));
+            if (!recall(phase, task)) {
+                left.add(Task.ofPhase(task));
             }
         }
-        AtomicLong done = new AtomicLong(tiles - left.size());
-        monitor.report((double) done.get() / (double) tiles);
-        Crew.Taker taker = (tile, _) -> {
-            record(phase, tile.number());
-            monitor.report((double) done.incrementAndGet() / (double) tiles);
+        AtomicLong done = new AtomicLong(tasks - left.size());
+        monitor.report((double) done.get() / (double) tasks);
+        WorkerPool.Taker taker = (task, _) -> {
+            record(phase, task.number());
+            monitor.report((double) done.incrementAndGet() / (double) tasks);
             return true;
         };
-        Crew crew = settings.crew();
-        if (crew != null
+        WorkerPool pool = settings.pool();
+        if (pool != null
                 && !left.isEmpty()
-                && (tiles > 1 || crew.isWorthAsking(phases.work(phase), machine.tileWork()))) {
+                && (tasks > 1 || pool.isWorthAsking(phases.work(phase), machine.taskWork()))) {
             List<Operand> operands = IntStream.range(0, uses.size())
                     .mapToObj(array -> new Operand(
                             storages.get(array), phases.arrays().get(array).layout(), uses.get(array)))
                     .toList();
-            try (Crew.Shift shift = crew.open(phases.round(phase), operands)) {
-                shift.run(left, taker, monitor);
+            try (WorkerPool.Session session = pool.open(phases.job(phase), operands)) {
+                session.run(left, taker, monitor);
             }
             return;
         }
-        for (Tile tile : left) {
+        for (Task task : left) {
             phases = phases.renewed();
-            phases.schedule(machine, settings, phase, tile.number(), storages)
-                    .run(storages, monitor.share((double) done.get() / (double) tiles, 1 / (double) tiles));
-            taker.take(tile, Found.NOTHING);
+            phases.commands(machine, settings, phase, task.number(), storages)
+                    .run(storages, monitor.share((double) done.get() / (double) tasks, 1 / (double) tasks));
+            taker.take(task, Found.NOTHING);
         }
     }
 
-    private boolean recall(int phase, long tile) {
-        return journal.recall(key(phase, tile)).isPresent()
-                && written(phase, tile).stream().allMatch(this::recall);
+    private boolean recall(int phase, long task) {
+        return journal.recall(key(phase, task)).isPresent()
+                && written(phase, task).stream().allMatch(this::recall);
     }
 
-    private void record(int phase, long tile) {
+    private void record(int phase, long task) {
         if (!journal.equals(Journal.NONE)) {
-            written(phase, tile).forEach(this::record);
-            journal.record(key(phase, tile), MemorySegment.ofArray(new byte[0]));
+            written(phase, task).forEach(this::record);
+            journal.record(key(phase, task), MemorySegment.ofArray(new byte[0]));
         }
     }
 
-    private String key(int phase, long tile) {
-        return "phase " + phase + " tile " + tile + " of " + phases.tiles(phase);
+    private String key(int phase, long task) {
+        return "phase " + phase + " tile " + task + " of " + phases.tasks(phase);
     }
 
-    private List<Phases.Piece> written(int phase, long tile) {
+    private List<Phases.Piece> written(int phase, long task) {
         phases = phases.renewed();
-        return phases.written(phase, tile);
+        return phases.written(phase, task);
     }
 
     private boolean recall(Phases.Piece piece) {

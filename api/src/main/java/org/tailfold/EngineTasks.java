@@ -2,25 +2,25 @@ package org.tailfold;
 
 import java.util.List;
 import org.tailfold.compiler.backend.Backend;
-import org.tailfold.compiler.backend.Crew;
-import org.tailfold.compiler.crew.Leader;
+import org.tailfold.compiler.backend.WorkerPool;
 import org.tailfold.compiler.error.Problem;
-import org.tailfold.tiles.TileInterface;
+import org.tailfold.compiler.runtime.Leader;
+import org.tailfold.tasks.TaskInterface;
 
-/** Found by its name in {@link TileInterface#get}. */
-final class EngineTiles implements TileInterface {
+/** Found by its name in {@link TaskInterface#get}. */
+final class EngineTasks implements TaskInterface {
     @Override
-    public Engine leading(Crew crew, Options options) {
+    public Engine leading(WorkerPool pool, Options options) {
         return Engine.open(Device.cpu(), options, new InstalledBackends() {
             @Override
             public Backend open(Device device, Options same) {
-                return new Leader(List.of(super.open(device, same)), crew);
+                return new Leader(List.of(super.open(device, same)), pool);
             }
         });
     }
 
     @Override
-    public Crew.Member memberOf(Engine engine) {
+    public WorkerPool.Member memberOf(Engine engine) {
         return engine.home().backend().asMember().orElseThrow();
     }
 

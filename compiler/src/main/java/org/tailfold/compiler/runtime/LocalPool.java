@@ -1,4 +1,4 @@
-package org.tailfold.compiler.crew;
+package org.tailfold.compiler.runtime;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -10,25 +10,25 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.backend.Closing;
-import org.tailfold.compiler.backend.Crew;
 import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.backend.Found;
-import org.tailfold.compiler.backend.Hand;
+import org.tailfold.compiler.backend.Job;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Operand;
-import org.tailfold.compiler.backend.Round;
 import org.tailfold.compiler.backend.Storage;
-import org.tailfold.compiler.backend.Tile;
+import org.tailfold.compiler.backend.Task;
+import org.tailfold.compiler.backend.Worker;
+import org.tailfold.compiler.backend.WorkerPool;
 import org.tailfold.compiler.formula.DeepStack;
 
 /**
- * Devices of this machine, each with a thread. A tile's number decides its device, in proportion to
+ * Devices of this machine, each with a thread. A task's number decides its device, in proportion to
  * their peaks: taking turns by the clock would change the bits between runs.
  */
-public final class LocalCrew implements Crew {
+public final class LocalPool implements WorkerPool {
     private final List<Member> members;
 
-    public LocalCrew(List<Member> members) {
+    public LocalPool(List<Member> members) {
         this.members = List.copyOf(members);
     }
 
@@ -37,21 +37,21 @@ public final class LocalCrew implements Crew {
         return members.stream().map(member -> member.facts().name()).collect(Collectors.joining(","));
     }
 
-    /** The fastest device's: smaller tiles would waste more of its time than a slow device could add. */
+    /** The fastest device's: smaller tasks would waste more of its time than a slow device could add. */
     @Override
-    public Executable.Work tileWork() {
+    public Executable.Work taskWork() {
         return members.stream()
-                .map(Member::tileWork)
+                .map(Member::taskWork)
                 .max(Comparator.comparingDouble(Executable.Work::operations))
                 .orElseThrow();
     }
 
     /** With its bits reversed, a number lies in [0, 1), and any run of numbers is spread evenly. */
-    private int memberFor(Tile tile) {
+    private int memberFor(Task task) {
         double[] peaks = members.stream()
                 .mapToDouble(member -> member.facts().operationsPerSecond())
                 .toArray();
-        double place = (double) (Long.reverse(tile.number()) >>> 11)
+        double place = (double) (Long.reverse(task.number()) >>> 11)
                 * 0x1p-53
                 * Arrays.stream(peaks).sum();
         int member = 0;
@@ -62,31 +62,31 @@ public final class LocalCrew implements Crew {
     }
 
     @Override
-    public Shift open(Round round, List<Operand> operands) {
-        return new LocalShift(round, operands.stream().map(Operand::storage).toList());
+    public Session open(Job job, List<Operand> operands) {
+        return new LocalSession(job, operands.stream().map(Operand::storage).toList());
     }
 
-    private final class LocalShift implements Shift {
-        private final Round round;
+    private final class LocalSession implements Session {
+        private final Job job;
         private final List<Storage> storages;
-        private final Map<Integer, Hand> hands = new ConcurrentHashMap<>();
+        private final Map<Integer, Worker> workers = new ConcurrentHashMap<>();
         private volatile boolean isStopped;
         private @Nullable Throwable failure;
 
-        LocalShift(Round round, List<Storage> storages) {
-            this.round = round;
+        LocalSession(Job job, List<Storage> storages) {
+            this.job = job;
             this.storages = storages;
         }
 
         @Override
-        public boolean run(List<Tile> tiles, Taker taker, Monitor monitor) {
+        public boolean run(List<Task> tasks, Taker taker, Monitor monitor) {
             Monitor untilStopped = Monitor.cancelledIf(() -> isStopped || monitor.isCancelled());
             List<CompletableFuture<Void>> threads = new ArrayList<>();
-            tiles.stream()
-                    .collect(Collectors.groupingBy(LocalCrew.this::memberFor))
+            tasks.stream()
+                    .collect(Collectors.groupingBy(LocalPool.this::memberFor))
                     .forEach((member, own) -> threads.add(CompletableFuture.runAsync(
                             () -> work(member, own, taker, untilStopped),
-                            Thread.ofPlatform().daemon().name("tailfold-crew-" + member)::start)));
+                            Thread.ofPlatform().daemon().name("tailfold-pool-" + member)::start)));
             threads.forEach(CompletableFuture::join);
             if (failure != null) {
                 DeepStack.await(CompletableFuture.failedFuture(failure));
@@ -94,18 +94,18 @@ public final class LocalCrew implements Crew {
             return !isStopped;
         }
 
-        private void work(int member, List<Tile> tiles, Taker taker, Monitor monitor) {
+        private void work(int member, List<Task> tasks, Taker taker, Monitor monitor) {
             try {
-                for (Tile tile : tiles) {
+                for (Task task : tasks) {
                     monitor.stopIfCancelled();
-                    Hand hand = hands.get(member);
-                    if (hand == null) {
-                        hand = members.get(member).join(round, storages);
-                        hands.put(member, hand);
+                    Worker worker = workers.get(member);
+                    if (worker == null) {
+                        worker = members.get(member).join(job, storages);
+                        workers.put(member, worker);
                     }
-                    Found found = hand.run(tile, monitor);
+                    Found found = worker.run(task, monitor);
                     synchronized (this) {
-                        isStopped = isStopped || !taker.take(tile, found);
+                        isStopped = isStopped || !taker.take(task, found);
                     }
                 }
             } catch (RuntimeException | Error thrown) {
@@ -123,7 +123,7 @@ public final class LocalCrew implements Crew {
 
         @Override
         public void close() {
-            Closing.all(hands.values(), Hand::close);
+            Closing.all(workers.values(), Worker::close);
         }
     }
 }

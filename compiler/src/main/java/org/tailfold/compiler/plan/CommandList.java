@@ -16,7 +16,7 @@ import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.lower.FaultSites;
 
 /** Steps that are compiled and ready to run. A temporary is allocated at its first step and freed after its last. */
-public final class Schedule {
+public final class CommandList {
     /** The rate that copies are taken to have, for progress. */
     private static final double COPIED_BYTES_PER_SECOND = 5e9;
 
@@ -37,7 +37,7 @@ public final class Schedule {
     private final double seconds;
 
     /** The arrays are those that the caller provides; the samples of their storages have the same order. */
-    Schedule(
+    CommandList(
             Machine machine,
             List<Step> steps,
             List<Buffer> arrays,

@@ -5,13 +5,13 @@ import java.util.Map;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Search;
 
-/** Work whose tiles may run in any order, with all that a device needs to cut it as the leader has. */
-public sealed interface Round extends Serializable {
+/** Work whose tasks may run in any order, with all that a device needs to cut it as the leader has. */
+public sealed interface Job extends Serializable {
     Settings settings();
 
     /** Its arrays are the formula's inputs, its outputs, and then what phases pass to later ones. */
-    record OfPhase(Formula formula, Settings settings, long storageBytes, Map<Integer, Long> tilesOfStages, int phase)
-            implements Round {}
+    record OfPhase(Formula formula, Settings settings, long storageBytes, Map<Integer, Long> tasksOfStages, int phase)
+            implements Job {}
 
     /**
      * Its arrays are the search's inputs.
@@ -19,5 +19,5 @@ public sealed interface Round extends Serializable {
      * @param columns the leading indices, which are all that a hit reports
      * @param order says what the passes and the rows mean
      */
-    record OfSearch(Search search, int columns, Settings settings, long mostTabled, String order) implements Round {}
+    record OfSearch(Search search, int columns, Settings settings, long mostTabled, String order) implements Job {}
 }

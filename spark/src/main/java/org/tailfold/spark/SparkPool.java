@@ -5,20 +5,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.spark.SparkContext;
-import org.tailfold.compiler.backend.Crew;
 import org.tailfold.compiler.backend.Executable;
+import org.tailfold.compiler.backend.Job;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Operand;
-import org.tailfold.compiler.backend.Round;
-import org.tailfold.compiler.backend.Tile;
+import org.tailfold.compiler.backend.Task;
+import org.tailfold.compiler.backend.WorkerPool;
 import org.tailfold.compiler.data.HostArray;
 
-/** A cluster's executors as a crew: each tile is a task. */
-record SparkCrew(SparkContext context, EngineRecipe recipe, SharedFiles files) implements Crew {
+/** A cluster's executors as a pool. */
+record SparkPool(SparkContext context, EngineRecipe recipe, SharedFiles files) implements WorkerPool {
     /** Some tenths of a second on one core, and on an H100. */
-    private static final Executable.Work CORE_TILE = new Executable.Work(4e9, 0x1p33);
+    private static final Executable.Work CORE_TASK = new Executable.Work(4e9, 0x1p33);
 
-    private static final Executable.Work GPU_TILE = new Executable.Work(4e9, 0x1p43);
+    private static final Executable.Work GPU_TASK = new Executable.Work(4e9, 0x1p43);
     private static final long LARGEST_BROADCAST_FILE = 16 << 20;
 
     @Override
@@ -27,8 +27,8 @@ record SparkCrew(SparkContext context, EngineRecipe recipe, SharedFiles files) i
     }
 
     @Override
-    public Executable.Work tileWork() {
-        return recipe.usesGpus(context.getConf()) ? GPU_TILE : CORE_TILE;
+    public Executable.Work taskWork() {
+        return recipe.usesGpus(context.getConf()) ? GPU_TASK : CORE_TASK;
     }
 
     @Override
@@ -37,7 +37,7 @@ record SparkCrew(SparkContext context, EngineRecipe recipe, SharedFiles files) i
     }
 
     @Override
-    public Shift open(Round round, List<Operand> operands) {
+    public Session open(Job job, List<Operand> operands) {
         if (context.isStopped()) {
             throw Jobs.stopped();
         }
@@ -47,8 +47,8 @@ record SparkCrew(SparkContext context, EngineRecipe recipe, SharedFiles files) i
                 read.put(number, deliveryOf(operands.get(number).array()));
             }
         }
-        return new SparkShift(
-                new TileWork(UUID.randomUUID(), recipe, TileWork.pack(round), operands.size(), read), operands);
+        return new ClusterSession(
+                new TaskWork(UUID.randomUUID(), recipe, TaskWork.pack(job), operands.size(), read), operands);
     }
 
     private Delivery deliveryOf(HostArray array) {
@@ -57,25 +57,25 @@ record SparkCrew(SparkContext context, EngineRecipe recipe, SharedFiles files) i
                 .orElseGet(() -> BroadcastArray.of(context, array));
     }
 
-    private final class SparkShift implements Shift {
-        private final TileWork work;
+    private final class ClusterSession implements Session {
+        private final TaskWork work;
         private final List<Operand> operands;
 
-        SparkShift(TileWork work, List<Operand> operands) {
+        ClusterSession(TaskWork work, List<Operand> operands) {
             this.work = work;
             this.operands = operands;
         }
 
         @Override
-        public boolean run(List<Tile> tiles, Taker taker, Monitor monitor) {
-            int perJob = tilesPerJob(tiles.size());
-            for (int first = 0; first < tiles.size(); first += perJob) {
-                List<Tile> some = tiles.subList(first, Math.min(tiles.size(), first + perJob));
+        public boolean run(List<Task> tasks, Taker taker, Monitor monitor) {
+            int perJob = tasksPerJob(tasks.size());
+            for (int first = 0; first < tasks.size(); first += perJob) {
+                List<Task> some = tasks.subList(first, Math.min(tasks.size(), first + perJob));
                 if (!new Jobs(context)
                         .run(
                                 some,
                                 work,
-                                (tile, reply) -> taker.take(tile, reply.get().deliver(operands)),
+                                (task, reply) -> taker.take(task, reply.get().deliver(operands)),
                                 monitor)) {
                     return false;
                 }
@@ -84,7 +84,7 @@ record SparkCrew(SparkContext context, EngineRecipe recipe, SharedFiles files) i
         }
 
         /** Spark aborts a job whose results pass a limit, and they may all wait in the driver's heap. */
-        private int tilesPerJob(int tiles) {
+        private int tasksPerJob(int tasks) {
             long limit = context.getConf().getSizeAsBytes("spark.driver.maxResultSize", "1g");
             double room = Math.min(
                             limit == 0 ? Long.MAX_VALUE : limit,
@@ -94,7 +94,7 @@ record SparkCrew(SparkContext context, EngineRecipe recipe, SharedFiles files) i
                     .filter(operand -> operand.use() == Operand.Use.WRITTEN)
                     .mapToDouble(operand -> (double) operand.layout().denseBytes())
                     .sum();
-            return Math.clamp((long) (tiles * room / Math.max(1, written)), 1, tiles);
+            return Math.clamp((long) (tasks * room / Math.max(1, written)), 1, tasks);
         }
 
         @Override

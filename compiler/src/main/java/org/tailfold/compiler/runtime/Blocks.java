@@ -1,4 +1,4 @@
-package org.tailfold.compiler.plan;
+package org.tailfold.compiler.runtime;
 
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -25,33 +25,33 @@ import org.tailfold.compiler.stage.Split;
 import org.tailfold.compiler.stage.Stage;
 
 /**
- * Cuts a stage into tiles: boxes of its axes, each a stage of its own that knows which box of each array it touches.
- * Where the reduced index must be cut too, the tiles write partial states, and a last stage merges them in order.
+ * Cuts a stage into blocks: boxes of its axes, each a stage of its own that knows which box of each array it touches.
+ * Where the reduced index must be cut too, the blocks write partial states, and a last stage merges them in order.
  */
-public final class Tiles {
+public final class Blocks {
     /** All are planned before the first runs, and more would not fit the heap. */
-    private static final int MOST_TILES = 1 << 17;
+    private static final int MOST_BLOCKS = 1 << 17;
 
     private final Set<Buffer> remote;
-    private final long tileBytes;
+    private final long blockBytes;
     private final String limit;
 
     /**
-     * @param remote the arrays that must pass through windows, of this many bytes in all
+     * @param remote the arrays that must pass through staging buffers, of this many bytes in all
      * @param limit what keeps them to that, for messages
      */
-    public Tiles(Set<Buffer> remote, long tileBytes, String limit) {
+    public Blocks(Set<Buffer> remote, long blockBytes, String limit) {
         this.limit = limit;
         this.remote = remote;
-        this.tileBytes = tileBytes;
+        this.blockBytes = blockBytes;
     }
 
-    /** Refuses a stage whose tiles cannot be made to need less than the most bytes. */
-    List<Stage> of(Stage stage, long mostBytes, String limitOnMost) {
-        List<Stage> tiles = asSmallAsHelps(stage);
+    /** Refuses a stage whose blocks cannot be made to need less than the most bytes. */
+    public List<Stage> of(Stage stage, long mostBytes, String limitOnMost) {
+        List<Stage> blocks = asSmallAsHelps(stage);
 
         double bytes =
-                tiles.stream().mapToDouble(tile -> bytes(boxes(tile))).max().orElse(0);
+                blocks.stream().mapToDouble(block -> bytes(boxes(block))).max().orElse(0);
         if (bytes > (double) mostBytes) {
             throw new Problem(
                     Problem.Kind.MEMORY,
@@ -62,10 +62,10 @@ public final class Tiles {
                             bytes,
                             limitOnMost));
         }
-        return tiles;
+        return blocks;
     }
 
-    /** Tiles may be larger than wanted, where cutting them would not shrink their boxes. */
+    /** Blocks may be larger than wanted, where cutting them would not shrink their boxes. */
     public List<Stage> asSmallAsHelps(Stage stage) {
         Accumulation folds =
                 stage.accumulation().filter(all -> all.count().isKnown()).orElse(null);
@@ -78,11 +78,11 @@ public final class Tiles {
             return cut(stage, lengths);
         }
         Split split = Split.of(stage, folds, Math.ceilDiv(axes.getLast().length(), lengths.getLast()), 1);
-        List<Stage> tiles = new ArrayList<>(cut(
+        List<Stage> blocks = new ArrayList<>(cut(
                 split.parts(), Stream.concat(Stream.of(1L), lengths.stream()).toList()));
-        tiles.addAll(
+        blocks.addAll(
                 cut(split.merge(), lengthsThatFit(split.merge(), split.merge().axes())));
-        return tiles;
+        return blocks;
     }
 
     /** The box of each remote array that a stage touches. */
@@ -96,7 +96,7 @@ public final class Tiles {
                 .toList();
     }
 
-    static Map<Buffer, Box> boxes(List<Loading> places) {
+    public static Map<Buffer, Box> boxes(List<Loading> places) {
         Map<Buffer, List<Interval>> hulls = new LinkedHashMap<>();
         for (Loading place : places) {
             hulls.merge(
@@ -131,7 +131,7 @@ public final class Tiles {
                         (Integer axis) -> areCopied ? -longestStride(places, axes.get(axis)) : axis))
                 .toList();
         double bytes = bytes(places, axes, lengths);
-        while (bytes > (double) tileBytes) {
+        while (bytes > (double) blockBytes) {
             int best = -1;
             double least = bytes;
             for (int axis : order) {
@@ -159,7 +159,7 @@ public final class Tiles {
                 .orElse(0);
     }
 
-    /** Of a tile in the middle, where no edge of an array clips its boxes. */
+    /** Of a block in the middle, where no edge of an array clips its boxes. */
     private static double bytes(List<Loading> places, List<Axis> axes, List<Long> lengths) {
         Map<Expr, Expr> narrowed = new HashMap<>();
         for (int at = 0; at < axes.size(); at++) {
@@ -171,13 +171,13 @@ public final class Tiles {
                             .graph()
                             .variable(axis.name(), Type.INT, new Interval(first, first + lengths.get(at) - 1)));
         }
-        List<Loading> inTile = places.stream()
+        List<Loading> inBlock = places.stream()
                 .map(place -> new Loading(place.buffer(), place.guard(), Walk.replace(place.subscripts(), narrowed)))
                 .toList();
-        return bytes(boxes(inTile));
+        return bytes(boxes(inBlock));
     }
 
-    static double bytes(Map<Buffer, Box> boxes) {
+    public static double bytes(Map<Buffer, Box> boxes) {
         return boxes.entrySet().stream()
                 .mapToDouble(box ->
                         (double) box.getKey().layout().slice(box.getValue()).denseBytes())
@@ -185,10 +185,10 @@ public final class Tiles {
     }
 
     public void requireFew(Stage stage, double count) {
-        if (count > MOST_TILES) {
+        if (count > MOST_BLOCKS) {
             throw new Problem(
                     Problem.Kind.MEMORY,
-                    stage.name() + " is too large for " + limit + ": it would take more than " + MOST_TILES + " tiles");
+                    stage.name() + " is too large for " + limit + ": it would take more than " + MOST_BLOCKS + " tiles");
         }
     }
 
@@ -197,18 +197,18 @@ public final class Tiles {
                 .mapToDouble(at -> Math.ceil((double) stage.axes().get(at).length() / (double) lengths.get(at)))
                 .reduce(1, (a, b) -> a * b);
         requireFew(stage, count);
-        List<Stage> tiles = List.of(stage);
+        List<Stage> blocks = List.of(stage);
         for (int at = 0; at < stage.axes().size(); at++) {
             int axis = at;
             long whole = stage.axes().get(axis).length();
             long length = lengths.get(axis);
             if (length < whole) {
-                tiles = tiles.stream()
-                        .flatMap(tile -> LongStream.iterate(0, first -> first < whole, first -> first + length)
-                                .mapToObj(first -> tile.restricted(axis, first, Math.min(length, whole - first))))
+                blocks = blocks.stream()
+                        .flatMap(block -> LongStream.iterate(0, first -> first < whole, first -> first + length)
+                                .mapToObj(first -> block.restricted(axis, first, Math.min(length, whole - first))))
                         .toList();
             }
         }
-        return tiles;
+        return blocks;
     }
 }
