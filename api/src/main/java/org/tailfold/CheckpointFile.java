@@ -11,6 +11,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.zip.CRC32C;
@@ -138,6 +139,14 @@ final class CheckpointFile implements Journal, AutoCloseable {
         } catch (IOException failure) {
             throw refusal(path, failure);
         }
+    }
+
+    @Override
+    public List<String> keysAfter(String prefix) {
+        return places.keySet().stream()
+                .filter(key -> key.startsWith(prefix))
+                .map(key -> key.substring(prefix.length()))
+                .toList();
     }
 
     @Override

@@ -2,6 +2,7 @@ package org.tailfold.compiler.backend;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.List;
 import java.util.Optional;
 
 /** What earlier runs of the same formula on the same inputs have finished. One thread uses it. */
@@ -13,22 +14,35 @@ public interface Journal {
         }
 
         @Override
+        public List<String> keysAfter(String prefix) {
+            return List.of();
+        }
+
+        @Override
         public void record(String key, MemorySegment payload) {}
     };
 
     Optional<MemorySegment> recall(String key);
+
+    /** What follows the prefix, in each key that starts with it. */
+    List<String> keysAfter(String prefix);
 
     /** A record may be lost, or too large to keep. Its work is then done again. */
     void record(String key, MemorySegment payload);
 
     /** The number that the first run chose, so that later ones cut the work alike, on any device. */
     default long settle(String key, long proposed) {
-        Optional<MemorySegment> known = recall(key).filter(payload -> payload.byteSize() == Long.BYTES);
+        Optional<Long> known = recallNumber(key);
         if (known.isEmpty()) {
             record(key, MemorySegment.ofArray(new long[] {proposed}));
         }
-        return known.map(payload -> payload.get(ValueLayout.JAVA_LONG_UNALIGNED, 0))
-                .orElse(proposed);
+        return known.orElse(proposed);
+    }
+
+    default Optional<Long> recallNumber(String key) {
+        return recall(key)
+                .filter(payload -> payload.byteSize() == Long.BYTES)
+                .map(payload -> payload.get(ValueLayout.JAVA_LONG_UNALIGNED, 0));
     }
 
     /** For one part of a run, whose keys are its own. */
@@ -40,6 +54,11 @@ public interface Journal {
                     @Override
                     public Optional<MemorySegment> recall(String key) {
                         return whole.recall(part + "/" + key);
+                    }
+
+                    @Override
+                    public List<String> keysAfter(String prefix) {
+                        return whole.keysAfter(part + "/" + prefix);
                     }
 
                     @Override

@@ -13,15 +13,15 @@ import org.tailfold.compiler.backend.Job;
 import org.tailfold.compiler.backend.Operand;
 import org.tailfold.compiler.backend.Settings;
 import org.tailfold.compiler.backend.Storage;
-import org.tailfold.compiler.data.Box;
-import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.lower.Lowered;
 import org.tailfold.compiler.lower.Lowering;
+import org.tailfold.compiler.lower.Version1Lowering;
 import org.tailfold.compiler.passes.Passes;
-import org.tailfold.compiler.runtime.Blocks;
+import org.tailfold.compiler.runtime.Partition;
+import org.tailfold.compiler.runtime.Phase;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Write;
 
@@ -29,13 +29,10 @@ import org.tailfold.compiler.stage.Write;
 final class Phases {
     /** How many tasks the stage with this number should have. */
     interface Sizing {
-        long tasks(int stage, Executable.Work work, double writtenBytes);
+        long tasks(int number, Stage stage, StageDigests digests, Executable.Work work);
     }
 
-    /** A box of the array with this number. */
-    record Piece(int array, Layout layout, Box box, String name) {}
-
-    private static final int LARGEST_PIECE = 1 << 21;
+    static final int MOST_TASKS = 4096;
 
     private static final int MOST_NODES = 200_000;
 
@@ -49,6 +46,12 @@ final class Phases {
     private final List<Phase> phases = new ArrayList<>();
     private final List<Executable.Work> works = new ArrayList<>();
     private final List<Buffer> arrays = new ArrayList<>();
+    private final StageDigests digests;
+
+    /** For each phase, the number of the stage that it was cut from. */
+    private final List<Integer> origins = new ArrayList<>();
+
+    private final List<Stage> stages;
 
     Phases(Formula formula, Settings settings, long storageBytes, Sizing sizing) {
         this.formula = formula;
@@ -57,12 +60,13 @@ final class Phases {
         this.lowered = graph.exclusively(() -> Lowering.of(graph, formula, settings, storageBytes));
         arrays.addAll(lowered.inputs());
         arrays.addAll(lowered.outputs());
-        graph.exclusively(() -> {
-            List<Stage> stages = Passes.beforeBands(lowered, storageBytes);
-            for (int number = 0; number < stages.size(); number++) {
-                add(stages.get(number), number, sizing);
+        this.digests = new StageDigests(List.copyOf(arrays));
+        this.stages = graph.exclusively(() -> {
+            List<Stage> whole = Passes.beforeBands(lowered, storageBytes);
+            for (int number = 0; number < whole.size(); number++) {
+                add(whole.get(number), number, sizing);
             }
-            return stages;
+            return whole;
         });
     }
 
@@ -71,7 +75,7 @@ final class Phases {
                 job.formula(),
                 job.settings(),
                 job.storageBytes(),
-                (stage, _, _) -> Objects.requireNonNull(job.tasksOfStages().get(stage)));
+                (number, _, _, _) -> Objects.requireNonNull(job.tasksOfStages().get(number)));
     }
 
     /** All that another device needs to cut alike. */
@@ -85,14 +89,17 @@ final class Phases {
     }
 
     private void add(Stage stage, int number, Sizing sizing) {
+        digests.add(stage);
         if (stage.isBanded()) {
             banded.add(stage);
             return;
         }
-        long tasks = sizing.tasks(number, withBands(stage), writtenBytes(stage));
+        long tasks = Math.clamp(sizing.tasks(number, stage, digests, withBands(stage)), 1, MOST_TASKS);
         tasksOfStages.put(number, tasks);
         for (Phase phase : Phase.of(stage, tasks, storageBytes)) {
             phases.add(phase);
+            origins.add(number);
+            digests.add(phase.stage());
             works.add(withBands(phase.stage()));
             phase.stage().writes().stream()
                     .map(Write::buffer)
@@ -108,18 +115,37 @@ final class Phases {
                 .toList());
     }
 
-    private static double writtenBytes(Stage stage) {
-        return stage.writes().stream()
-                .mapToDouble(write -> (double) write.buffer().layout().denseBytes())
-                .sum();
-    }
-
     int count() {
         return phases.size();
     }
 
-    long tasks(int phase) {
-        return phases.get(phase).tasks();
+    Partition partition(int phase) {
+        return phases.get(phase).partition();
+    }
+
+    boolean mayFail(int phase) {
+        return !phases.get(phase).stage().fault().isConstant(0);
+    }
+
+    String digest(int phase) {
+        return graph.exclusively(() -> digests.of(phases.get(phase).stage()));
+    }
+
+    /** The digest of the stage that a phase was cut from, and the tasks that were asked of it. */
+    Map.Entry<String, Long> cut(int phase) {
+        int stage = origins.get(phase);
+        return Map.entry(
+                graph.exclusively(() -> digests.of(stages.get(stage))),
+                Objects.requireNonNull(tasksOfStages.get(stage)));
+    }
+
+    /** What an array's boxes are recorded under. */
+    String label(int array) {
+        return graph.exclusively(() -> digests.label(arrays.get(array)));
+    }
+
+    boolean isLoweredAsInVersion1() {
+        return graph.exclusively(() -> Version1Lowering.isAlike(formula, lowered));
     }
 
     Executable.Work work(int phase) {
@@ -129,13 +155,6 @@ final class Phases {
     /** The inputs, the outputs, and then what phases pass to later ones. */
     List<Buffer> arrays() {
         return arrays;
-    }
-
-    /** Whether this phase or a later one reads the array. */
-    boolean isReadFrom(int phase, int array) {
-        return graph.exclusively(
-                () -> Stream.concat(banded.stream(), phases.stream().skip(phase).map(Phase::stage))
-                        .anyMatch(stage -> stage.reads().contains(arrays.get(array))));
     }
 
     /** What a phase does with each of the arrays. */
@@ -166,31 +185,16 @@ final class Phases {
         return bands;
     }
 
-    /** What a task writes, in pieces of a few megabytes. */
-    List<Piece> written(int phase, long task) {
-        Map<Buffer, Box> boxes = graph.exclusively(() -> Blocks.boxes(
-                phases.get(phase).task(task).writes().stream().map(Write::place).toList()));
-        List<Piece> pieces = new ArrayList<>();
-        boxes.forEach((buffer, whole) -> {
-            int array = arrays.indexOf(buffer);
-            for (Box box : whole.pieces(LARGEST_PIECE)) {
-                String name = array + " " + buffer.name() + " " + buffer.element()
-                        + buffer.layout().shape() + " at " + box.origin() + box.shape();
-                pieces.add(new Piece(array, buffer.layout().slice(box), box, name));
-            }
-        });
-        return pieces;
-    }
-
     CommandList commands(Machine machine, Settings settings, int phase, long task, List<Storage> storages) {
         return graph.exclusively(() -> {
-            List<Stage> stages = new ArrayList<>(bandsOf(phases.get(phase).stage()));
-            stages.add(phases.get(phase).task(task));
+            Stage whole = phases.get(phase).stage();
+            List<Stage> own = new ArrayList<>(bandsOf(whole));
+            own.add(partition(phase).block(whole, task));
             List<Buffer> inputs = new ArrayList<>(arrays);
-            stages.getLast().writes().forEach(write -> inputs.remove(write.buffer()));
+            whole.writes().forEach(write -> inputs.remove(write.buffer()));
             CommandListBuilder builder = new CommandListBuilder(machine, settings, storageBytes, arrays, storages);
             return builder.inBoxes(
-                    Passes.inBands(stages, inputs, storageBytes, Plan.storageLimit(machine, settings)),
+                    Passes.inBands(own, inputs, storageBytes, Plan.storageLimit(machine, settings)),
                     lowered.sites());
         });
     }

@@ -9,8 +9,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.tailfold.compiler.data.Box;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.error.Problem;
@@ -73,15 +71,15 @@ public final class Blocks {
         if (folds != null) {
             axes.add(new Axis(folds.index(), folds.count()));
         }
-        List<Long> lengths = lengthsThatFit(stage, axes);
-        if (folds == null || lengths.getLast() == axes.getLast().length()) {
-            return cut(stage, lengths);
+        Partition all = thatFits(stage, axes);
+        Partition outputs = all.leading(stage.axes().size());
+        long parts = folds == null ? 1 : all.countAlong(axes.size() - 1);
+        if (folds == null || parts == 1) {
+            return cut(stage, outputs);
         }
-        Split split = Split.of(stage, folds, Math.ceilDiv(axes.getLast().length(), lengths.getLast()), 1);
-        List<Stage> blocks = new ArrayList<>(cut(
-                split.parts(), Stream.concat(Stream.of(1L), lengths.stream()).toList()));
-        blocks.addAll(
-                cut(split.merge(), lengthsThatFit(split.merge(), split.merge().axes())));
+        Split split = Split.of(stage, folds, parts, 1);
+        List<Stage> blocks = new ArrayList<>(cut(split.parts(), outputs.ofParts(split)));
+        blocks.addAll(cut(split.merge(), thatFits(split.merge(), split.merge().axes())));
         return blocks;
     }
 
@@ -121,35 +119,30 @@ public final class Blocks {
     }
 
     /** Halves the axis with the longest stride first, so that copied boxes stay contiguous. Bands keep their folds whole. */
-    private List<Long> lengthsThatFit(Stage stage, List<Axis> axes) {
+    private Partition thatFits(Stage stage, List<Axis> axes) {
         List<Loading> places = places(stage);
         boolean areCopied = remote.stream().noneMatch(array -> array.role() == Buffer.Role.BANDED);
-        List<Long> lengths = new ArrayList<>(Axis.shape(axes));
         List<Integer> order = IntStream.range(0, axes.size())
                 .boxed()
                 .sorted(Comparator.comparingLong(
                         (Integer axis) -> areCopied ? -longestStride(places, axes.get(axis)) : axis))
                 .toList();
-        double bytes = bytes(places, axes, lengths);
-        while (bytes > (double) blockBytes) {
-            int best = -1;
-            double least = bytes;
-            for (int axis : order) {
-                List<Long> halved = new ArrayList<>(lengths);
-                halved.set(axis, Math.ceilDiv(lengths.get(axis), 2));
-                double after = bytes(places, axes, halved);
-                if (after < 0.9 * least) {
-                    best = axis;
-                    least = after;
-                }
+        return Partition.of(Axis.shape(axes), new Partition.Objective() {
+            @Override
+            public double cost(Partition partition) {
+                return bytes(places, axes, partition.lengths());
             }
-            if (best < 0) {
-                break;
+
+            @Override
+            public boolean isMet(Partition partition, double bytes) {
+                return bytes <= (double) blockBytes;
             }
-            lengths.set(best, Math.ceilDiv(lengths.get(best), 2));
-            bytes = least;
-        }
-        return lengths;
+
+            @Override
+            public List<Integer> axes(Partition partition) {
+                return order;
+            }
+        });
     }
 
     private static long longestStride(List<Loading> places, Axis axis) {
@@ -184,7 +177,7 @@ public final class Blocks {
                 .sum();
     }
 
-    public void requireFew(Stage stage, double count) {
+    public void requireFew(Stage stage, long count) {
         if (count > MOST_BLOCKS) {
             throw new Problem(
                     Problem.Kind.MEMORY,
@@ -192,23 +185,8 @@ public final class Blocks {
         }
     }
 
-    private List<Stage> cut(Stage stage, List<Long> lengths) {
-        double count = IntStream.range(0, stage.axes().size())
-                .mapToDouble(at -> Math.ceil((double) stage.axes().get(at).length() / (double) lengths.get(at)))
-                .reduce(1, (a, b) -> a * b);
-        requireFew(stage, count);
-        List<Stage> blocks = List.of(stage);
-        for (int at = 0; at < stage.axes().size(); at++) {
-            int axis = at;
-            long whole = stage.axes().get(axis).length();
-            long length = lengths.get(axis);
-            if (length < whole) {
-                blocks = blocks.stream()
-                        .flatMap(block -> LongStream.iterate(0, first -> first < whole, first -> first + length)
-                                .mapToObj(first -> block.restricted(axis, first, Math.min(length, whole - first))))
-                        .toList();
-            }
-        }
-        return blocks;
+    private List<Stage> cut(Stage stage, Partition partition) {
+        requireFew(stage, partition.count());
+        return partition.blocks(stage);
     }
 }

@@ -18,6 +18,8 @@ import org.tailfold.compiler.formula.Search;
 import org.tailfold.compiler.plan.LruCache;
 import org.tailfold.compiler.plan.Machine;
 import org.tailfold.compiler.runtime.HostCopies;
+import org.tailfold.compiler.runtime.Placement;
+import org.tailfold.compiler.runtime.TaskGraph;
 
 /** A {@code find}. Its kernels depend on which inputs have to be copied to the device, and on a checkpoint's tables. */
 public final class SearchPlan implements Searcher {
@@ -93,11 +95,11 @@ public final class SearchPlan implements Searcher {
                 prober.charge(monitor);
             }
         }
-        SearchRun run = new SearchRun(kernels, taker, journal, monitor);
         WorkerPool pool = settings.pool();
         if (pool == null || !pool.isWorthAsking(kernels.work(), machine.taskWork())) {
             try (Prober prober = new Prober(machine, kernels, search, inputs, settings.memoryBytes())) {
-                run.alone(prober);
+                Worker oneLaunch = (task, own) -> prober.search(task.pass(), task.first(), task.end(), own);
+                TaskGraph.run(List.of(new SearchRun(kernels, new Placement.Here(oneLaunch), taker, journal, monitor)), monitor);
             }
             return;
         }
@@ -110,9 +112,7 @@ public final class SearchPlan implements Searcher {
                 settings.withPool(null),
                 mostTabled,
                 kernels.sweep().order());
-        try (WorkerPool.Session session = pool.open(job, operands)) {
-            run.shared(pool, session);
-        }
+        TaskGraph.run(List.of(new SearchRun(kernels, new Placement.Pool(pool, job, operands), taker, journal, monitor)), monitor);
     }
 
     public static Worker join(Machine machine, Job.OfSearch job, Settings settings, List<Storage> inputs) {

@@ -1,19 +1,18 @@
 package org.tailfold.compiler.search;
 
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.backend.Found;
 import org.tailfold.compiler.backend.Journal;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Task;
-import org.tailfold.compiler.backend.WorkerPool;
+import org.tailfold.compiler.runtime.Partition;
+import org.tailfold.compiler.runtime.Placement;
+import org.tailfold.compiler.runtime.TaskGraph;
+import org.tailfold.compiler.runtime.TaskSet;
 
-/** Takes a search through its tasks: recalls those that a journal has, records the others, and passes the hits on. */
-final class SearchRun {
-    /** The tasks that a pool is given at a time. */
-    private static final int WAVE = 4096;
-
+/** A search as tasks: ranges of rows, pass after pass. They end at multiples of one length, or earlier with many hits. */
+final class SearchRun implements TaskSet {
     /** A search of more than one wave gets tasks of up to this many times the usual work, which a kill may lose. */
     private static final int COARSEST_CUT = 256;
 
@@ -24,116 +23,84 @@ final class SearchRun {
         boolean take(long[] rows, long count);
     }
 
-    private final SearchKernels kernels;
+    private final Workload workload;
     private final long passes;
     private final long rows;
+    private final Partition partition;
     private final Taker taker;
     private final Journal journal;
     private final Monitor monitor;
-    private double testsDone;
+    private final Placement placement;
 
-    SearchRun(SearchKernels kernels, Taker taker, Journal journal, Monitor monitor) {
-        this.kernels = kernels;
+    /** After a shared run, any other stops where that run's tasks did, so as to find those beyond a gap. */
+    SearchRun(SearchKernels kernels, Placement placement, Taker taker, Journal whole, Monitor monitor) {
+        this.workload = kernels.workload();
         this.passes = kernels.sweep().passes();
         this.rows = kernels.sweep().rows();
+        this.placement = placement;
         this.taker = taker;
-        this.journal = journal.within(kernels.sweep().order());
+        this.journal = whole.within(kernels.sweep().order());
         this.monitor = monitor;
+        long length = placement instanceof Placement.Pool shared
+                ? journal.settle(TASK_LENGTH, taskLength(shared.pool().tasksFor(kernels.work())))
+                : journal.recallNumber(TASK_LENGTH).orElse(rows);
+        this.partition = new Partition(List.of(passes, rows), List.of(1L, Math.clamp(length, 1, rows)));
     }
 
-    /** After a shared run, it stops where that run's tasks did, so as to find those beyond a gap. */
-    void alone(Prober prober) {
-        long length = journal.recall(TASK_LENGTH).isPresent() ? settledLength(rows) : rows;
-        for (long pass = 0; pass < passes; pass++) {
-            for (long first = 0; first < rows; ) {
-                Found found = recall(pass, first);
-                if (found == null) {
-                    found = prober.search(pass, first, endOfTask(first, length), monitor);
-                    record(pass, first, found);
-                }
-                if (!passOn(first, found)) {
-                    return;
-                }
-                first = found.end();
-            }
-        }
-    }
-
-    /** Tasks end at multiples of one length, so a later run finds those that were recorded out of turn. */
-    void shared(WorkerPool pool, WorkerPool.Session session) {
-        long length = settledLength(taskLength(pool));
-        List<Task> wave = new ArrayList<>();
-        for (long pass = 0; pass < passes; pass++) {
-            for (long first = 0; first < rows; ) {
-                Found found = recall(pass, first);
-                long end = found != null ? found.end() : endOfTask(first, length);
-                if (found == null) {
-                    wave.add(new Task(pass * Math.ceilDiv(rows, length) + first / length, pass, first, end));
-                } else if (!passOn(first, found)) {
-                    return;
-                }
-                if (wave.size() == WAVE && !finish(wave, session)) {
-                    return;
-                }
-                first = end;
-            }
-        }
-        finish(wave, session);
-    }
-
-    private long settledLength(long proposed) {
-        return Math.clamp(journal.settle(TASK_LENGTH, proposed), 1, rows);
-    }
-
-    private long endOfTask(long row, long length) {
-        return Math.min(rows, (row / length + 1) * length);
-    }
-
-    private long taskLength(WorkerPool pool) {
-        double wanted = pool.tasksFor(kernels.work());
-        double tasks = Math.max(Math.min(wanted, WAVE), wanted / COARSEST_CUT);
+    private long taskLength(double wanted) {
+        double tasks = Math.max(Math.min(wanted, TaskGraph.WAVE), wanted / COARSEST_CUT);
         return (long) Math.ceil((double) rows * (double) passes / tasks);
     }
 
-    /** Empties the wave, and says whether to go on. */
-    private boolean finish(List<Task> wave, WorkerPool.Session session) {
-        while (!wave.isEmpty()) {
-            List<Task> tasks = List.copyOf(wave);
-            wave.clear();
-            WorkerPool.Taker each = (task, found) -> {
-                record(task.pass(), task.first(), found);
-                if (found.end() < task.end()) {
-                    wave.add(task.from(found.end()));
-                }
-                return passOn(task.first(), found);
-            };
-            if (!session.run(tasks, each, monitor)) {
-                return false;
-            }
-        }
-        return true;
+    @Override
+    public Task first() {
+        return from(0, 0);
     }
 
-    private @Nullable Found recall(long pass, long first) {
-        return journal.recall(key(pass, first)).map(Found::of).orElse(null);
+    @Override
+    public @Nullable Task next(Task task, long end) {
+        return end < rows ? from(task.pass(), end) : task.pass() + 1 < passes ? from(task.pass() + 1, 0) : null;
     }
 
-    private void record(long pass, long first, Found found) {
+    private Task from(long pass, long row) {
+        long length = partition.lengths().getLast();
+        return new Task(
+                pass * partition.countAlong(1) + row / length, pass, row, Math.min(rows, (row / length + 1) * length));
+    }
+
+    @Override
+    public double share(Task task, long end) {
+        return tests(task, end) / workload.tests();
+    }
+
+    private double tests(Task task, long end) {
+        return workload.testsBefore(end) - workload.testsBefore(task.first());
+    }
+
+    @Override
+    public @Nullable Found recall(Task task) {
+        return journal.recall(key(task)).map(Found::of).orElse(null);
+    }
+
+    @Override
+    public void record(Task task, Found found) {
         if (!journal.equals(Journal.NONE)) {
-            journal.record(key(pass, first), found.payload());
+            journal.record(key(task), found.payload());
         }
     }
 
-    private static String key(long pass, long first) {
-        return "pass " + pass + " from " + first;
+    private static String key(Task task) {
+        return "pass " + task.pass() + " from " + task.first();
     }
 
-    private boolean passOn(long first, Found found) {
-        Workload workload = kernels.workload();
-        double tests = workload.testsBefore(found.end()) - workload.testsBefore(first);
-        testsDone += tests;
-        monitor.searched(tests, found.count());
-        monitor.report(testsDone / workload.tests());
+    @Override
+    public boolean take(Task task, Found found) {
+        monitor.searched(tests(task, found.end()), found.count());
         return taker.take(found.rows(), found.count());
+    }
+
+    @Override
+    public Placement placement() {
+        return placement;
     }
 }
