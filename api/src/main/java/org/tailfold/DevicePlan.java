@@ -60,7 +60,8 @@ record DevicePlan(Map<String, Searcher> searchers, Optional<Executable> executab
         for (Searcher searcher : searchers.values()) {
             parts.add(new Plan.Part(searcher.explain(), searcher.source(), searcher::passes, searcher.work()));
         }
-        executable.ifPresent(rest -> parts.add(new Plan.Part(rest.explain(), rest.source(), rest::passes, rest.work())));
+        executable.ifPresent(
+                rest -> parts.add(new Plan.Part(rest.explain(), rest.source(), rest::passes, rest.work())));
         return parts;
     }
 }

@@ -35,7 +35,8 @@ class ChangedPlansTest {
             "fault", "e[s in 0..<4] = sum(i: x[i] * x[s + 2]) + x[int(x[s]) - 1]");
 
     private static final Map<String, Tensor> X = Map.of(
-            "x", Tensor.of(IntStream.range(0, 4000).mapToDouble(i -> i * i % 1009).toArray()));
+            "x",
+            Tensor.of(IntStream.range(0, 4000).mapToDouble(i -> i * i % 1009).toArray()));
 
     private static final String SAME_TILES = "cpu tile.operations=5000";
 

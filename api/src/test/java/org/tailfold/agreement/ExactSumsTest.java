@@ -128,7 +128,10 @@ class ExactSumsTest {
                 Options.defaults().withMath(MathMode.EXACT),
                 engine -> assertThatThrownBy(() -> engine.run(Program.compile("r[i] = x[x[i]]"), x, Map.of(), file))
                         .hasMessageContaining("7"));
-        assertThat(file).content(StandardCharsets.ISO_8859_1).contains("storage").doesNotContain("by digits");
+        assertThat(file)
+                .content(StandardCharsets.ISO_8859_1)
+                .contains("storage")
+                .doesNotContain("by digits");
     }
 
     /** Ordinary values; then those that cancel, tie, overflow, are subnormal, or are not finite. */

@@ -35,8 +35,7 @@ record TaskWork(UUID id, EngineRecipe recipe, byte[] job, int operands, Map<Inte
     public Reply<TaskResult> run(Task task) {
         return Reply.of(() -> {
             try {
-                return OpenJob.run(
-                        this, recipe.engine(), task, Monitor.cancelledIf(TaskContext.get()::isInterrupted));
+                return OpenJob.run(this, recipe.engine(), task, Monitor.cancelledIf(TaskContext.get()::isInterrupted));
             } catch (FileException unread) {
                 throw new Problem(
                         Problem.Kind.INPUT,

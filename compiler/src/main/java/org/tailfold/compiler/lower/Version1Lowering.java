@@ -47,7 +47,9 @@ public final class Version1Lowering {
                     case SIN, COS, TAN -> apply.takesPhase();
                     case MODULO -> apply.type().isReal() || mayFail;
                     case POWER ->
-                        mayFail && apply.type() == Type.INT && !(apply.operands().getLast() instanceof Term.Literal);
+                        mayFail
+                                && apply.type() == Type.INT
+                                && !(apply.operands().getLast() instanceof Term.Literal);
                     default -> false;
                 };
             case Term.Reduce reduce ->
@@ -67,7 +69,8 @@ public final class Version1Lowering {
         }
         Variable index = fold.index().asVariable();
         return Factors.of(fold.terms().getFirst(), product -> product.uses(index))
-                        .those(factor -> !factor.uses(index) && !factor.variables().isEmpty())
+                        .those(factor ->
+                                !factor.uses(index) && !factor.variables().isEmpty())
                         .count()
                 > 0;
     }

@@ -78,7 +78,8 @@ final class PhasedRun {
                         : Math.max(pool.tasksFor(work), writtenBytes / MOST_WRITTEN_BYTES));
         return isRecorded
                 ? journal.recallNumber(CUT + digests.of(stage))
-                        .orElseGet(() -> Version1Records.tasksThatKeepOutputs(journal, stage, digests, wanted, storageBytes))
+                        .orElseGet(() ->
+                                Version1Records.tasksThatKeepOutputs(journal, stage, digests, wanted, storageBytes))
                 : wanted;
     }
 
@@ -217,7 +218,8 @@ final class PhasedRun {
         public Placement placement() {
             written.keySet().forEach(PhasedRun.this::allocated);
             WorkerPool pool = settings.pool();
-            if (pool == null || (partition.count() == 1 && !pool.isWorthAsking(phases.work(phase), machine.taskWork()))) {
+            if (pool == null
+                    || (partition.count() == 1 && !pool.isWorthAsking(phases.work(phase), machine.taskWork()))) {
                 return new Placement.Here((task, own) -> {
                     phases = phases.renewed();
                     phases.commands(machine, settings, phase, task.number(), storages)

@@ -194,8 +194,7 @@ final class Phases {
             whole.writes().forEach(write -> inputs.remove(write.buffer()));
             CommandListBuilder builder = new CommandListBuilder(machine, settings, storageBytes, arrays, storages);
             return builder.inBoxes(
-                    Passes.inBands(own, inputs, storageBytes, Plan.storageLimit(machine, settings)),
-                    lowered.sites());
+                    Passes.inBands(own, inputs, storageBytes, Plan.storageLimit(machine, settings)), lowered.sites());
         });
     }
 }

@@ -153,7 +153,7 @@ public final class Plan implements Executable {
     private CommandList commands(List<Storage> storages) {
         return commandLists.get(
                 placement(machine, storages),
-                () -> graph.exclusively(() ->
-                        new CommandListBuilder(machine, settings, storageBytes, arrays, storages).of(stages, lowered.sites())));
+                () -> graph.exclusively(() -> new CommandListBuilder(machine, settings, storageBytes, arrays, storages)
+                        .of(stages, lowered.sites())));
     }
 }

@@ -68,7 +68,8 @@ final class StageDigests {
     }
 
     static String label(Object identity, Buffer array) {
-        return identity + " " + array.name() + " " + array.element() + array.layout().shape();
+        return identity + " " + array.name() + " " + array.element()
+                + array.layout().shape();
     }
 
     /** What the reducer makes of one more term, in a graph of its own. */

@@ -43,7 +43,8 @@ final class Version1Records {
     }
 
     /** For a plan that has changed: the wanted number, unless a recorded one cuts so that more outputs are finished. */
-    static long tasksThatKeepOutputs(Journal journal, Stage stage, StageDigests digests, long wanted, long storageBytes) {
+    static long tasksThatKeepOutputs(
+            Journal journal, Stage stage, StageDigests digests, long wanted, long storageBytes) {
         List<String> recorded = journal.keysAfter(CUT);
         Buffer output = stage.writes().stream()
                 .map(Write::buffer)
@@ -96,6 +97,7 @@ final class Version1Records {
 
     /** The key of an empty record, which follows a task's boxes. */
     static String finished(Phases phases, int phase, long task) {
-        return "phase " + phase + " tile " + task + " of " + phases.partition(phase).count();
+        return "phase " + phase + " tile " + task + " of "
+                + phases.partition(phase).count();
     }
 }

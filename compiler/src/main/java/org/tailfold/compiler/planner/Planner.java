@@ -19,7 +19,10 @@ public final class Planner {
     public static Executable plan(Machine machine, Formula formula, Settings settings) {
         Executable fast = JoinedCounts.orPlain(machine, formula, settings);
         return settings.math() == MathMode.EXACT
-                ? new Guarded(fast, Guard.SUMS_ARE_CERTAIN, () -> JoinedCounts.orPlain(machine, formula, settings.withoutDoubt()))
+                ? new Guarded(
+                        fast,
+                        Guard.SUMS_ARE_CERTAIN,
+                        () -> JoinedCounts.orPlain(machine, formula, settings.withoutDoubt()))
                 : fast;
     }
 

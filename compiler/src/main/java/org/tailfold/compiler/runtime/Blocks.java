@@ -181,7 +181,8 @@ public final class Blocks {
         if (count > MOST_BLOCKS) {
             throw new Problem(
                     Problem.Kind.MEMORY,
-                    stage.name() + " is too large for " + limit + ": it would take more than " + MOST_BLOCKS + " tiles");
+                    stage.name() + " is too large for " + limit + ": it would take more than " + MOST_BLOCKS
+                            + " tiles");
         }
     }
 

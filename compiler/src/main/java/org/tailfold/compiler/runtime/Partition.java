@@ -104,7 +104,8 @@ public record Partition(List<Long> shape, List<Long> lengths) {
         Stage block = stage;
         for (int axis = shape.size() - 1; axis >= 0; axis--) {
             if (countAlong(axis) > 1) {
-                block = block.restricted(axis, box.origin().get(axis), box.shape().get(axis));
+                block = block.restricted(
+                        axis, box.origin().get(axis), box.shape().get(axis));
             }
         }
         return block;

@@ -43,7 +43,9 @@ public record Phase(Stage stage, Partition partition) {
         return new Phase(stage, Partition.of(Axis.shape(stage.axes()), new Partition.Objective() {
             @Override
             public double cost(Partition partition) {
-                return partition.lengths().stream().mapToDouble(Long::doubleValue).reduce(1, (a, b) -> a * b);
+                return partition.lengths().stream()
+                        .mapToDouble(Long::doubleValue)
+                        .reduce(1, (a, b) -> a * b);
             }
 
             @Override

@@ -27,8 +27,8 @@ public final class RemoteWorker implements AutoCloseable {
     }
 
     private Storage collector(int operand) {
-        return new Storage.To((box, values) -> pieces.add(
-                new TaskResult.Piece(operand, box, values.layout(), values.memory().toArray(ValueLayout.JAVA_BYTE))));
+        return new Storage.To((box, values) -> pieces.add(new TaskResult.Piece(
+                operand, box, values.layout(), values.memory().toArray(ValueLayout.JAVA_BYTE))));
     }
 
     public TaskResult run(Task task, Monitor monitor) {

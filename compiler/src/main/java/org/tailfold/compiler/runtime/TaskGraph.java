@@ -61,21 +61,21 @@ public final class TaskGraph implements AutoCloseable {
     }
 
     private void finish() {
-            for (Task task = tasks.first(); task != null; ) {
-                monitor.stopIfCancelled();
-                Found found = tasks.recall(task);
-                if (found == null && placement instanceof Placement.Here here) {
-                    found = here.worker().run(task, monitor.share(done, tasks.share(task, task.end())));
-                    tasks.record(task, found);
-                }
-                if (found == null) {
-                    wave.add(task);
-                }
-                if (found == null ? wave.size() == WAVE && !runWave() : !take(task, found)) {
-                    return;
-                }
-                task = tasks.next(task, found == null ? task.end() : found.end());
+        for (Task task = tasks.first(); task != null; ) {
+            monitor.stopIfCancelled();
+            Found found = tasks.recall(task);
+            if (found == null && placement instanceof Placement.Here here) {
+                found = here.worker().run(task, monitor.share(done, tasks.share(task, task.end())));
+                tasks.record(task, found);
             }
+            if (found == null) {
+                wave.add(task);
+            }
+            if (found == null ? wave.size() == WAVE && !runWave() : !take(task, found)) {
+                return;
+            }
+            task = tasks.next(task, found == null ? task.end() : found.end());
+        }
         runWave();
     }
 

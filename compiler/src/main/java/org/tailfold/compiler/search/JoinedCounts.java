@@ -83,8 +83,7 @@ public final class JoinedCounts implements Executable {
         }
         return tallies.isEmpty()
                 ? null
-                : new JoinedCounts(
-                        tallies, Plan.of(machine, Excerpt.replacing(formula, reads, inputs), settings));
+                : new JoinedCounts(tallies, Plan.of(machine, Excerpt.replacing(formula, reads, inputs), settings));
     }
 
     @Override

@@ -99,7 +99,9 @@ public final class SearchPlan implements Searcher {
         if (pool == null || !pool.isWorthAsking(kernels.work(), machine.taskWork())) {
             try (Prober prober = new Prober(machine, kernels, search, inputs, settings.memoryBytes())) {
                 Worker oneLaunch = (task, own) -> prober.search(task.pass(), task.first(), task.end(), own);
-                TaskGraph.run(List.of(new SearchRun(kernels, new Placement.Here(oneLaunch), taker, journal, monitor)), monitor);
+                TaskGraph.run(
+                        List.of(new SearchRun(kernels, new Placement.Here(oneLaunch), taker, journal, monitor)),
+                        monitor);
             }
             return;
         }
@@ -112,7 +114,9 @@ public final class SearchPlan implements Searcher {
                 settings.withPool(null),
                 mostTabled,
                 kernels.sweep().order());
-        TaskGraph.run(List.of(new SearchRun(kernels, new Placement.Pool(pool, job, operands), taker, journal, monitor)), monitor);
+        TaskGraph.run(
+                List.of(new SearchRun(kernels, new Placement.Pool(pool, job, operands), taker, journal, monitor)),
+                monitor);
     }
 
     public static Worker join(Machine machine, Job.OfSearch job, Settings settings, List<Storage> inputs) {

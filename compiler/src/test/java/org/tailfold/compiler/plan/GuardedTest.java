@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.Arguments;
 import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.backend.Guard;
 import org.tailfold.compiler.backend.Journal;
