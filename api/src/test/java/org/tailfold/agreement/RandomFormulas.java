@@ -29,9 +29,13 @@ public final class RandomFormulas {
     }
 
     /** Reports each failure with its seed, formula and shapes, and returns their number. */
-    static int compare(Engine tested, long firstSeed, int count, Consumer<String> report) { return compare(tested, Example::of, firstSeed, count, report); }
+    static int compare(Engine tested, long firstSeed, int count, Consumer<String> report) {
+        return compare(tested, Example::of, firstSeed, count, report);
+    }
 
-static int compare(Engine tested, LongFunction<Example> examples, long firstSeed, int count, Consumer<String> report) { int failed = 0;
+    static int compare(
+            Engine tested, LongFunction<Example> examples, long firstSeed, int count, Consumer<String> report) {
+        int failed = 0;
         try (Engine reference = Engine.open(Device.reference())) {
             RandomFormulas judge = new RandomFormulas(tested, reference);
             for (long seed = firstSeed; seed < firstSeed + count; seed++) {

@@ -24,8 +24,17 @@ public final class RandomTiles {
 
     /** P follows the rows, and Q the columns; W follows the contracted index alone, and M the pair. */
     private static final List<String> TERMS = List.of(
-            "P * Q", "P * Q", "(P - Q)^2", "abs(P - Q)", "P + Q", "W * P * Q", "P * Q * W", "min(P, Q) * M",
-            "where(P < Q, P, W)", "(P + 1) * (Q - W) + i - j", "P * Q * (k % 3)");
+            "P * Q",
+            "P * Q",
+            "(P - Q)^2",
+            "abs(P - Q)",
+            "P + Q",
+            "W * P * Q",
+            "P * Q * W",
+            "min(P, Q) * M",
+            "where(P < Q, P, W)",
+            "(P + 1) * (Q - W) + i - j",
+            "P * Q * (k % 3)");
 
     private final Draft draft;
     private final List<String> batch;
@@ -35,7 +44,17 @@ public final class RandomTiles {
         draft = new Draft(seed);
         batch = draft.oneIn(3) ? List.of("b") : List.of();
         do {
-            lengths.putAll(Map.of("b", draft.between(1, 3), "i", draft.pick(SIDES), "j", draft.pick(SIDES), "k", draft.pick(DEPTHS), "l", draft.pick(2, 3, 12)));
+            lengths.putAll(Map.of(
+                    "b",
+                    draft.between(1, 3),
+                    "i",
+                    draft.pick(SIDES),
+                    "j",
+                    draft.pick(SIDES),
+                    "k",
+                    draft.pick(DEPTHS),
+                    "l",
+                    draft.pick(2, 3, 12)));
         } while (length("i") * length("j") * length("k") * (batch.isEmpty() ? 1 : length("b")) > MOST_TERMS);
     }
 
@@ -61,26 +80,46 @@ public final class RandomTiles {
                 .replace("P", operand("i", contracted))
                 .replace("Q", operand("j", contracted));
         String head = String.join(", ", contracted) + draft.pick("", "", "", " if k % 5 != 2", " if k < i + j + 1");
-        String inner = hasTwoIndices ? draft.pick("sum", "max") : draft.pick("sum", "sum", "sum", "min", "argmax", "count");
+        String inner =
+                hasTwoIndices ? draft.pick("sum", "max") : draft.pick("sum", "sum", "sum", "min", "argmax", "count");
         String pair = inner + "(" + head + ": " + term + (inner.equals("count") ? " > 1)" : ")");
         if (draft.oneIn(2)) {
-            draft.output("r", shuffled(with(batch, "i", "j")) + " = " + pair + draft.pick("", " + " + read(List.of("j")), " > 0"), Example.Tolerance.NONE);
+            draft.output(
+                    "r",
+                    shuffled(with(batch, "i", "j")) + " = " + pair + draft.pick("", " + " + read(List.of("j")), " > 0"),
+                    Example.Tolerance.NONE);
         } else {
-            String outer = draft.pick("min(j: X)", "argmin(j if j != i: X)", "count(j: X > Y)", "sum(j: f64(X) * Y)", "max(j: X - Y) + 1");
-            draft.output("r", shuffled(with(batch, "i")) + " = " + outer.replace("Y", read(List.of("j"))).replace("X", pair), Example.Tolerance.NONE);
+            String outer = draft.pick(
+                    "min(j: X)",
+                    "argmin(j if j != i: X)",
+                    "count(j: X > Y)",
+                    "sum(j: f64(X) * Y)",
+                    "max(j: X - Y) + 1");
+            draft.output(
+                    "r",
+                    shuffled(with(batch, "i")) + " = "
+                            + outer.replace("Y", read(List.of("j"))).replace("X", pair),
+                    Example.Tolerance.NONE);
         }
         return draft.example();
     }
 
     /** The rows' operand has the batch axis, and the columns' may. */
     private String operand(String side, List<String> contracted) {
-        return read(with(with(side.equals("i") || draft.oneIn(2) ? batch : List.of(), side), contracted.toArray(String[]::new)));
+        return read(with(
+                with(side.equals("i") || draft.oneIn(2) ? batch : List.of(), side), contracted.toArray(String[]::new)));
     }
 
     private String read(List<String> indices) {
         List<String> order = shuffled(indices);
-        ElementType type = draft.oneIn(5) ? draft.pick(ElementType.I8, ElementType.I32, ElementType.F16) : draft.precision.type;
-        return draft.array("x", type, _ -> draft.between(-4, 4), order.stream().mapToLong(this::length).toArray()) + order;
+        ElementType type =
+                draft.oneIn(5) ? draft.pick(ElementType.I8, ElementType.I32, ElementType.F16) : draft.precision.type;
+        return draft.array(
+                        "x",
+                        type,
+                        _ -> draft.between(-4, 4),
+                        order.stream().mapToLong(this::length).toArray())
+                + order;
     }
 
     private long length(String index) {

@@ -38,7 +38,12 @@ class RegisterTilesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"cpu, 1000, 60", "simulated-cuda, 2000, 40", "simulated-cuda gpu.largestGroup=1, 3000, 6", "opencl, 4000, 6"})
+    @CsvSource({
+        "cpu, 1000, 60",
+        "simulated-cuda, 2000, 40",
+        "simulated-cuda gpu.largestGroup=1, 3000, 6",
+        "opencl, 4000, 6"
+    })
     @Tag("soak")
     void moreContractionsAgree(String setup, long firstSeed, int count) {
         randomContractionsAgree(setup, firstSeed, count);
@@ -49,7 +54,8 @@ class RegisterTilesTest {
         try (Engine engine = CardlessCuda.open(_ -> {})) {
             for (long seed = 0; seed < 60; seed++) {
                 Example example = RandomTiles.example(seed);
-                assertThat(engine.plan(Program.compile(example.text()), example.bindings()).explain())
+                assertThat(engine.plan(Program.compile(example.text()), example.bindings())
+                                .explain())
                         .as("%s", example)
                         .contains("Schedule: register tile");
             }
@@ -59,9 +65,11 @@ class RegisterTilesTest {
     @Test
     void aSecondReductionStoresNoPairs() {
         Job job = new Job("r[i] = sum(j: exp(-sum(k: (x[i, k] - y[j, k])^2)))", f32("x", 1000, 64), f32("y", 1000, 64));
-        for (Supplier<Engine> opening : List.<Supplier<Engine>>of(() -> Engine.open(Device.cpu()), () -> CardlessCuda.open(_ -> {}))) {
+        for (Supplier<Engine> opening :
+                List.<Supplier<Engine>>of(() -> Engine.open(Device.cpu()), () -> CardlessCuda.open(_ -> {}))) {
             try (Engine engine = opening.get()) {
-                assertThat(engine.plan(job.program(), job.bindings()).bytes()).isLessThan(Float.BYTES * 1000 * 1000 / 4);
+                assertThat(engine.plan(job.program(), job.bindings()).bytes())
+                        .isLessThan(Float.BYTES * 1000 * 1000 / 4);
             }
         }
     }
@@ -82,10 +90,14 @@ class RegisterTilesTest {
                 }
                 float[] ones = new float[8 * length];
                 Arrays.fill(ones, 1);
-                try (Results results = engine.run(program, Map.of("A", Tensor.of(rows, periods.length, length), "B", Tensor.of(ones, length, 8)))) {
+                try (Results results = engine.run(
+                        program,
+                        Map.of("A", Tensor.of(rows, periods.length, length), "B", Tensor.of(ones, length, 8)))) {
                     double[] sums = results.get("C").toDoubleArray();
                     for (int at = 0; at < sums.length; at++) {
-                        assertThat(sums[at]).as("%d terms, row %d", length, at / 8).isCloseTo(exact[at / 8], within(2e-6 * exact[at / 8]));
+                        assertThat(sums[at])
+                                .as("%d terms, row %d", length, at / 8)
+                                .isCloseTo(exact[at / 8], within(2e-6 * exact[at / 8]));
                     }
                 }
             }

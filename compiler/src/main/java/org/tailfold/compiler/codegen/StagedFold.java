@@ -97,7 +97,8 @@ final class StagedFold {
                     List<Expr> inputs =
                             Walk.replace(Walk.replace(outer.inputs(), folds.results(inner.get(pair))), pairs.get(pair));
                     // Named first, or each would be worked out behind a branch of its own.
- terms = Accumulation.select(positions.get(at).less(count), code.let("stepped", outer.step(terms, inputs)), terms);
+                    terms = Accumulation.select(
+                            positions.get(at).less(count), code.let("stepped", outer.step(terms, inputs)), terms);
                 }
                 after.addAll(outer.flush(states.get(row), terms));
             }

@@ -157,8 +157,9 @@ final class ExpressionText {
         }
         if (node.operand(0).type() == Type.BOOL) {
             // A short circuit would be a branch, which costs more than comparing two reals that are at hand.
-String and = comparesReals(node.operand(1)) ? "&" : "&&";
-return infix(node, op == Op.AND ? and : op == Op.OR ? "||" : "!=", "bool"); }
+            String and = comparesReals(node.operand(1)) ? "&" : "&&";
+            return infix(node, op == Op.AND ? and : op == Op.OR ? "||" : "!=", "bool");
+        }
         String symbol = op == Op.REMAINDER ? null : symbol(op);
         Expr first = node.operand(0);
         return symbol != null
@@ -173,10 +174,15 @@ return infix(node, op == Op.AND ? and : op == Op.OR ? "||" : "!=", "bool"); }
     }
 
     private boolean comparesReals(Expr test) {
- return (test.is(Op.LESS) || test.is(Op.LESS_OR_EQUAL)) && test.operands().stream()
-   .allMatch(side -> side.type().isReal() && (side.isKnown() || operand(side.is(Op.ABS) ? side.operand(0) : side).matches("\\w+"))); }
+        return (test.is(Op.LESS) || test.is(Op.LESS_OR_EQUAL))
+                && test.operands().stream()
+                        .allMatch(side -> side.type().isReal()
+                                && (side.isKnown()
+                                        || operand(side.is(Op.ABS) ? side.operand(0) : side)
+                                                .matches("\\w+")));
+    }
 
-private String ofIntegers(Expr node, Op op) {
+    private String ofIntegers(Expr node, Op op) {
         String working = integer(Addressing.worksWide(node));
         String symbol = symbol(op);
         if (op == Op.ADD32 || op == Op.SUBTRACT32 || op == Op.SHIFT_LEFT32) {

@@ -63,8 +63,8 @@ final class AllPairs {
                 .toList();
         double shared = Walk.cost(ofTerm);
         double step = shared + each * (Walk.cost(folds.step(), node -> node.uses(folds.variable())) - shared);
-        int unroll =
-                Integer.highestOneBit(Math.clamp((long) (GpuTuning.LONGEST_STAGED_BODY / Math.max(1, step)), 1, Math.min(8, size)));
+        int unroll = Integer.highestOneBit(
+                Math.clamp((long) (GpuTuning.LONGEST_STAGED_BODY / Math.max(1, step)), 1, Math.min(8, size)));
         return Schedule.of(
                         "all pairs of " + axis.name() + " and "
                                 + folds.variable().name(),
