@@ -8,7 +8,7 @@ import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Interval;
-import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.loop.Addressing;
@@ -42,7 +42,7 @@ final class ExpressionSteps {
             apply(node, op, to);
             checkRange(node, to, op.name());
         } else {
-            Loading load = Loading.of(node);
+            LoadNode load = LoadNode.of(node);
             load(load, to);
             checkRange(node, to, "a load of " + load.buffer().name());
         }
@@ -62,7 +62,7 @@ final class ExpressionSteps {
         });
     }
 
-    private void load(Loading load, int to) {
+    private void load(LoadNode load, int to) {
         int buffer = buffers.indexOf(load.buffer());
         int guard = of(load.guard());
         int offset = of(load.offset());

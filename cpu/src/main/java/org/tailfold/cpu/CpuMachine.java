@@ -11,11 +11,11 @@ import org.tailfold.compiler.backend.MathMode;
 import org.tailfold.compiler.backend.Stopwatch;
 import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.loop.Kernel;
+import org.tailfold.compiler.plan.CodegenContext;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.LruCache;
 import org.tailfold.compiler.plan.Machine;
 import org.tailfold.compiler.plan.Tasks;
-import org.tailfold.compiler.plan.Workbench;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.text.KernelText;
 import org.tailfold.cpu.bytecode.KernelClass;
@@ -49,13 +49,13 @@ final class CpuMachine implements Machine {
     }
 
     @Override
-    public List<Launch> launches(Stage stage, Workbench workbench) {
-        return new CpuCompiler(workbench).launches(stage);
+    public List<Launch> launches(Stage stage, CodegenContext context) {
+        return new CpuCompiler(context).launches(stage);
     }
 
     @Override
-    public Kernel kernel(Tasks tasks, Workbench workbench) {
-        return new CpuCompiler(workbench).kernel(tasks);
+    public Kernel kernel(Tasks tasks, CodegenContext context) {
+        return new CpuCompiler(context).kernel(tasks);
     }
 
     @Override

@@ -15,11 +15,11 @@ import org.tailfold.compiler.backend.MathMode;
 import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.loop.Kernel;
+import org.tailfold.compiler.plan.CodegenContext;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.LruCache;
 import org.tailfold.compiler.plan.Machine;
 import org.tailfold.compiler.plan.Tasks;
-import org.tailfold.compiler.plan.Workbench;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.text.KernelText;
 import org.tailfold.gpu.dialect.CudaDialect;
@@ -62,13 +62,13 @@ final class GpuMachine implements Machine {
     }
 
     @Override
-    public List<Launch> launches(Stage stage, Workbench workbench) {
-        return new GpuCompiler(gpu.limits(), workbench).launches(stage);
+    public List<Launch> launches(Stage stage, CodegenContext context) {
+        return new GpuCompiler(gpu.limits(), context).launches(stage);
     }
 
     @Override
-    public Kernel kernel(Tasks tasks, Workbench workbench) {
-        return new GpuCompiler(gpu.limits(), workbench).kernel(tasks);
+    public Kernel kernel(Tasks tasks, CodegenContext context) {
+        return new GpuCompiler(gpu.limits(), context).kernel(tasks);
     }
 
     @Override

@@ -11,8 +11,8 @@ import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.loop.Code;
-import org.tailfold.compiler.loop.Columns;
 import org.tailfold.compiler.loop.Statement;
+import org.tailfold.compiler.loop.StructOfArrays;
 import org.tailfold.compiler.schedule.AxisSplit;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
@@ -24,7 +24,7 @@ import org.tailfold.compiler.stage.Write;
  * Merges, in order, the states of the groups that share one output. With warps, the last group to finish does it, so
  * that one launch is enough; elsewhere a second stage does.
  */
-record GridMerge(Code code, Stage stage, AxisSplit reduced, Placement placement, Target target) {
+record GridMerge(Code code, Stage stage, AxisSplit reduced, ThreadBinding binding, Target target) {
     private static final Buffer FINISHED =
             new Buffer("finished", Buffer.Role.COUNTER, Layout.rowMajor(Element.I32, List.of(1L)));
 
@@ -32,16 +32,16 @@ record GridMerge(Code code, Stage stage, AxisSplit reduced, Placement placement,
     Optional<Stage> write(List<Expr> state, Consumer<List<Expr>> finish) {
         Graph graph = code.graph();
         Accumulation folds = stage.accumulation().orElseThrow();
-        Axis groups = placement.blocks(reduced);
-        Expr leads = placement.leads(reduced);
-        Columns partials = Columns.ofSlots("partial", Buffer.Role.TEMPORARY, folds.stateSlots(), groups.length());
+        Axis groups = binding.blocks(reduced);
+        Expr leads = binding.leads(reduced);
+        StructOfArrays partials = StructOfArrays.ofSlots("partial", Buffer.Role.TEMPORARY, folds.stateSlots(), groups.length());
         if (!target.hasWarps()) {
             code.when(leads, () -> code.store(partials.set(state, groups.index())));
             Axis part = Axis.of(graph, "part", groups.length());
             return Optional.of(Split.merging(stage, folds, part, partials.at(part.index())));
         }
         Expr zero = graph.integer(0);
-        Columns ticket = Columns.local("ticket", List.of(groups.index()), 1);
+        StructOfArrays ticket = StructOfArrays.local("ticket", List.of(groups.index()), 1);
         code.when(leads, () -> {
             code.store(partials.set(state, groups.index()));
             Expr earlier = graph.variable("earlier", Type.INT, Interval.INT32);
@@ -54,12 +54,12 @@ record GridMerge(Code code, Stage stage, AxisSplit reduced, Placement placement,
             code.assign(state, folds.emptyState());
             code.loop(
                     "part",
-                    placement.thread(),
+                    binding.thread(),
                     groups.count(),
-                    graph.integer(placement.groupSize()),
+                    graph.integer(binding.groupSize()),
                     1,
                     part -> code.assign(state, folds.merge(state, partials.at(part))));
-            new TeamMerge(code, folds, placement, target).write(state, reduced);
+            new TeamMerge(code, folds, binding, target).write(state, reduced);
             code.when(leads, () -> {
                 code.store(FINISHED, zero, zero);
                 finish.accept(state);

@@ -8,9 +8,9 @@ import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
-import org.tailfold.compiler.loop.Columns;
 import org.tailfold.compiler.loop.Interior;
 import org.tailfold.compiler.loop.Invariants;
+import org.tailfold.compiler.loop.StructOfArrays;
 import org.tailfold.compiler.schedule.AxisSplit;
 import org.tailfold.compiler.schedule.Level;
 import org.tailfold.compiler.stage.Accumulation;
@@ -63,7 +63,7 @@ public final class LaneFold {
     public static boolean needsFission(Accumulation folds, Expr lane) {
         List<Expr> parts = Invariants.of(folds.inputs(), folds.variable());
         List<Expr> loads =
-                Columns.local("of_output", parts, lane.range().size()).at(lane);
+                StructOfArrays.local("of_output", parts, lane.range().size()).at(lane);
         return LoopFission.isNeeded(
                 parts.size() > LoopFission.MOST_HOISTED
                         ? folds.inputs()

@@ -8,7 +8,7 @@ import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.loop.Code;
-import org.tailfold.compiler.loop.Columns;
+import org.tailfold.compiler.loop.StructOfArrays;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Write;
 
@@ -16,16 +16,16 @@ import org.tailfold.compiler.stage.Write;
 final class LaneStates {
     private final Code code;
     private final Accumulation folds;
-    private final Columns runs;
-    private final Columns states;
+    private final StructOfArrays runs;
+    private final StructOfArrays states;
 
     /** Starts with empty states. */
     LaneStates(Code code, Accumulation folds, Expr lanes) {
         this.code = code;
         this.folds = folds;
-        this.runs = Columns.ofSlots(
+        this.runs = StructOfArrays.ofSlots(
                 "run", Buffer.Role.LOCAL, folds.runSlots(), lanes.range().high());
-        this.states = Columns.ofSlots(
+        this.states = StructOfArrays.ofSlots(
                 "state", Buffer.Role.LOCAL, folds.stateSlots(), lanes.range().high());
         code.lanes(lanes, lane -> code.store(states.set(folds.emptyState(), lane)));
     }

@@ -11,15 +11,15 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Head;
-import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
-import org.tailfold.compiler.loop.Columns;
 import org.tailfold.compiler.loop.Invariants;
+import org.tailfold.compiler.loop.StructOfArrays;
 import org.tailfold.compiler.stage.Write;
 
 /**
@@ -97,7 +97,7 @@ public final class LoopFission {
         if (values.isEmpty()) {
             return Map.of();
         }
-        Columns kept = Columns.local(name, values, lane.range().size());
+        StructOfArrays kept = StructOfArrays.local(name, values, lane.range().size());
         List<Expr> ready = before(code, values, lane, count, true);
         code.lanes(count, own -> code.store(kept.set(Walk.replace(ready, Map.of(lane, own)), own)));
         return Walk.zip(values, kept.at(lane));
@@ -169,7 +169,7 @@ public final class LoopFission {
         Map<Expr, Expr> stored = new HashMap<>();
         for (List<Expr> step : steps) {
             List<Expr> results = step.stream().filter(passedOn::contains).toList();
-            Columns scratch = Columns.local("step", results, slots);
+            StructOfArrays scratch = StructOfArrays.local("step", results, slots);
             List<Write> writes = scratch.set(Walk.replace(results, stored), slot);
             code.lanes(count, own -> {
                 Map<Expr, Expr> here = new HashMap<>(outer);
@@ -183,7 +183,7 @@ public final class LoopFission {
 
     private boolean isCheapToRepeat(Expr node) {
         if (node.head() instanceof Head.Load) {
-            Loading load = Loading.of(node);
+            LoadNode load = LoadNode.of(node);
             return (!node.uses(lane) || Vectorizable.isVectorAccess(load, lane))
                     && node.operands().stream().allMatch(LoopFission::isIndexArithmetic);
         }
@@ -208,7 +208,7 @@ public final class LoopFission {
 
     private boolean isVector(Expr node) {
         return Walk.isFold(node)
-                ? !Folding.of(node).count().uses(lane)
+                ? !FoldNode.of(node).count().uses(lane)
                         && Walk.usualNodes(node.operands()).stream().allMatch(this::isVector)
                 : !node.uses(lane) || Vectorizable.isVector(node, lane) || Vectorizable.hasPolynomial(node);
     }

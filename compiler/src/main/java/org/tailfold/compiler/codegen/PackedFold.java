@@ -17,14 +17,14 @@ import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
-import org.tailfold.compiler.loop.Columns;
+import org.tailfold.compiler.loop.StructOfArrays;
 import org.tailfold.compiler.schedule.AxisSplit;
 import org.tailfold.compiler.schedule.Level;
 import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Stage;
-import org.tailfold.compiler.stage.Traffic;
+import org.tailfold.compiler.stage.StrideAnalysis;
 import org.tailfold.compiler.stage.Write;
 
 /**
@@ -36,7 +36,7 @@ final class PackedFold {
     private static final long PADDING = 16;
 
     /** Some operands in scratch arrays, by term and place, or by place and term. */
-    private record Panel(List<Expr> operands, Columns memory, boolean isAlongTerms, boolean isByPlace) {
+    private record Panel(List<Expr> operands, StructOfArrays memory, boolean isAlongTerms, boolean isByPlace) {
         Expr[] subscripts(Expr term, Expr place) {
             return isByPlace ? new Expr[] {place, term} : new Expr[] {term, place};
         }
@@ -53,9 +53,9 @@ final class PackedFold {
     private final List<Panel> ofLanes;
     private final List<Panel> ofRows;
     /** What each pair's total and run come to in one slab. */
-    private final Columns slab;
+    private final StructOfArrays slab;
     /** Null if there is only one slab. */
-    private final @Nullable Columns states;
+    private final @Nullable StructOfArrays states;
 
     PackedFold(Code code, Schedule schedule, Strip strip, Accumulation folds) {
         this.code = code;
@@ -75,13 +75,13 @@ final class PackedFold {
         this.ofLanes = panels(Objects.requireNonNull(byLanes.get(true)), lanes);
         this.ofRows = panels(Objects.requireNonNull(byLanes.get(false)), rows);
         long pairs = rows.blockSize() * lanes.blockSize();
-        this.slab = Columns.ofSlots(
+        this.slab = StructOfArrays.ofSlots(
                 "slab",
                 Buffer.Role.LOCAL,
                 Stream.concat(carry.slots().stream(), folds.runSlots().stream()).toList(),
                 pairs);
         boolean isOneSlab = folds.count().isKnown() && folds.count().value().bits() <= depth;
-        this.states = isOneSlab ? null : Columns.ofSlots("state", Buffer.Role.LOCAL, folds.stateSlots(), pairs);
+        this.states = isOneSlab ? null : StructOfArrays.ofSlots("state", Buffer.Role.LOCAL, folds.stateSlots(), pairs);
     }
 
     /** Operands that lie alike in memory are packed together. Lanes must be neighbours; rows may lie either way. */
@@ -90,7 +90,7 @@ final class PackedFold {
         for (boolean isAlongTerms : List.of(false, true)) {
             List<Expr> some = operands.stream()
                     .filter(operand -> isAlongTerms
-                            != Traffic.isContiguous(operand, side.axis().variable()))
+                            != StrideAnalysis.isContiguous(operand, side.axis().variable()))
                     .toList();
             boolean isByPlace = isAlongTerms && !side.has(Level.LANES);
             List<Long> shape = isByPlace
@@ -98,15 +98,15 @@ final class PackedFold {
                     : List.of((long) depth, side.blockSize() + PADDING);
             if (!some.isEmpty()) {
                 panels.add(
-                        new Panel(some, Columns.of("panel", Buffer.Role.LOCAL, some, shape), isAlongTerms, isByPlace));
+                        new Panel(some, StructOfArrays.of("panel", Buffer.Role.LOCAL, some, shape), isAlongTerms, isByPlace));
             }
         }
         return panels;
     }
 
     /** For a stage whose axes are the rows and the lanes. */
-    void write(Stage stage, Placement placement) {
-        Strip block = Strip.of(code, rows.axis(), placement.first(rows), rows.blockSize());
+    void write(Stage stage, ThreadBinding binding) {
+        Strip block = Strip.of(code, rows.axis(), binding.first(rows), rows.blockSize());
         packLanesOnce();
         List<Expr> state = accumulate(block);
         code.loop("row", block.count(), row -> {
@@ -138,7 +138,7 @@ final class PackedFold {
 
     /** Returns the state for the block's and the strip's lanes. */
     private List<Expr> accumulate(Strip block) {
-        Columns all = states;
+        StructOfArrays all = states;
         if (all == null) {
             addSlab(block, graph.integer(0), folds.count());
         } else {

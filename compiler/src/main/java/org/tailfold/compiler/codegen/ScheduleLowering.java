@@ -7,7 +7,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.plan.Launch;
@@ -26,7 +26,7 @@ final class ScheduleLowering {
     private final Schedule schedule;
     private final Target target;
     private final Code code;
-    private final Placement placement;
+    private final ThreadBinding binding;
 
     /** What merges the groups' states, where the last group cannot. */
     private @Nullable Stage merge;
@@ -36,13 +36,13 @@ final class ScheduleLowering {
         this.schedule = schedule;
         this.target = target;
         this.code = target.code(stage.graph());
-        this.placement = new Placement(code, schedule);
+        this.binding = new ThreadBinding(code, schedule);
     }
 
     static List<Launch> launches(Stage stage, Schedule schedule, Target target, Function<Stage, List<Launch>> merges) {
         ScheduleLowering lowering = new ScheduleLowering(stage, schedule, target);
         lowering.write();
-        List<Launch> launches = new ArrayList<>(List.of(lowering.placement.launch(stage)));
+        List<Launch> launches = new ArrayList<>(List.of(lowering.binding.launch(stage)));
         if (lowering.merge != null) {
             launches.addAll(merges.apply(lowering.merge));
         }
@@ -62,7 +62,7 @@ final class ScheduleLowering {
     }
 
     private void withThreads(List<AxisSplit> outputs, @Nullable AxisSplit reduced) {
-        List<Map<Expr, Expr>> points = placement.points(outputs);
+        List<Map<Expr, Expr>> points = binding.points(outputs);
         if (reduced == null) {
             code.finish(stage.atEach(points));
             return;
@@ -72,24 +72,24 @@ final class ScheduleLowering {
         if (staged == null) {
             Stage own = stage.atEach(points);
             Accumulation all = own.accumulation().orElseThrow();
-            List<Expr> state = ThreadFold.write(code, all, reduced, placement, target);
-            new TeamMerge(code, all, placement, target).write(state, reduced);
+            List<Expr> state = ThreadFold.write(code, all, reduced, binding, target);
+            new TeamMerge(code, all, binding, target).write(state, reduced);
             Consumer<List<Expr>> finish = whole -> code.finish(own.replacing(all.results(whole)));
             if (reduced.size(Level.GRID) > 1) {
-                merge = new GridMerge(code, own, reduced, placement, target)
+                merge = new GridMerge(code, own, reduced, binding, target)
                         .write(state, finish)
                         .orElse(null);
             } else {
-                code.when(placement.leads(reduced), () -> finish.accept(state));
+                code.when(binding.leads(reduced), () -> finish.accept(state));
             }
             return;
         }
-        StagedFold tile = new StagedFold(code, schedule, placement, stagedFolds(staged), target);
+        StagedFold tile = new StagedFold(code, schedule, binding, stagedFolds(staged), target);
         List<List<Expr>> states =
                 staged.equals(reduced) ? tile.write(outputs, points) : tile.writeInside(folds, outputs, points);
-        TeamMerge team = new TeamMerge(code, folds, placement, target);
+        TeamMerge team = new TeamMerge(code, folds, binding, target);
         states.forEach(state -> team.write(state, reduced));
-        code.when(placement.leads(reduced), () -> {
+        code.when(binding.leads(reduced), () -> {
             for (int at = 0; at < points.size(); at++) {
                 code.finish(stage.replacing(folds.results(states.get(at))).replacing(points.get(at)));
             }
@@ -98,12 +98,12 @@ final class ScheduleLowering {
 
     private void withLanes(List<AxisSplit> outputs, @Nullable AxisSplit reduced) {
         if (reduced != null && reduced.has(Level.LANES)) {
-            Stage own = stage.atEach(placement.points(outputs));
+            Stage own = stage.atEach(binding.points(outputs));
             Accumulation all = own.accumulation().orElseThrow();
             code.finish(own.replacing(all.results(DealtFold.write(code, all, reduced))));
             return;
         }
-        Strip strip = placement.strip();
+        Strip strip = binding.strip();
         AxisSplit staged = schedule.splitWith(Level.STAGED).orElse(null);
         if (reduced == null) {
             strip.finish(strip.inLanes(stage));
@@ -114,7 +114,7 @@ final class ScheduleLowering {
         } else {
             PackedFold tile = new PackedFold(code, schedule, strip, stagedFolds(staged));
             if (staged.equals(reduced)) {
-                tile.write(stage, placement);
+                tile.write(stage, binding);
             } else {
                 tile.writeInside(stage, reduced);
             }
@@ -125,7 +125,7 @@ final class ScheduleLowering {
     private Accumulation stagedFolds(AxisSplit staged) {
         return new Accumulation(Walk.nodes(stage.roots()).stream()
                 .filter(node -> Walk.isFold(node)
-                        && Folding.of(node).index() == staged.axis().index())
+                        && FoldNode.of(node).index() == staged.axis().index())
                 .toList());
     }
 }

@@ -12,10 +12,10 @@ import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Linear;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
-import org.tailfold.compiler.loop.Columns;
+import org.tailfold.compiler.loop.StructOfArrays;
 import org.tailfold.compiler.schedule.AxisSplit;
 import org.tailfold.compiler.stage.Axis;
-import org.tailfold.compiler.stage.Traffic;
+import org.tailfold.compiler.stage.StrideAnalysis;
 import org.tailfold.compiler.stage.Write;
 
 /**
@@ -38,24 +38,24 @@ final class SharedPanel {
     private final Expr operand;
     private final Axis terms;
     private final @Nullable Block block;
-    private final Columns memory;
+    private final StructOfArrays memory;
     /** Whether neighbouring threads fetch neighbouring terms, and not neighbouring places. */
     private final boolean isAlongTerms;
 
     private final int pack;
     private final List<Share> shares = new ArrayList<>();
 
-    SharedPanel(Code code, Expr operand, Axis terms, int depth, @Nullable Block block, Placement placement) {
+    SharedPanel(Code code, Expr operand, Axis terms, int depth, @Nullable Block block, ThreadBinding binding) {
         this.code = code;
         this.graph = code.graph();
         this.operand = operand;
         this.terms = terms;
         this.block = block;
         int places = block == null ? 1 : (int) block.split.blockSize();
-        this.memory = Columns.of("panel", Buffer.Role.LOCAL, List.of(operand), shape(depth, places));
+        this.memory = StructOfArrays.of("panel", Buffer.Role.LOCAL, List.of(operand), shape(depth, places));
         this.isAlongTerms =
-                block == null || !Traffic.isContiguous(operand, block.axis().variable());
-        int threads = placement.groupSize();
+                block == null || !StrideAnalysis.isContiguous(operand, block.axis().variable());
+        int threads = binding.groupSize();
         int fastest = isAlongTerms ? depth : places;
         this.pack = pack(Math.min(fastest, Math.max(1, depth * places / threads)));
         int across = fastest / pack;
@@ -63,9 +63,9 @@ final class SharedPanel {
         for (int first = 0; first < packs; first += threads) {
             // All are powers of two, so no sum here carries.
             Expr fast =
-                    placement.thread().remainder(across).plus(first % across).times(pack);
-            Expr slow = placement.thread().over(across).plus(first / across).min(packs / across - 1L);
-            Expr isTaken = placement.thread().less(packs);
+                    binding.thread().remainder(across).plus(first % across).times(pack);
+            Expr slow = binding.thread().over(across).plus(first / across).min(packs / across - 1L);
+            Expr isTaken = binding.thread().less(packs);
             shares.add(isAlongTerms ? new Share(fast, slow, isTaken) : new Share(slow, fast, isTaken));
         }
     }
@@ -81,7 +81,7 @@ final class SharedPanel {
         int width = Math.min(most, WideLoads.width(List.of(operand), along.index()));
         while (width > 1
                 && !(Linear.isMultiple(along.count(), width)
-                        && (block == null || isAlongTerms || Placement.pack(block.split) % width == 0))) {
+                        && (block == null || isAlongTerms || ThreadBinding.pack(block.split) % width == 0))) {
             width /= 2;
         }
         return width;
@@ -102,7 +102,7 @@ final class SharedPanel {
                     : clamped(
                             block.first.plus(share.place),
                             block.axis().count(),
-                            Placement.pack(block.split),
+                            ThreadBinding.pack(block.split),
                             isAlongTerms ? 1 : pack);
             for (int at = 0; at < pack; at++) {
                 Map<Expr, Expr> here = new HashMap<>(Map.of(terms.index(), isAlongTerms ? term.plus(at) : term));

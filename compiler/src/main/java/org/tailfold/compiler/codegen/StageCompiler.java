@@ -3,8 +3,8 @@ package org.tailfold.compiler.codegen;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.tailfold.compiler.group.Filling;
 import org.tailfold.compiler.group.Groups;
+import org.tailfold.compiler.group.HistogramStrategy;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.schedule.Choice;
 import org.tailfold.compiler.schedule.Schedule;
@@ -26,7 +26,7 @@ public abstract class StageCompiler {
     /** Empty where the terms do not suit the device's tiles. */
     protected abstract Optional<Choice> chooseTile(Contraction contraction);
 
-    protected abstract Filling chooseTables(Groups groups);
+    protected abstract HistogramStrategy chooseTables(Groups groups);
 
     protected abstract Slides.Kernels windowKernels();
 
@@ -66,7 +66,7 @@ public abstract class StageCompiler {
                 wanted,
                 Math.min(
                         terms / (double) choice.fewestTerms(),
-                        Split.mostParts(stage, folds, target().workbench().storageBytes())));
+                        Split.mostParts(stage, folds, target().context().storageBytes())));
         if (parts < 2) {
             return lowered(stage, whole);
         }

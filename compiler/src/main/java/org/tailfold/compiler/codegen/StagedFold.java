@@ -34,7 +34,7 @@ final class StagedFold {
     private final Code code;
     private final Graph graph;
     private final Schedule schedule;
-    private final Placement placement;
+    private final ThreadBinding binding;
     private final Accumulation folds;
     private final Target target;
     private final int depth;
@@ -44,11 +44,11 @@ final class StagedFold {
     /** Which of each panel's two copies is in use. */
     private final Expr copy;
 
-    StagedFold(Code code, Schedule schedule, Placement placement, Accumulation folds, Target target) {
+    StagedFold(Code code, Schedule schedule, ThreadBinding binding, Accumulation folds, Target target) {
         this.code = code;
         this.graph = code.graph();
         this.schedule = schedule;
-        this.placement = placement;
+        this.binding = binding;
         this.folds = folds;
         this.target = target;
         AxisSplit staged = schedule.splitOf(folds.index()).orElseThrow();
@@ -78,11 +78,11 @@ final class StagedFold {
             List<SharedPanel.Block> blocks = new ArrayList<>(blocks(outputs));
             blocks.add(new SharedPanel.Block(columns, first));
             List<Expr> positions = IntStream.range(0, each)
-                    .mapToObj(at -> first.plus(placement.inBlock(columns, at)))
+                    .mapToObj(at -> first.plus(binding.inBlock(columns, at)))
                     .toList();
             List<Map<Expr, Expr>> pairs = rows.stream()
                     .flatMap(row -> positions.stream()
-                            .map(position -> Placement.joined(
+                            .map(position -> ThreadBinding.joined(
                                     row,
                                     Map.of(
                                             outer.index(),
@@ -110,7 +110,7 @@ final class StagedFold {
     private List<SharedPanel.Block> blocks(List<AxisSplit> outputs) {
         return outputs.stream()
                 .filter(split -> split.has(Level.THREADS))
-                .map(split -> new SharedPanel.Block(split, placement.first(split)))
+                .map(split -> new SharedPanel.Block(split, binding.first(split)))
                 .toList();
     }
 
@@ -122,7 +122,7 @@ final class StagedFold {
             for (Map<AxisSplit, Expr> earlier : all) {
                 for (int register = 0; register < block.split().size(Level.REGISTERS); register++) {
                     longer.add(new HashMap<>(earlier));
-                    longer.getLast().put(block.split(), placement.inBlock(block.split(), register));
+                    longer.getLast().put(block.split(), binding.inBlock(block.split(), register));
                 }
             }
             all = longer;
@@ -142,13 +142,13 @@ final class StagedFold {
                                 .filter(block -> operand.uses(block.axis().variable()))
                                 .findFirst()
                                 .orElse(null),
-                        placement))
+                        binding))
                 .toList();
         Expr start = graph.index("start", folds.count());
         Expr term = graph.index("term", graph.integer(depth));
         List<Expr> terms = new ArrayList<>();
         for (int point = 0; point < points.size(); point++) {
-            Map<Expr, Expr> here = Placement.joined(points.get(point), Map.of(folds.index(), start.plus(term)));
+            Map<Expr, Expr> here = ThreadBinding.joined(points.get(point), Map.of(folds.index(), start.plus(term)));
             for (int at = 0; at < panels.size(); at++) {
                 here.put(schedule.shared().get(at), panels.get(at).at(copy, term, places.get(point)));
             }

@@ -3,11 +3,11 @@ package org.tailfold.compiler.codegen;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.loop.Code;
-import org.tailfold.compiler.plan.Workbench;
+import org.tailfold.compiler.plan.CodegenContext;
 
 /** What loop code may use on a device. */
 public interface Target {
-    Workbench workbench();
+    CodegenContext context();
 
     /** A node as the device works it out: a polynomial in place of a function, say. */
     Expr expanded(Expr node);
@@ -19,6 +19,6 @@ public interface Target {
     boolean hasWarps();
 
     default Code code(Graph graph) {
-        return new Code(graph, this::expanded, workbench().faults(), hasLanes());
+        return new Code(graph, this::expanded, context().faults(), hasLanes());
     }
 }

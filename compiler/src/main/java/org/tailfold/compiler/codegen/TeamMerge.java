@@ -5,8 +5,8 @@ import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.loop.Code;
-import org.tailfold.compiler.loop.Columns;
 import org.tailfold.compiler.loop.Statement;
+import org.tailfold.compiler.loop.StructOfArrays;
 import org.tailfold.compiler.schedule.AxisSplit;
 import org.tailfold.compiler.schedule.Level;
 import org.tailfold.compiler.stage.Accumulation;
@@ -20,17 +20,17 @@ final class TeamMerge {
 
     private final Code code;
     private final Accumulation folds;
-    private final Placement placement;
+    private final ThreadBinding binding;
     private final Target target;
-    private final Columns ofThreads;
+    private final StructOfArrays ofThreads;
     private boolean hasUsedMemory;
 
-    TeamMerge(Code code, Accumulation folds, Placement placement, Target target) {
+    TeamMerge(Code code, Accumulation folds, ThreadBinding binding, Target target) {
         this.code = code;
         this.folds = folds;
-        this.placement = placement;
+        this.binding = binding;
         this.target = target;
-        this.ofThreads = Columns.ofSlots("thread", Buffer.Role.LOCAL, folds.stateSlots(), placement.groupSize());
+        this.ofThreads = StructOfArrays.ofSlots("thread", Buffer.Role.LOCAL, folds.stateSlots(), binding.groupSize());
     }
 
     /** The state must be variables. */
@@ -40,20 +40,20 @@ final class TeamMerge {
             return;
         }
         code.comment("merge the states of " + size + " threads");
-        int spacing = placement.spacing(reduced);
-        if (target.hasWarps() && spacing == 1 && Integer.bitCount(size) == 1 && placement.groupSize() % WARP == 0) {
-            byWarps(state, placement.member(reduced), size);
+        int spacing = binding.spacing(reduced);
+        if (target.hasWarps() && spacing == 1 && Integer.bitCount(size) == 1 && binding.groupSize() % WARP == 0) {
+            byWarps(state, binding.member(reduced), size);
         } else {
-            bySharedMemory(state, placement.member(reduced), size, spacing);
+            bySharedMemory(state, binding.member(reduced), size, spacing);
         }
     }
 
     private void byWarps(List<Expr> state, Expr member, int size) {
         shuffle(state, Math.min(size, WARP));
         if (size > WARP) {
-            Expr thread = placement.thread();
-            Columns warps =
-                    Columns.ofSlots("warp", Buffer.Role.LOCAL, folds.stateSlots(), placement.groupSize() / WARP);
+            Expr thread = binding.thread();
+            StructOfArrays warps =
+                    StructOfArrays.ofSlots("warp", Buffer.Role.LOCAL, folds.stateSlots(), binding.groupSize() / WARP);
             code.when(member.remainder(WARP).equalTo(0), () -> code.store(warps.set(state, thread.over(WARP))));
             code.add(new Statement.Barrier());
             int warpsEach = size / WARP;
@@ -71,7 +71,7 @@ final class TeamMerge {
     }
 
     private void bySharedMemory(List<Expr> state, Expr member, int size, int spacing) {
-        Expr thread = placement.thread();
+        Expr thread = binding.thread();
         if (hasUsedMemory) {
             code.add(new Statement.Barrier());
         }

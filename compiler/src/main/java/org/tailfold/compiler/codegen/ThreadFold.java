@@ -24,15 +24,15 @@ final class ThreadFold {
     private ThreadFold() {}
 
     /** Returns the thread's state. */
-    static List<Expr> write(Code code, Accumulation folds, AxisSplit split, Placement placement, Target target) {
+    static List<Expr> write(Code code, Accumulation folds, AxisSplit split, ThreadBinding binding, Target target) {
         int width = split.size(Level.REGISTERS);
         int unroll = split.size(Level.UNROLLED);
         int team = split.size(Level.THREADS);
         boolean isOnGrid = split.has(Level.GRID);
-        Expr member = placement.member(split);
-        Expr lane = isOnGrid ? placement.blocks(split).index().times(team).plus(member) : member;
+        Expr member = binding.member(split);
+        Expr lane = isOnGrid ? binding.blocks(split).index().times(team).plus(member) : member;
         Expr lanes = isOnGrid
-                ? placement.blocks(split).count().times(team)
+                ? binding.blocks(split).count().times(team)
                 : code.graph().integer(team);
         Expr count = code.let("count", folds.count());
         Expr packs = code.let("packs", count.over(width));

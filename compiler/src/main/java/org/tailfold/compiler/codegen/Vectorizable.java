@@ -7,7 +7,7 @@ import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Head;
 import org.tailfold.compiler.expr.Linear;
-import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
@@ -40,7 +40,7 @@ public final class Vectorizable {
     /** Whether this one operation, which varies with the lane, has a vector form. */
     public static boolean isVector(Expr node, Variable lane) {
         return switch (node.head()) {
-            case Head.Load _ -> isVectorAccess(Loading.of(node), lane);
+            case Head.Load _ -> isVectorAccess(LoadNode.of(node), lane);
             case Head.Fold _ -> false;
             case Head.Constant _, Head.Argument _, Variable _ -> true;
             case Op op ->
@@ -77,7 +77,7 @@ public final class Vectorizable {
     }
 
     /** The slope must be written as 1: a kernel's code may not depend on its arguments. */
-    public static boolean isVectorAccess(Loading place, Variable lane) {
+    public static boolean isVectorAccess(LoadNode place, Variable lane) {
         return place.buffer().role() == Buffer.Role.PRIVATE
                 || Linear.slope(place.offset(), lane)
                         .filter(slope -> slope.isConstant(1))

@@ -10,7 +10,7 @@ import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Head;
 import org.tailfold.compiler.expr.Linear;
-import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.loop.Statement;
@@ -26,8 +26,8 @@ public final class WideLoads {
     /** How many neighbouring values of a variable a thread should take. By strides alone: addresses change no bits. */
     public static int width(List<Expr> roots, Expr index) {
         Graph graph = index.graph();
-        List<Loading> streams = Walk.loads(roots).stream()
-                .map(Loading::of)
+        List<LoadNode> streams = Walk.loads(roots).stream()
+                .map(LoadNode::of)
                 .filter(load ->
                         load.isContiguous(index.asVariable()) && load.guard().isTrue())
                 .toList();
@@ -42,7 +42,7 @@ public final class WideLoads {
         return width;
     }
 
-    private static boolean areAligned(List<Loading> streams, Expr index, int width, Graph graph) {
+    private static boolean areAligned(List<LoadNode> streams, Expr index, int width, Graph graph) {
         return streams.stream().allMatch(load -> {
             Expr start = Walk.replace(load.offset(), Map.of(index, graph.integer(0)));
             return Linear.isMultiple(
@@ -55,8 +55,8 @@ public final class WideLoads {
         for (Expr node : Walk.nodes(roots, node -> !node.isKnown() && !Walk.isFold(node))) {
             if (node.head() instanceof Head.Load load
                     && node.operand(0).isTrue()
-                    && !target.workbench().unaligned().contains(load.buffer())) {
-                Linear offset = Linear.of(Loading.of(node).offset());
+                    && !target.context().unaligned().contains(load.buffer())) {
+                Linear offset = Linear.of(LoadNode.of(node).offset());
                 rows.computeIfAbsent(
                                 new Row(load.buffer(), offset.part(_ -> true).toExpr()), _ -> new TreeMap<>())
                         .put(offset.constant(), node);

@@ -134,7 +134,7 @@ public final class Walk {
         double cost = 0;
         for (Expr node : usualNodes(roots, node -> !node.isKnown() && !isFold(node))) {
             if (isFold(node)) {
-                Folding fold = Folding.of(node);
+                FoldNode fold = FoldNode.of(node);
                 cost += fold.expectedCount() * ((counts.test(node) ? 1 : 0) + cost(fold.inputs(), counts));
             } else if (counts.test(node)) {
                 cost += ownCost(node);

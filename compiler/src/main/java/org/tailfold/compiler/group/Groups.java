@@ -56,7 +56,7 @@ public record Groups(Stage stage, Grouping grouping, long affordable) {
         return Math.clamp(Math.min(useful, affordable), 1, Math.ceilDiv(wantedInAll, sets()));
     }
 
-    public List<Launch> launches(Filling filling, Function<Stage, List<Launch>> compiler) {
+    public List<Launch> launches(HistogramStrategy filling, Function<Stage, List<Launch>> compiler) {
         Tables tables = Tables.of(stage, grouping, filling);
         Stage clear = new Stage(
                 "table",

@@ -5,12 +5,12 @@ import java.util.stream.Stream;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.loop.Code;
-import org.tailfold.compiler.loop.Columns;
+import org.tailfold.compiler.loop.StructOfArrays;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Grouping;
 import org.tailfold.compiler.stage.Stage;
-import org.tailfold.compiler.stage.Traffic;
+import org.tailfold.compiler.stage.StrideAnalysis;
 import org.tailfold.compiler.stage.Write;
 
 /**
@@ -18,12 +18,12 @@ import org.tailfold.compiler.stage.Write;
  *
  * @param axes the stage's and the part, in the order of storage
  */
-public record Tables(Stage stage, Accumulation folds, Grouping grouping, Axis part, List<Axis> axes, Columns columns) {
-    static Tables of(Stage stage, Grouping grouping, Filling filling) {
+public record Tables(Stage stage, Accumulation folds, Grouping grouping, Axis part, List<Axis> axes, StructOfArrays columns) {
+    static Tables of(Stage stage, Grouping grouping, HistogramStrategy filling) {
         Accumulation folds = stage.accumulation().orElseThrow();
         Axis part = Axis.of(stage.graph(), "part", filling.tables());
         List<Axis> axes = filling.interleaves()
-                ? Traffic.withLast(stage.axes(), part)
+                ? StrideAnalysis.withLast(stage.axes(), part)
                 : Stream.concat(Stream.of(part), stage.axes().stream()).toList();
         List<Expr> samples = stage.graph().fresh(filling.slots(folds));
         return new Tables(
@@ -32,7 +32,7 @@ public record Tables(Stage stage, Accumulation folds, Grouping grouping, Axis pa
                 grouping,
                 part,
                 axes,
-                Columns.of("table", Buffer.Role.TEMPORARY, samples, Axis.shape(axes)));
+                StructOfArrays.of("table", Buffer.Role.TEMPORARY, samples, Axis.shape(axes)));
     }
 
     /** The axes that tell one table from another. */

@@ -8,7 +8,7 @@ import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Head;
 import org.tailfold.compiler.expr.Interval;
-import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.LoadNode;
 
 /** Expressions as a back end sees them: a known node has no operands, and a load has a guard and one offset. */
 public final class Addressing {
@@ -16,7 +16,7 @@ public final class Addressing {
 
     public static List<Expr> operands(Expr node) {
         if (node.head() instanceof Head.Load) {
-            Loading load = Loading.of(node);
+            LoadNode load = LoadNode.of(node);
             return List.of(load.guard(), load.offset());
         }
         return node.isKnown() ? List.of() : node.operands();

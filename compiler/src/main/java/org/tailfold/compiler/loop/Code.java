@@ -10,7 +10,7 @@ import java.util.function.UnaryOperator;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Reducer;
@@ -61,9 +61,9 @@ public final class Code {
     /** The values as they will be written, after the loops that they need. */
     public List<Expr> prepare(List<Expr> values) {
         Map<Expr, Expr> results = new HashMap<>();
-        Map<Folding, List<Expr>> folds = new LinkedHashMap<>();
+        Map<FoldNode, List<Expr>> folds = new LinkedHashMap<>();
         Walk.outermostFolds(values)
-                .forEach(fold -> folds.computeIfAbsent(Folding.of(fold), _ -> new ArrayList<>())
+                .forEach(fold -> folds.computeIfAbsent(FoldNode.of(fold), _ -> new ArrayList<>())
                         .add(fold));
         for (List<Expr> nodes : folds.values()) {
             Accumulation fold = new Accumulation(nodes);
@@ -189,8 +189,8 @@ public final class Code {
         }
         Expr zero = graph.integer(0);
         Expr span = graph.integer((long) SIFTED * step);
-        Columns kept = Columns.local("kept", List.of(graph.index("at", below)), SIFTED);
-        Columns keptCount = Columns.local("kept_count", List.of(graph.index("count", graph.integer(SIFTED + 1))), 1);
+        StructOfArrays kept = StructOfArrays.local("kept", List.of(graph.index("at", below)), SIFTED);
+        StructOfArrays keptCount = StructOfArrays.local("kept_count", List.of(graph.index("count", graph.integer(SIFTED + 1))), 1);
         loop("start", from, below, span, 0, start -> {
             apart(() -> {
                 Expr count = declare("count", new Interval(0, SIFTED), zero);

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Conditions;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Linear;
 import org.tailfold.compiler.expr.Op;
@@ -32,11 +32,11 @@ public final class Interior {
     }
 
     /** The bounds that vary with the index, among these folds' filters and the guards of their loads. */
-    public static Interior of(List<Folding> folds, Expr index) {
+    public static Interior of(List<FoldNode> folds, Expr index) {
         List<Expr> inputs =
                 folds.stream().flatMap(fold -> fold.inputs().stream()).toList();
         List<Expr> bounds = Stream.concat(
-                        folds.stream().map(Folding::filter),
+                        folds.stream().map(FoldNode::filter),
                         Walk.loads(inputs).stream().map(load -> load.operand(0)))
                 .flatMap(test -> Conditions.conjuncts(test).stream())
                 .distinct()

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Head;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Variable;
@@ -23,7 +23,7 @@ public final class Invariants {
         Set<Variable> bound = new HashSet<>(List.of(variables));
         Walk.nodes(roots).stream()
                 .filter(Walk::isFold)
-                .forEach(fold -> bound.add(Folding.of(fold).index().asVariable()));
+                .forEach(fold -> bound.add(FoldNode.of(fold).index().asVariable()));
         Predicate<Expr> isInvariant = node -> bound.stream().noneMatch(node::uses);
         Set<Expr> costly = new HashSet<>();
         for (Expr node : Walk.nodes(roots)) {

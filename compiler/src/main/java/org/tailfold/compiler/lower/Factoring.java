@@ -6,7 +6,7 @@ import java.util.stream.Collectors;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.reduce.FactoredSum;
@@ -79,7 +79,7 @@ record Factoring(Context context, Loops loops, Expr filter, Factors outside, Fac
         return sharing >= FEWEST_SHARING
                 || Walk.nodes(List.of(rest)).stream()
                         .anyMatch(node -> Walk.isFold(node)
-                                && Sliding.of(Folding.of(node), outer).isPresent());
+                                && Sliding.of(FoldNode.of(node), outer).isPresent());
     }
 
     private Expr noted(Expr sum) {

@@ -7,7 +7,7 @@ import java.util.Map;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Reducer;
@@ -75,7 +75,7 @@ record Loops(Graph graph, List<Axis> axes) {
         if (mostPoints() > 1L << 62
                 || axes.stream()
                         .anyMatch(axis ->
-                                axis.count().hasFold() || Folding.expected(axis.count()) != (double) axis.length())) {
+                                axis.count().hasFold() || FoldNode.expected(axis.count()) != (double) axis.length())) {
             return false;
         }
         List<Axis> around = around(List.of(filter));

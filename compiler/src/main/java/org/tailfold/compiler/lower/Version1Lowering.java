@@ -4,7 +4,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Set;
 import org.tailfold.compiler.data.Type;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Reducer;
 import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
@@ -35,7 +35,7 @@ public final class Version1Lowering {
             Terms.parts(term).forEach(pending::push);
         }
         return Walk.nodes(lowered.assignments().stream().map(Assignment::value).toList()).stream()
-                .noneMatch(node -> Walk.isFold(node) && hadFactorTakenOut(Folding.of(node)));
+                .noneMatch(node -> Walk.isFold(node) && hadFactorTakenOut(FoldNode.of(node)));
     }
 
     /** Some integer remainders and powers were errors, so stored fault codes may no longer hold. */
@@ -62,7 +62,7 @@ public final class Version1Lowering {
     }
 
     /** Then, every factor that varied with the outputs left a real sum. */
-    private static boolean hadFactorTakenOut(Folding fold) {
+    private static boolean hadFactorTakenOut(FoldNode fold) {
         Reducer reducer = fold.reducer() instanceof Partial partial ? partial.whole() : fold.reducer();
         if (!(reducer instanceof RealSum)) {
             return reducer instanceof FactoredSum;

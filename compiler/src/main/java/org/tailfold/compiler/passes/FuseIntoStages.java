@@ -10,9 +10,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
-import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Assignment;
@@ -20,7 +20,7 @@ import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Grouping;
 import org.tailfold.compiler.stage.Sliding;
 import org.tailfold.compiler.stage.Stage;
-import org.tailfold.compiler.stage.Traffic;
+import org.tailfold.compiler.stage.StrideAnalysis;
 import org.tailfold.compiler.stage.Write;
 
 /** Gathers assignments over the same ranges, which do not read each other, into stages that share one pass. */
@@ -31,13 +31,13 @@ final class FuseIntoStages {
 
     /** What folds must have in common to share a pass. */
     private record Pass(Object count, int contiguousAxis, Optional<Sliding> sliding, Optional<Expr> key) {
-        static Pass of(Folding folding, List<Axis> axes) {
-            List<Loading> loads =
-                    Walk.loads(folding.inputs()).stream().map(Loading::of).toList();
+        static Pass of(FoldNode folding, List<Axis> axes) {
+            List<LoadNode> loads =
+                    Walk.loads(folding.inputs()).stream().map(LoadNode::of).toList();
             Expr count = folding.count();
             return new Pass(
                     count.isKnown() ? count.value() : count,
-                    Traffic.contiguousAxis(loads, folding.index(), axes),
+                    StrideAnalysis.contiguousAxis(loads, folding.index(), axes),
                     Sliding.of(folding, axes.stream().map(Axis::variable).toList()),
                     Grouping.of(folding, axes)
                             .map(grouping ->
@@ -52,7 +52,7 @@ final class FuseIntoStages {
     private final Map<List<Long>, List<Axis>> axesByShape = new HashMap<>();
     private final Map<Key, List<Stage>> stages = new LinkedHashMap<>();
 
-    static boolean share(Folding a, Folding b, List<Axis> axes) {
+    static boolean share(FoldNode a, FoldNode b, List<Axis> axes) {
         return Pass.of(a, axes).equals(Pass.of(b, axes));
     }
 
@@ -82,8 +82,8 @@ final class FuseIntoStages {
                         .map(axis -> Axis.of(graph, axis.name(), axis.length()))
                         .toList());
         Expr value = Walk.replace(assignment.value(), Walk.zip(Axis.indices(assignment.axes()), Axis.indices(axes)));
-        Folding first = Walk.outermostFolds(List.of(value)).stream()
-                .map(Folding::of)
+        FoldNode first = Walk.outermostFolds(List.of(value)).stream()
+                .map(FoldNode::of)
                 .filter(fold -> !fold.staysLoop())
                 .findFirst()
                 .orElse(null);
@@ -103,15 +103,15 @@ final class FuseIntoStages {
         group.add(joined(new Stage("", axes, index, List.of(), graph.integer(0)), renamed, first));
     }
 
-    private static Stage joined(Stage stage, Assignment assignment, @Nullable Folding first) {
+    private static Stage joined(Stage stage, Assignment assignment, @Nullable FoldNode first) {
         Map<Expr, Expr> shared = new HashMap<>();
         Expr index = stage.reduced();
         if (first != null && index != null) {
             Expr count = stage.accumulation().map(Accumulation::count).orElse(first.count());
             for (Expr fold : Walk.outermostFolds(List.of(assignment.value()))) {
-                Folding folding = Folding.of(fold);
+                FoldNode folding = FoldNode.of(fold);
                 if (share(first, folding, stage.axes())) {
-                    shared.put(fold, folding.over(index, count, index).results().get(Folding.resultOf(fold)));
+                    shared.put(fold, folding.over(index, count, index).results().get(FoldNode.resultOf(fold)));
                 }
             }
         }

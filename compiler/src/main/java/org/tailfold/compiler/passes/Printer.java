@@ -13,9 +13,9 @@ import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Head;
-import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
@@ -138,7 +138,7 @@ public final class Printer {
                     case BANDED -> "    banded ";
                     default -> "    let ";
                 });
-        element(new Loading(target, value.graph().bool(true), subscripts));
+        element(new LoadNode(target, value.graph().bool(true), subscripts));
         text.append(": ").append(lowerCase(target.element())).append(" = ");
         value(value);
         text.append('\n');
@@ -194,8 +194,8 @@ public final class Printer {
             case Head.Constant constant -> text.append(literal(constant.value()));
             case Head.Argument argument -> text.append(name(node, argument.name()));
             case Variable variable -> text.append(name(variable, variable.name()));
-            case Head.Load _ -> element(Loading.of(node));
-            case Head.Fold fold -> fold(Folding.of(node), fold.result());
+            case Head.Load _ -> element(LoadNode.of(node));
+            case Head.Fold fold -> fold(FoldNode.of(node), fold.result());
             case Op op
             when INFIX.containsKey(op) -> {
                 operand(node.operand(0));
@@ -218,14 +218,14 @@ public final class Printer {
         text.append(isInfix ? ")" : "");
     }
 
-    private void element(Loading place) {
+    private void element(LoadNode place) {
         text.append(name(place.buffer(), bufferNames.apply(place.buffer()))).append('[');
         list(place.subscripts());
         condition(place.guard());
         text.append(']');
     }
 
-    private void fold(Folding fold, int result) {
+    private void fold(FoldNode fold, int result) {
         text.append(fold.reducer() instanceof Partial ? "partial_" : "");
         text.append(fold.reducer() instanceof Merging ? "merged_" : "");
         text.append(fold.reducer().name()).append('(');

@@ -10,7 +10,7 @@ import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
@@ -18,7 +18,7 @@ import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Sliding;
-import org.tailfold.compiler.stage.Traffic;
+import org.tailfold.compiler.stage.StrideAnalysis;
 
 /**
  * Gives folds assignments of their own, until each assignment's outer folds can share one pass. A fold that does not
@@ -69,10 +69,10 @@ final class SeparateFolds {
         List<Axis> axes = assignment.axes();
         List<Expr> value = List.of(assignment.value());
         boolean mayKeep = Walk.nodes(value, node -> !Walk.isFold(node)).size() <= LONGEST_EPILOGUE;
-        List<Folding> kept = new ArrayList<>();
+        List<FoldNode> kept = new ArrayList<>();
         Map<Expr, Expr> replacements = new HashMap<>();
         for (Expr fold : Walk.outermostFolds(value)) {
-            Folding folding = Folding.of(fold);
+            FoldNode folding = FoldNode.of(fold);
             boolean shares = kept.isEmpty()
                     || (kept.size() < MOST_SHARED && FuseIntoStages.share(kept.getFirst(), folding, axes));
             if (mayKeep && !folding.staysLoop() && shares && usesAll(fold, axes) && !loads.containsKey(fold)) {
@@ -87,13 +87,13 @@ final class SeparateFolds {
 
     /** A contraction in its terms stays there, since a tile needs no array of pairs. */
     private Expr asOuterFold(Expr fold, String name, List<Axis> axes) {
-        Folding folding = Folding.of(fold);
+        FoldNode folding = FoldNode.of(fold);
         List<Expr> fused =
                 Sliding.of(folding, fold.variables()).isPresent() ? List.of() : Contraction.fusedInto(fold, axes);
         if (fused.isEmpty()) {
             return withInnerFoldsSeparated(fold, name, axes);
         }
-        List<Axis> inside = Traffic.withLast(axes, new Axis(folding.index(), folding.count()));
+        List<Axis> inside = StrideAnalysis.withLast(axes, new Axis(folding.index(), folding.count()));
         Map<Expr, Expr> replacements = new HashMap<>();
         for (Expr inner : Walk.outermostFolds(fold.operands())) {
             replacements.put(
@@ -106,12 +106,12 @@ final class SeparateFolds {
     }
 
     private Expr withInnerFoldsSeparated(Expr fold, String name, List<Axis> around) {
-        Folding folding = Folding.of(fold);
+        FoldNode folding = FoldNode.of(fold);
         Sliding sliding = folding.inputs().stream().anyMatch(Expr::hasFold)
                 ? Sliding.of(folding, fold.variables()).orElse(null)
                 : null;
         if (sliding == null || sliding.dilation() > 1) {
-            List<Axis> inside = Traffic.withLast(around, new Axis(folding.index(), folding.count()));
+            List<Axis> inside = StrideAnalysis.withLast(around, new Axis(folding.index(), folding.count()));
             return fold.graph().rebuild(fold, allSeparated(fold.operands(), name, inside));
         }
         // The inner folds are needed once for each term of the sequence, not for each term of each window.
@@ -122,7 +122,7 @@ final class SeparateFolds {
         List<Expr> inputs = allSeparated(sliding.inputsAt(folding, position.index()), name, inside);
         return folding.withInputs(Walk.replace(inputs, Map.of(position.index(), sliding.position(folding))))
                 .results()
-                .get(Folding.resultOf(fold));
+                .get(FoldNode.resultOf(fold));
     }
 
     private List<Expr> allSeparated(List<Expr> roots, String name, List<Axis> around) {
@@ -142,19 +142,19 @@ final class SeparateFolds {
                 around.stream().filter(axis -> fold.uses(axis.variable())).toList();
         // An index whose count comes from the data may fill little of its range.
         boolean isBox = used.stream()
-                .allMatch(axis -> Folding.expected(axis.count()) == (double) axis.length()
+                .allMatch(axis -> FoldNode.expected(axis.count()) == (double) axis.length()
                         && !axis.count().hasFold());
         long points = Axis.points(used);
         Optional<Variable> sliding =
-                Sliding.of(Folding.of(fold), fold.variables()).map(Sliding::index);
+                Sliding.of(FoldNode.of(fold), fold.variables()).map(Sliding::index);
         boolean slides = sliding.isPresent();
         boolean fits = Layout.saturatedProduct(points, fold.type().element().bytes()) <= storageBytes;
         boolean pays = isOuter
                 || slides
                 || !usesAll(fold, around)
                 || points < FEW_POINTS
-                || Folding.of(fold).expectedCount() >= LONG_FOLD;
-        if (!isBox || Folding.of(fold).staysLoop() || !pays || !(fits || (slides && mayBand))) {
+                || FoldNode.of(fold).expectedCount() >= LONG_FOLD;
+        if (!isBox || FoldNode.of(fold).staysLoop() || !pays || !(fits || (slides && mayBand))) {
             return withInnerFoldsSeparated(fold, name, around);
         }
         Graph graph = fold.graph();
@@ -163,7 +163,7 @@ final class SeparateFolds {
                 .sorted(Comparator.comparing(axis -> sliding.equals(Optional.of(axis.variable()))))
                 .map(axis -> new Axis(axis.index(), graph.argument(axis.name() + "_count", axis.length())))
                 .toList();
-        String ownName = name + "_" + Folding.of(fold).reducer().name();
+        String ownName = name + "_" + FoldNode.of(fold).reducer().name();
         Expr pattern = pattern(fold, axes);
         Buffer buffer = buffers.get(pattern);
         if (buffer == null) {
@@ -183,12 +183,12 @@ final class SeparateFolds {
 
     /** The same node for folds that differ only in which variables stand for their indices. */
     private Expr pattern(Expr fold, List<Axis> axes) {
-        Folding folding = Folding.of(fold);
+        FoldNode folding = FoldNode.of(fold);
         Map<Expr, Expr> renamed = new HashMap<>();
         axes.forEach(axis -> renamed.put(axis.index(), standIn(renamed.size(), axis.index())));
         Expr index = standIn(axes.size(), folding.index());
         return Walk.replace(
-                folding.over(index, folding.count(), index).results().get(Folding.resultOf(fold)), renamed);
+                folding.over(index, folding.count(), index).results().get(FoldNode.resultOf(fold)), renamed);
     }
 
     private Expr standIn(int position, Expr index) {

@@ -3,7 +3,7 @@ package org.tailfold.compiler.passes;
 import java.util.List;
 import java.util.Optional;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.reduce.ExtremePlace;
@@ -18,10 +18,10 @@ final class SlidePlaces {
     }
 
     private static Expr rule(Expr node) {
-        if (!Walk.isFold(node) || !(Folding.of(node).reducer() instanceof ExtremePlace reducer)) {
+        if (!Walk.isFold(node) || !(FoldNode.of(node).reducer() instanceof ExtremePlace reducer)) {
             return node;
         }
-        Folding fold = Folding.of(node);
+        FoldNode fold = FoldNode.of(node);
         Expr value = fold.terms().getFirst();
         Expr place = fold.terms().getLast();
         Sliding window = Sliding.of(fold.withInputs(List.of(fold.filter(), value)), node.variables())

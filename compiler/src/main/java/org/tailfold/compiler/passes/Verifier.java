@@ -8,9 +8,9 @@ import java.util.Set;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Head;
-import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
@@ -64,7 +64,7 @@ final class Verifier {
         require(stage.fault().type() == Type.INT, "a fault code is no integer");
         require(
                 stage.folds().stream()
-                                .map(fold -> Folding.of(fold).count())
+                                .map(fold -> FoldNode.of(fold).count())
                                 .distinct()
                                 .count()
                         <= 1,
@@ -93,7 +93,7 @@ final class Verifier {
                         }
                     }
                     case Head.Load load -> {
-                        check(Loading.of(node));
+                        check(LoadNode.of(node));
                         require(isWhole(load.buffer()), load.buffer(), "is read before it is written whole");
                     }
                     case Head.Fold fold -> {
@@ -127,7 +127,7 @@ final class Verifier {
         return values.stream().map(Expr::type).toList();
     }
 
-    private void check(Loading place) {
+    private void check(LoadNode place) {
         Buffer buffer = place.buffer();
         require(place.subscripts().size() == buffer.layout().rank(), buffer, "has another rank");
         require(types(place.subscripts()).stream().allMatch(Type.INT::equals), buffer, "needs integer subscripts");
@@ -137,7 +137,7 @@ final class Verifier {
 
     /** Several stages may each write a box of one buffer, so it counts elements. */
     private void write(Buffer buffer, List<Expr> subscripts, Expr value, List<Axis> axes) {
-        check(new Loading(buffer, value.graph().bool(true), subscripts));
+        check(new LoadNode(buffer, value.graph().bool(true), subscripts));
         require(
                 (value.type() == Type.BOOL ? Type.INT : value.type()) == buffer.loadedType(),
                 buffer,

@@ -42,7 +42,7 @@ public final class CommandList {
             List<Step> steps,
             List<Buffer> arrays,
             List<Storage> samples,
-            Workbench workbench,
+            CodegenContext context,
             FaultSites sites) {
         this.machine = machine;
         this.sites = sites;
@@ -57,7 +57,7 @@ public final class CommandList {
                 }
             }
         }
-        lastUses.remove(workbench.faults());
+        lastUses.remove(context.faults());
         this.seconds = steps.stream().mapToDouble(this::seconds).sum();
         double done = 0;
         for (Step step : steps) {
@@ -75,10 +75,10 @@ public final class CommandList {
                 }
             }
             entries.add(new Entry(
-                    before, action(step, samples, workbench.math()), after, done / seconds, seconds(step) / seconds));
+                    before, action(step, samples, context.math()), after, done / seconds, seconds(step) / seconds));
             done += seconds(step);
         }
-        this.faultSlot = slots.getOrDefault(workbench.faults(), -1);
+        this.faultSlot = slots.getOrDefault(context.faults(), -1);
     }
 
     private double seconds(Step step) {

@@ -28,7 +28,7 @@ public final class CommandListBuilder {
     private final List<Buffer> arrays;
     private final List<Storage> samples;
     private final Set<Buffer> remote = new HashSet<>();
-    private final Workbench workbench;
+    private final CodegenContext context;
     private final Blocks blocks;
     private final List<Step> steps = new ArrayList<>();
 
@@ -47,7 +47,7 @@ public final class CommandListBuilder {
                 unaligned.add(arrays.get(at));
             }
         }
-        this.workbench = Workbench.of(machine, settings, unaligned, storageBytes);
+        this.context = CodegenContext.of(machine, settings, unaligned, storageBytes);
         this.blocks = new Blocks(
                 remote, Math.min(memoryBytes / 4, machine.largestWindow()), machine.tighterLimit(memoryBytes / 4));
     }
@@ -124,10 +124,10 @@ public final class CommandListBuilder {
     }
 
     private CommandList commands(FaultSites sites) {
-        if (steps.stream().anyMatch(step -> step.buffers().contains(workbench.faults()))) {
-            steps.addFirst(new Step.Clear(workbench.faults()));
+        if (steps.stream().anyMatch(step -> step.buffers().contains(context.faults()))) {
+            steps.addFirst(new Step.Clear(context.faults()));
         }
-        return new CommandList(machine, steps, arrays, samples, workbench, sites);
+        return new CommandList(machine, steps, arrays, samples, context, sites);
     }
 
     /** Adds the staging buffers that are missing. */
@@ -143,7 +143,7 @@ public final class CommandListBuilder {
     }
 
     private void launch(Stage stage, Map<Buffer, StagingBuffer> staged) {
-        steps.addAll(machine.launches(staged.isEmpty() ? stage : StagingBuffer.through(stage, staged), workbench));
+        steps.addAll(machine.launches(staged.isEmpty() ? stage : StagingBuffer.through(stage, staged), context));
     }
 
     private static List<Step> deliveries(Stage stage, Map<Buffer, StagingBuffer> staged) {

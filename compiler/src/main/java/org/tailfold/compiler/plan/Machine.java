@@ -17,9 +17,9 @@ public interface Machine {
     DeviceFacts facts();
 
     /** Chooses a strategy for a stage, and writes its kernels. */
-    List<Launch> launches(Stage stage, Workbench workbench);
+    List<Launch> launches(Stage stage, CodegenContext context);
 
-    Kernel kernel(Tasks tasks, Workbench workbench);
+    Kernel kernel(Tasks tasks, CodegenContext context);
 
     /** The tasks that should share a long loop, each taking every so-many-th turn, for their loads to combine. */
     int lanes();

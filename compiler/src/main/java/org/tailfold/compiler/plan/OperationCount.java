@@ -7,7 +7,7 @@ import java.util.function.ToDoubleFunction;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.reduce.RealSum;
@@ -17,8 +17,8 @@ import org.tailfold.compiler.stage.Axis;
 public final class OperationCount {
     private final Graph graph;
     private final ToDoubleFunction<Expr> mostTurns;
-    private final Map<Folding, Double> bounds = new HashMap<>();
-    private final Map<Folding, Expr> expressions = new HashMap<>();
+    private final Map<FoldNode, Double> bounds = new HashMap<>();
+    private final Map<FoldNode, Expr> expressions = new HashMap<>();
 
     OperationCount(Graph graph) {
         this(graph, OperationCount::highest);
@@ -37,13 +37,13 @@ public final class OperationCount {
     /** Whether the length of some loop is unknown until it starts. */
     static boolean varies(List<Expr> roots) {
         return Walk.nodes(roots).stream()
-                .anyMatch(node -> Walk.isFold(node) && !Folding.of(node).count().isKnown());
+                .anyMatch(node -> Walk.isFold(node) && !FoldNode.of(node).count().isKnown());
     }
 
     /** For working the roots out once. */
     public double most(List<Expr> roots) {
         double most = outsideLoops(roots);
-        for (Folding fold : foldings(roots)) {
+        for (FoldNode fold : foldings(roots)) {
             Double known = bounds.get(fold);
             if (known == null) {
                 known = mostOfLoop(fold.count(), most(fold.inputs()));
@@ -81,7 +81,7 @@ public final class OperationCount {
             return number(most(roots));
         }
         Expr total = number(outsideLoops(roots));
-        for (Folding fold : foldings(roots)) {
+        for (FoldNode fold : foldings(roots)) {
             Expr known = expressions.get(fold);
             if (known == null) {
                 known = loop(fold.index(), fold.count(), exact(fold.inputs()));
@@ -111,7 +111,7 @@ public final class OperationCount {
                 .sum();
     }
 
-    private static List<Folding> foldings(List<Expr> roots) {
-        return Walk.outermostFolds(roots).stream().map(Folding::of).distinct().toList();
+    private static List<FoldNode> foldings(List<Expr> roots) {
+        return Walk.outermostFolds(roots).stream().map(FoldNode::of).distinct().toList();
     }
 }

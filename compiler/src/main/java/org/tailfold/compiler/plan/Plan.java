@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.params.provider.Arguments;
 import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.backend.Journal;
 import org.tailfold.compiler.backend.Monitor;
@@ -132,7 +133,7 @@ public final class Plan implements Executable {
     private List<Launch> launches() {
         return stages.stream()
                 .flatMap(stage ->
-                        machine.launches(stage, Workbench.of(machine, settings, Set.of(), storageBytes)).stream())
+                        machine.launches(stage, CodegenContext.of(machine, settings, Set.of(), storageBytes)).stream())
                 .toList();
     }
 

@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Reducer;
 import org.tailfold.compiler.expr.Walk;
@@ -50,7 +50,7 @@ final class StageDigests {
                     new StringBuilder(Printer.of(stage, array -> reads.contains(array) ? label(array) : array.name()));
             Walk.nodes(stage.roots()).stream()
                     .filter(Walk::isFold)
-                    .forEach(fold -> text.append(arithmetic(Folding.of(fold))));
+                    .forEach(fold -> text.append(arithmetic(FoldNode.of(fold))));
             digest = sha256(text.toString());
             digests.put(stage, digest);
         }
@@ -73,7 +73,7 @@ final class StageDigests {
     }
 
     /** What the reducer makes of one more term, in a graph of its own. */
-    private static String arithmetic(Folding fold) {
+    private static String arithmetic(FoldNode fold) {
         Graph graph = new Graph();
         Reducer reducer = fold.reducer();
         List<Expr> terms = fold.terms().stream()

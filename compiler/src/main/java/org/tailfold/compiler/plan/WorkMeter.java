@@ -19,7 +19,7 @@ import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
-import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.group.Groups;
 import org.tailfold.compiler.lower.FaultSites;
@@ -167,7 +167,7 @@ public final class WorkMeter {
             Expr operations = new OperationCount(graph).exact(stage.axes(), stage.roots());
             Set<Buffer> needed = new HashSet<>();
             Walk.loads(List.of(operations))
-                    .forEach(load -> needed.add(Loading.of(load).buffer()));
+                    .forEach(load -> needed.add(LoadNode.of(load).buffer()));
             List<Item> sources = new ArrayList<>();
             for (Item item : earlier.reversed()) {
                 if (item.stage.writes().stream().anyMatch(write -> needed.contains(write.buffer()))) {

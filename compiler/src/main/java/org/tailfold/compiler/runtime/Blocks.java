@@ -15,7 +15,7 @@ import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Interval;
-import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
@@ -88,15 +88,15 @@ public final class Blocks {
         return boxes(places(stage));
     }
 
-    private List<Loading> places(Stage stage) {
+    private List<LoadNode> places(Stage stage) {
         return stage.places().stream()
                 .filter(place -> remote.contains(place.buffer()))
                 .toList();
     }
 
-    public static Map<Buffer, Box> boxes(List<Loading> places) {
+    public static Map<Buffer, Box> boxes(List<LoadNode> places) {
         Map<Buffer, List<Interval>> hulls = new LinkedHashMap<>();
-        for (Loading place : places) {
+        for (LoadNode place : places) {
             hulls.merge(
                     place.buffer(),
                     place.subscripts().stream().map(Expr::range).toList(),
@@ -120,7 +120,7 @@ public final class Blocks {
 
     /** Halves the axis with the longest stride first, so that copied boxes stay contiguous. Bands keep their folds whole. */
     private Partition thatFits(Stage stage, List<Axis> axes) {
-        List<Loading> places = places(stage);
+        List<LoadNode> places = places(stage);
         boolean areCopied = remote.stream().noneMatch(array -> array.role() == Buffer.Role.BANDED);
         List<Integer> order = IntStream.range(0, axes.size())
                 .boxed()
@@ -145,7 +145,7 @@ public final class Blocks {
         });
     }
 
-    private static long longestStride(List<Loading> places, Axis axis) {
+    private static long longestStride(List<LoadNode> places, Axis axis) {
         return places.stream()
                 .mapToLong(place -> Math.abs(place.stride(axis.variable()).orElse(0)))
                 .max()
@@ -153,7 +153,7 @@ public final class Blocks {
     }
 
     /** Of a block in the middle, where no edge of an array clips its boxes. */
-    private static double bytes(List<Loading> places, List<Axis> axes, List<Long> lengths) {
+    private static double bytes(List<LoadNode> places, List<Axis> axes, List<Long> lengths) {
         Map<Expr, Expr> narrowed = new HashMap<>();
         for (int at = 0; at < axes.size(); at++) {
             Axis axis = axes.get(at);
@@ -164,8 +164,8 @@ public final class Blocks {
                             .graph()
                             .variable(axis.name(), Type.INT, new Interval(first, first + lengths.get(at) - 1)));
         }
-        List<Loading> inBlock = places.stream()
-                .map(place -> new Loading(place.buffer(), place.guard(), Walk.replace(place.subscripts(), narrowed)))
+        List<LoadNode> inBlock = places.stream()
+                .map(place -> new LoadNode(place.buffer(), place.guard(), Walk.replace(place.subscripts(), narrowed)))
                 .toList();
         return bytes(boxes(inBlock));
     }

@@ -7,7 +7,7 @@ import org.tailfold.compiler.data.Box;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Head;
-import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Write;
@@ -34,7 +34,7 @@ public record StagingBuffer(Buffer buffer, Box box) {
                             .load(
                                     staging.buffer,
                                     node.operand(0),
-                                    staging.within(Loading.of(node).subscripts()));
+                                    staging.within(LoadNode.of(node).subscripts()));
         }));
         List<Write> writes = reading.writes().stream()
                 .map(write -> {

@@ -10,7 +10,7 @@ import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.expr.Carry;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Head;
-import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.stage.Axis;
 
@@ -101,11 +101,11 @@ public record Schedule(
 
     private static String describe(Expr operand) {
         String arrays = Walk.loads(List.of(operand)).stream()
-                .map(load -> Loading.of(load).buffer().name())
+                .map(load -> LoadNode.of(load).buffer().name())
                 .distinct()
                 .collect(Collectors.joining(" "));
         return operand.head() instanceof Head.Load
-                ? Loading.of(operand).buffer().name()
+                ? LoadNode.of(operand).buffer().name()
                 : "f(" + arrays + ")";
     }
 

@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.lower.LoweredSearch;
@@ -42,7 +42,7 @@ record EveryPoint(LoweredSearch search, int fixed, int lanes, Hits hits) impleme
     private static boolean numbersRows(LoweredSearch search, int level) {
         Axis axis = search.axes().get(level);
         long inside = Axis.points(search.axes().subList(level, search.axes().size()));
-        boolean isBounded = Folding.expected(axis.count()) == (double) axis.length()
+        boolean isBounded = FoldNode.expected(axis.count()) == (double) axis.length()
                 && !axis.count().hasFold();
         return search.rangeFaults().get(level).isConstant(0)
                 && (axis.count().isKnown() || (isBounded && inside > LONGEST_ROW));
@@ -81,7 +81,7 @@ record EveryPoint(LoweredSearch search, int fixed, int lanes, Hits hits) impleme
         Map<Expr, Expr> known = new HashMap<>(indices);
         double tests = Walk.replace(isInRange(), known).isFalse() ? 0 : 1;
         for (Axis axis : search.axes().subList(fixed, search.axes().size())) {
-            double count = Math.max(0, Folding.expected(Walk.replace(axis.count(), known)));
+            double count = Math.max(0, FoldNode.expected(Walk.replace(axis.count(), known)));
             known.put(axis.index(), axis.index().graph().integer((long) (count / 2)));
             tests *= count;
         }

@@ -19,6 +19,7 @@ import org.tailfold.compiler.lower.Lowered;
 import org.tailfold.compiler.lower.LoweredSearch;
 import org.tailfold.compiler.lower.Searches;
 import org.tailfold.compiler.passes.Passes;
+import org.tailfold.compiler.plan.CodegenContext;
 import org.tailfold.compiler.plan.CommandList;
 import org.tailfold.compiler.plan.CommandListBuilder;
 import org.tailfold.compiler.plan.Explanation;
@@ -28,7 +29,6 @@ import org.tailfold.compiler.plan.Machine;
 import org.tailfold.compiler.plan.Plan;
 import org.tailfold.compiler.plan.Tasks;
 import org.tailfold.compiler.plan.WorkMeter;
-import org.tailfold.compiler.plan.Workbench;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Write;
 
@@ -45,7 +45,7 @@ final class SearchKernels {
     private final Graph graph;
     private final Machine machine;
     private final Settings settings;
-    private final Workbench workbench;
+    private final CodegenContext context;
     private final Passes passes;
     private final LoweredSearch lowered;
     private final Sweep sweep;
@@ -68,7 +68,7 @@ final class SearchKernels {
         this.settings = settings;
         this.hits = hits;
         long storageBytes = Plan.storageBytes(machine, settings);
-        this.workbench = Workbench.of(machine, settings, Set.of(), storageBytes);
+        this.context = CodegenContext.of(machine, settings, Set.of(), storageBytes);
         Passes boxed = new Searches(graph, search, settings.math(), storageBytes)
                 .asEquations()
                 .map(each -> Passes.of(each, storageBytes))
@@ -106,7 +106,7 @@ final class SearchKernels {
                 });
         return new Launch(
                 name,
-                machine.kernel(tasks, workbench),
+                machine.kernel(tasks, context),
                 sweep.schedule(workload.tests()),
                 workOfTest().times((double) taskRows * workload.longestRow()));
     }
@@ -141,7 +141,7 @@ final class SearchKernels {
     }
 
     Buffer faults() {
-        return workbench.faults();
+        return context.faults();
     }
 
     /** What the stages write. */
@@ -162,7 +162,7 @@ final class SearchKernels {
                     launch.buffers().forEach(buffer -> samples.add(placed.get(buffer)));
                     Machine.Compiled kernel = machine.compile(launch, samples, settings.math());
                     CommandListBuilder builder = new CommandListBuilder(
-                            machine, settings, workbench.storageBytes(), List.copyOf(placed.keySet()), storages);
+                            machine, settings, context.storageBytes(), List.copyOf(placed.keySet()), storages);
                     List<Stage> counted = Stream.concat(stages.stream(), sweep.loops().stream())
                             .toList();
                     return new Compiled(
@@ -176,7 +176,7 @@ final class SearchKernels {
     private List<Launch> launches() {
         Launch whole = new Launch(launch.subject(), launch.kernel(), launch.schedule(), sweepWork());
         return Stream.concat(
-                        stages.stream().flatMap(stage -> machine.launches(stage, workbench).stream()), Stream.of(whole))
+                        stages.stream().flatMap(stage -> machine.launches(stage, context).stream()), Stream.of(whole))
                 .toList();
     }
 

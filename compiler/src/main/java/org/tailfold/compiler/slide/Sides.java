@@ -6,7 +6,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.tailfold.compiler.expr.Conditions;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Margins;
 import org.tailfold.compiler.expr.Reducer;
 import org.tailfold.compiler.stage.Accumulation;
@@ -65,7 +65,7 @@ public record Sides(
     }
 
     public List<Expr> step(List<Expr> margin, List<Expr> inputs) {
-        List<Folding> given = folds.withInputs(inputs);
+        List<FoldNode> given = folds.withInputs(inputs);
         return IntStream.range(0, margins.size())
                 .mapToObj(at -> Accumulation.select(
                         given.get(at).filter(),

@@ -10,19 +10,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.passes.Passes;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.reduce.Merging;
 import org.tailfold.compiler.reduce.Partial;
+import org.tailfold.compiler.runtime.Partition;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Sliding;
 import org.tailfold.compiler.stage.Stage;
-import org.tailfold.compiler.stage.Traffic;
+import org.tailfold.compiler.stage.StrideAnalysis;
 
 /**
  * Plans a stage whose folds slide. Outputs are taken in stretches. All windows of a stretch share a core, and differ
@@ -119,9 +120,7 @@ public final class Slides {
         if (cut == null) {
             return List.of();
         }
-        int at = stage.axes().indexOf(cut);
-        long half = cut.length() / 2;
-        return List.of(stage.restricted(at, 0, half), stage.restricted(at, half, cut.length() - half));
+        return Partition.whole(Axis.shape(stage.axes())).halved(stage.axes().indexOf(cut)).blocks(stage);
     }
 
     private List<Axis> others() {
@@ -204,7 +203,7 @@ public final class Slides {
     private List<Expr> states(Expr start, Expr count) {
         Expr index = graph.index(folds.variable().name(), count);
         return folds.foldings().stream()
-                .flatMap(fold -> new Folding(Partial.of(fold.reducer()), index, count, fold.filter(), fold.terms())
+                .flatMap(fold -> new FoldNode(Partial.of(fold.reducer()), index, count, fold.filter(), fold.terms())
                         .withInputs(sliding.inputsAt(fold, start.plus(index))).results().stream())
                 .toList();
     }
@@ -242,12 +241,12 @@ public final class Slides {
 
     /** The other axes and one that stands for the sliding one, with the best for neighbouring threads last. */
     private List<Axis> order(Axis along) {
-        List<Axis> order = Traffic.withLast(others(), along);
+        List<Axis> order = StrideAnalysis.withLast(others(), along);
         return others().stream()
                 .filter(other -> stage.places().stream().anyMatch(place -> place.isContiguous(other.variable()))
                         && other.length() > 1)
                 .max(Comparator.comparingLong(Axis::length))
-                .map(contiguous -> Traffic.withLast(order, contiguous))
+                .map(contiguous -> StrideAnalysis.withLast(order, contiguous))
                 .orElse(order);
     }
 }

@@ -9,7 +9,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Margins;
@@ -115,7 +115,7 @@ public record Stretches(
         Accumulation folds = stage.accumulation().orElseThrow();
         List<List<Expr>> cores = folds.states(known);
         List<Margins> margins = new ArrayList<>();
-        for (Folding fold : folds.withInputs(terms.apply(anywhere()))) {
+        for (FoldNode fold : folds.withInputs(terms.apply(anywhere()))) {
             boolean isFull = sliding.isWindow() && fold.filter().isTrue();
             margins.add(fold.reducer().margins(cores.get(margins.size()), isFull ? fold.count() : null));
         }
@@ -124,7 +124,7 @@ public record Stretches(
 
     /** A new variable for a position in the sequence. */
     private Expr anywhere() {
-        Folding fold = stage.accumulation().orElseThrow().foldings().getFirst();
+        FoldNode fold = stage.accumulation().orElseThrow().foldings().getFirst();
         return stage.graph().variable("position", Type.INT, Interval.below(sliding.span(fold)));
     }
 

@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.tailfold.compiler.expr.Carry;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Reducer;
 import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
@@ -24,14 +24,14 @@ public final class Accumulation {
     private static final double UNBOUNDED_GUESS = 1 << 24;
 
     private final List<Expr> folds;
-    private final List<Folding> foldings;
+    private final List<FoldNode> foldings;
 
     public Accumulation(List<Expr> folds) {
         this.folds = folds;
-        this.foldings = folds.stream().map(Folding::of).distinct().toList();
+        this.foldings = folds.stream().map(FoldNode::of).distinct().toList();
     }
 
-    public List<Folding> foldings() {
+    public List<FoldNode> foldings() {
         return foldings;
     }
 
@@ -55,7 +55,7 @@ public final class Accumulation {
     public double expectedCount(long points) {
         return Math.min(
                 (double) count().range().high(),
-                Math.max(Folding.expected(count()), UNBOUNDED_GUESS / (double) points));
+                Math.max(FoldNode.expected(count()), UNBOUNDED_GUESS / (double) points));
     }
 
     public String names() {
@@ -73,7 +73,7 @@ public final class Accumulation {
         return Walk.replace(inputs(), Map.of(index(), position));
     }
 
-    public List<Folding> withInputs(List<Expr> inputs) {
+    public List<FoldNode> withInputs(List<Expr> inputs) {
         List<List<Expr>> given = split(inputs, folding -> folding.inputs().size());
         return IntStream.range(0, given.size())
                 .mapToObj(at -> foldings.get(at).withInputs(given.get(at)))
@@ -120,7 +120,7 @@ public final class Accumulation {
     }
 
     private Carry carry(Function<Reducer, Carry> ofReducer) {
-        List<Reducer> reducers = foldings.stream().map(Folding::reducer).toList();
+        List<Reducer> reducers = foldings.stream().map(FoldNode::reducer).toList();
         return new JointCarry(reducers.stream().map(ofReducer).toList(), reducers);
     }
 
@@ -136,9 +136,9 @@ public final class Accumulation {
     public List<Expr> step(List<Expr> run, List<Expr> inputs) {
 
         List<List<Expr>> runs = split(run, folding -> folding.reducer().run().size());
-        List<Folding> given = withInputs(inputs);
+        List<FoldNode> given = withInputs(inputs);
         return each(at -> {
-            Folding folding = given.get(at);
+            FoldNode folding = given.get(at);
             return select(folding.filter(), folding.reducer().stepOnward(runs.get(at), folding.terms()), runs.get(at));
         });
     }
@@ -180,7 +180,7 @@ public final class Accumulation {
         Map<Expr, Expr> results = new HashMap<>();
         for (Expr fold : folds) {
             results.put(
-                    fold, ofFolding.apply(foldings.indexOf(Folding.of(fold))).get(Folding.resultOf(fold)));
+                    fold, ofFolding.apply(foldings.indexOf(FoldNode.of(fold))).get(FoldNode.resultOf(fold)));
         }
         return results;
     }
@@ -203,10 +203,10 @@ public final class Accumulation {
                 .toList();
     }
 
-    private List<List<Expr>> split(List<Expr> all, Function<Folding, Integer> size) {
+    private List<List<Expr>> split(List<Expr> all, Function<FoldNode, Integer> size) {
         List<List<Expr>> parts = new ArrayList<>();
         int at = 0;
-        for (Folding folding : foldings) {
+        for (FoldNode folding : foldings) {
             parts.add(all.subList(at, at + size.apply(folding)));
             at += parts.getLast().size();
         }

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Head;
 import org.tailfold.compiler.expr.Walk;
@@ -111,15 +111,15 @@ public record Contraction(Stage stage, Axis rows, Axis columns, Accumulation fol
                     List<Expr> inner = innerFolds(outer, axis);
                     return !inner.isEmpty()
                             && inner.stream()
-                                    .map(Folding::of)
-                                    .allMatch(fold -> haveOneCount(fold, Folding.of(inner.getFirst())))
+                                    .map(FoldNode::of)
+                                    .allMatch(fold -> haveOneCount(fold, FoldNode.of(inner.getFirst())))
                             && inner.stream()
                                     .allMatch(fold -> spans(new Accumulation(List.of(fold)), axis, outer.axis()));
                 })
                 .max(Comparator.comparingLong(Axis::length));
     }
 
-    private static boolean haveOneCount(Folding a, Folding b) {
+    private static boolean haveOneCount(FoldNode a, FoldNode b) {
         return a.count() == b.count()
                 || (a.count().isKnown()
                         && b.count().isKnown()
@@ -135,15 +135,15 @@ public record Contraction(Stage stage, Axis rows, Axis columns, Accumulation fol
     /** The inner folds are given one index, so that they share a pass, and equal ones become one. */
     private static Contraction inside(Stage stage, Axis rows) {
         List<Expr> inner = innerFolds(stage.accumulation().orElseThrow(), rows);
-        Folding first = Folding.of(inner.getFirst());
+        FoldNode first = FoldNode.of(inner.getFirst());
         Map<Expr, Expr> renamed = new HashMap<>();
         for (Expr fold : inner) {
             renamed.put(
                     fold,
-                    Folding.of(fold)
+                    FoldNode.of(fold)
                             .over(first.index(), first.count(), first.index())
                             .results()
-                            .get(Folding.resultOf(fold)));
+                            .get(FoldNode.resultOf(fold)));
         }
         Stage shared = stage.replacing(renamed);
         Accumulation outer = shared.accumulation().orElseThrow();
@@ -152,11 +152,11 @@ public record Contraction(Stage stage, Axis rows, Axis columns, Accumulation fol
 
     private static boolean spans(Accumulation folds, Axis rows, Axis columns) {
         Expr count = folds.count();
-        if (Math.min(Folding.expected(rows.count()), Folding.expected(columns.count())) < SHORTEST
-                || Folding.expected(count) <= SHORTEST
+        if (Math.min(FoldNode.expected(rows.count()), FoldNode.expected(columns.count())) < SHORTEST
+                || FoldNode.expected(count) <= SHORTEST
                 || count.uses(rows.variable())
                 || count.uses(columns.variable())
-                || folds.foldings().stream().anyMatch(Folding::staysLoop)) {
+                || folds.foldings().stream().anyMatch(FoldNode::staysLoop)) {
             return false;
         }
         boolean readsByAllThree = Walk.nodes(folds.inputs(), node -> usesBoth(node, rows, columns)).stream()

@@ -7,7 +7,7 @@ import java.util.Optional;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Conditions;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Op;
@@ -36,7 +36,7 @@ public record Grouping(Axis axis, Expr equality, Expr bin) {
                         .allMatch(fold -> Conditions.conjuncts(fold.filter()).contains(grouping.equality)));
     }
 
-    public static Optional<Grouping> of(Folding fold, List<Axis> axes) {
+    public static Optional<Grouping> of(FoldNode fold, List<Axis> axes) {
         if (!fold.count().isKnown() || fold.count().value().bits() < FEWEST_TERMS) {
             return Optional.empty();
         }

@@ -1,6 +1,6 @@
 package org.tailfold.compiler.stage;
 
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 
 /** A stage, by the kind of work that it is. Each kind has its own schedules, and its own cost. */
 public sealed interface Node permits Node.Pointwise, Node.Reduce, Node.Moving, Node.Group, Contraction {
@@ -12,7 +12,7 @@ public sealed interface Node permits Node.Pointwise, Node.Reduce, Node.Moving, N
         if (folds == null) {
             return new Pointwise(stage);
         }
-        Folding all = folds.foldings().getFirst().withInputs(folds.inputs());
+        FoldNode all = folds.foldings().getFirst().withInputs(folds.inputs());
         return Sliding.of(all, stage.axes().stream().map(Axis::variable).toList())
                 .<Node>map(sliding -> sliding.isWindow() ? new Window(stage, sliding) : new Scan(stage, sliding))
                 .or(() -> Grouping.of(folds, stage.axes()).map(grouping -> new Group(stage, grouping)))

@@ -9,7 +9,7 @@ import java.util.Set;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Evaluation;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Linear;
 import org.tailfold.compiler.expr.Op;
@@ -42,7 +42,7 @@ public record Sliding(Variable index, long hop, long dilation, boolean isReverse
     }
 
     /** Along the longest of these indices that it slides with. */
-    public static Optional<Sliding> of(Folding fold, List<Variable> indices) {
+    public static Optional<Sliding> of(FoldNode fold, List<Variable> indices) {
         return indices.stream()
                 .sorted(Comparator.comparingLong(
                                 (Variable index) -> index.range().size())
@@ -51,7 +51,7 @@ public record Sliding(Variable index, long hop, long dilation, boolean isReverse
                 .findFirst();
     }
 
-    private static Optional<Sliding> window(Folding fold, Variable index) {
+    private static Optional<Sliding> window(FoldNode fold, Variable index) {
         long length = fold.count().value().bits();
         if (length < SHORTEST_WINDOW || index.range().size() < FEWEST_WINDOWS) {
             return Optional.empty();
@@ -69,14 +69,14 @@ public record Sliding(Variable index, long hop, long dilation, boolean isReverse
         return overlaps && agrees ? Optional.of(window) : Optional.empty();
     }
 
-    private static Optional<Sliding> total(Folding fold, Variable index) {
+    private static Optional<Sliding> total(FoldNode fold, Variable index) {
         Expr count = fold.count();
         long longest = count.range().high();
         boolean mayPay = count.uses(index)
                 && index.range().size() >= FEWEST_TOTALS
                 && longest >= FEWEST_TOTALS
                 && longest <= MOST_TOTALS
-                && Folding.expected(count) == (double) longest
+                && FoldNode.expected(count) == (double) longest
                 && !count.hasFold();
         if (!mayPay) {
             return Optional.empty();
@@ -98,7 +98,7 @@ public record Sliding(Variable index, long hop, long dilation, boolean isReverse
     }
 
     /** Those of the largest integers in the terms that are linear in both indices. */
-    private static Set<Slopes> slopes(Folding fold, Variable index) {
+    private static Set<Slopes> slopes(FoldNode fold, Variable index) {
         Variable own = fold.index().asVariable();
         Set<Slopes> found = new LinkedHashSet<>();
         Walk.nodes(fold.inputs(), node -> {
@@ -123,7 +123,7 @@ public record Sliding(Variable index, long hop, long dilation, boolean isReverse
     }
 
     /** The fold's inputs for one position of the sequence. A window's dilation must be 1. */
-    public List<Expr> inputsAt(Folding fold, Expr position) {
+    public List<Expr> inputsAt(FoldNode fold, Expr position) {
         Graph graph = position.graph();
         Expr anchor = graph.integer(0);
         Expr own = position;
@@ -136,12 +136,12 @@ public record Sliding(Variable index, long hop, long dilation, boolean isReverse
     }
 
     /** The length of the sequence. */
-    public long span(Folding fold) {
+    public long span(FoldNode fold) {
         return index.range().high() * hop + fold.count().range().high();
     }
 
     /** The position of the fold's own term. */
-    public Expr position(Folding fold) {
+    public Expr position(FoldNode fold) {
         Graph graph = fold.index().graph();
         Expr start = graph.of(index).times(hop <= 1 ? graph.integer(hop) : graph.argument("hop", hop));
         return start.plus(isReversed ? unclamped(fold.count()).minus(1).minus(fold.index()) : fold.index());

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.reduce.Merging;
 import org.tailfold.compiler.reduce.Partial;
@@ -42,7 +42,7 @@ public record Split(Stage parts, Stage merge) {
                 .toList();
         List<Write> writes = new ArrayList<>();
         List<Expr> states = new ArrayList<>();
-        for (Folding folding : folds.foldings()) {
+        for (FoldNode folding : folds.foldings()) {
             for (Expr slot : folding.over(index, ownCount, start.plus(index))
                     .with(Partial.of(folding.reducer()))
                     .results()) {

@@ -13,9 +13,9 @@ import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
-import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Walk;
 
 /**
@@ -62,7 +62,7 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
     /** The fold nodes over the shared index. */
     public List<Expr> folds() {
         return Walk.outermostFolds(roots()).stream()
-                .filter(fold -> Folding.of(fold).index() == reduced)
+                .filter(fold -> FoldNode.of(fold).index() == reduced)
                 .toList();
     }
 
@@ -71,12 +71,12 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
         return folds.isEmpty() ? Optional.empty() : Optional.of(new Accumulation(folds));
     }
 
-    public List<Loading> loads() {
-        return Walk.loads(roots()).stream().map(Loading::of).toList();
+    public List<LoadNode> loads() {
+        return Walk.loads(roots()).stream().map(LoadNode::of).toList();
     }
 
     /** The elements that it reads or writes. */
-    public List<Loading> places() {
+    public List<LoadNode> places() {
         return Stream.concat(loads().stream(), writes.stream().map(Write::place))
                 .toList();
     }
@@ -92,7 +92,7 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
                         write -> (double) points() * write.buffer().element().bytes())
                 .sum();
         Map<Buffer, Double> elementsRead = new HashMap<>();
-        for (Loading load : loads()) {
+        for (LoadNode load : loads()) {
             double points = load.offset().variables().stream()
                     .mapToDouble(index -> (double) index.range().size())
                     .reduce(1, (a, b) -> a * b);
@@ -123,7 +123,7 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
                 (double) (SLIDING_TERMS + moving.sliding().hop()) * step;
             case Node.Group group -> terms / (double) group.grouping().axis().length() * step;
             case Contraction tile ->
-                (tile.isReducedAgain() ? terms * Folding.expected(tile.folds().count()) : terms)
+                (tile.isReducedAgain() ? terms * FoldNode.expected(tile.folds().count()) : terms)
                         * Walk.cost(tile.step(), counts);
             case Node.Pointwise _, Node.Reduce _ -> terms * step;
         };

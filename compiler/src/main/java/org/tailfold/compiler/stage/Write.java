@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.LoadNode;
 
 /** A value to store in one element. */
 public record Write(Buffer buffer, List<Expr> subscripts, Expr value) {
@@ -14,8 +14,8 @@ public record Write(Buffer buffer, List<Expr> subscripts, Expr value) {
     }
 
     /** The element, as a load. */
-    public Loading place() {
-        return new Loading(buffer, value.graph().bool(true), subscripts);
+    public LoadNode place() {
+        return new LoadNode(buffer, value.graph().bool(true), subscripts);
     }
 
     /** The subscripts, then the value. */

@@ -14,7 +14,7 @@ import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Head;
-import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.loop.Addressing;
@@ -129,7 +129,7 @@ final class ExpressionText {
             return nameOf(node, names);
         }
         if (node.head() instanceof Head.Load) {
-            Loading load = Loading.of(node);
+            LoadNode load = LoadNode.of(node);
             String element = names.of(load.buffer(), load.buffer().name()) + "[" + of(load.offset()) + "]";
             String value = cast(element, typeOf(load.buffer().element()), typeOf(node));
             return load.guard().isTrue() ? value : "(" + operand(load.guard()) + " ? " + value + " : 0)";

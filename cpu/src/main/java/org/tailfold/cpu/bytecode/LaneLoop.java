@@ -12,7 +12,7 @@ import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Head;
 import org.tailfold.compiler.expr.Linear;
-import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.loop.Addressing;
@@ -139,7 +139,7 @@ final class LaneLoop {
         }
         kinds.add(Kind.of(node));
         if (node.head() instanceof Head.Load) {
-            return isVectorAccess(Loading.of(node), kinds) && isVector(node.operand(0), seen, kinds);
+            return isVectorAccess(LoadNode.of(node), kinds) && isVector(node.operand(0), seen, kinds);
         }
         if (node.head() instanceof Variable) {
             return node.type() != Type.BOOL;
@@ -152,7 +152,7 @@ final class LaneLoop {
                 && operands.stream().allMatch(operand -> isVector(operand, seen, kinds));
     }
 
-    private boolean isVectorAccess(Loading place, Set<Kind> kinds) {
+    private boolean isVectorAccess(LoadNode place, Set<Kind> kinds) {
         kinds.add(Kind.of(place.buffer().element()));
         return Vectorizable.isVectorAccess(place, lane()) && isAffine(place.offset());
     }

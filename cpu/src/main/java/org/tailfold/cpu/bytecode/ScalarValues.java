@@ -22,7 +22,7 @@ import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Evaluation;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Head;
-import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.loop.Addressing;
 import org.tailfold.compiler.math.Congruences;
@@ -68,7 +68,7 @@ final class ScalarValues {
         } else if (Addressing.operands(node).isEmpty()) {
             frame.load(node);
         } else if (node.head() instanceof Head.Load) {
-            Loading load = Loading.of(node);
+            LoadNode load = LoadNode.of(node);
             choose(load.guard(), () -> load(load, kind), () -> constant(Value.of(0), kind));
         } else if (node.type() == Type.BOOL) {
             test(node);
@@ -101,7 +101,7 @@ final class ScalarValues {
     }
 
     /** Pushes what precedes the value in a store, or the call in a load. */
-    void address(Loading place) {
+    void address(LoadNode place) {
         frame.load(place.buffer());
         if (place.buffer().role().isDeclared()) {
             push(place.offset(), Kind.INT);
@@ -114,7 +114,7 @@ final class ScalarValues {
     }
 
     /** As {@code fixed + (long) counter * scale}, the one form whose bounds check HotSpot takes out of a loop. */
-    void byteOffset(Loading place) {
+    void byteOffset(LoadNode place) {
         Map<Expr, Long> multiples = new TreeMap<>(
                 Comparator.comparingInt(ScalarValues::newestVariable).thenComparingInt(Expr::number));
         addMultiples(place.offset(), place.buffer().element().bytes(), multiples, DEEPEST_SUM);
@@ -159,7 +159,7 @@ final class ScalarValues {
         }
     }
 
-    private void load(Loading load, Kind kind) {
+    private void load(LoadNode load, Kind kind) {
         Element element = load.buffer().element();
         Kind stored = Kind.of(element);
         address(load);

@@ -17,7 +17,7 @@ import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Conditions;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Head;
-import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Variable;
 
@@ -59,7 +59,7 @@ final class VectorValues {
         } else if (!loop.varies(node) || node.head() instanceof Variable) {
             broadcast(node);
         } else if (node.head() instanceof Head.Load) {
-            load(Loading.of(node), kind);
+            load(LoadNode.of(node), kind);
         } else if (node.is(Op.SPECULATE)) {
             leaveUnless(node.operand(0));
             prepare(node.operand(1));
@@ -120,7 +120,7 @@ final class VectorValues {
                         .allMatch(side -> loop.isAffine(side) && !side.range().isAny());
     }
 
-    void address(Loading place) {
+    void address(LoadNode place) {
         Expr offset =
                 place.buffer().role() == Buffer.Role.PRIVATE ? place.offset().times(calls.lanes()) : place.offset();
         ScalarValues scalars = new ScalarValues(frame, List.of(offset));
@@ -149,7 +149,7 @@ final class VectorValues {
         }
     }
 
-    private void load(Loading load, Kind kind) {
+    private void load(LoadNode load, Kind kind) {
         Element element = load.buffer().element();
         leaveUnless(load.guard());
         calls.species(Kind.of(element));

@@ -4,19 +4,19 @@ import static org.tailfold.compiler.schedule.Level.GRID;
 import static org.tailfold.compiler.schedule.Level.SERIAL;
 
 import java.util.Optional;
-import org.tailfold.compiler.codegen.Placement;
 import org.tailfold.compiler.codegen.StageCompiler;
 import org.tailfold.compiler.codegen.Target;
+import org.tailfold.compiler.codegen.ThreadBinding;
 import org.tailfold.compiler.codegen.Vectorizable;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
-import org.tailfold.compiler.group.Filling;
 import org.tailfold.compiler.group.Groups;
+import org.tailfold.compiler.group.HistogramStrategy;
 import org.tailfold.compiler.group.PrivateTables;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.loop.Kernel;
+import org.tailfold.compiler.plan.CodegenContext;
 import org.tailfold.compiler.plan.Tasks;
-import org.tailfold.compiler.plan.Workbench;
 import org.tailfold.compiler.schedule.Choice;
 import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.slide.Slides;
@@ -28,7 +28,7 @@ import org.tailfold.compiler.stage.Stage;
 public final class CpuCompiler extends StageCompiler {
     private final Target target;
 
-    private record CpuTarget(Workbench workbench) implements Target {
+    private record CpuTarget(CodegenContext context) implements Target {
         @Override
         public Expr expanded(Expr node) {
             return Vectorizable.expanded(node);
@@ -45,8 +45,8 @@ public final class CpuCompiler extends StageCompiler {
         }
     }
 
-    public CpuCompiler(Workbench workbench) {
-        this.target = new CpuTarget(workbench);
+    public CpuCompiler(CodegenContext context) {
+        this.target = new CpuTarget(context);
     }
 
     @Override
@@ -56,7 +56,7 @@ public final class CpuCompiler extends StageCompiler {
 
     @Override
     protected long stateBytes() {
-        return target.workbench().storageBytes();
+        return target.context().storageBytes();
     }
 
     @Override
@@ -75,7 +75,7 @@ public final class CpuCompiler extends StageCompiler {
     }
 
     @Override
-    protected Filling chooseTables(Groups groups) {
+    protected HistogramStrategy chooseTables(Groups groups) {
         return new PrivateTables(groups.tables(CpuTuning.ENOUGH_TABLES), false, this::kernel);
     }
 
@@ -90,11 +90,11 @@ public final class CpuCompiler extends StageCompiler {
         long each = Math.clamp((long) (CpuTuning.OPERATIONS_PER_TASK_GROUP / tasks.operationsEach()), 1, 1 << 12);
         Axis all = Axis.of(graph, "task", tasks.count());
         Code code = target.code(graph);
-        Placement placement = new Placement(code, Schedule.of("tasks").split(all, GRID.rest(), SERIAL.of(each)));
+        ThreadBinding binding = new ThreadBinding(code, Schedule.of("tasks").split(all, GRID.rest(), SERIAL.of(each)));
         Expr size = graph.argument("tasks_each", each);
-        Expr first = code.let("first", placement.group().times(size));
+        Expr first = code.let("first", binding.group().times(size));
         code.loop(
                 "task", all.count().minus(first).min(size), task -> tasks.body().accept(code, first.plus(task)));
-        return placement.kernel(tasks.name());
+        return binding.kernel(tasks.name());
     }
 }

@@ -11,14 +11,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.codegen.LaneFold;
 import org.tailfold.compiler.codegen.LoopFission;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.schedule.Choice;
 import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Stage;
-import org.tailfold.compiler.stage.Traffic;
+import org.tailfold.compiler.stage.StrideAnalysis;
 
 /** Chooses which index of a map or a plain reduction goes in lanes: the contiguous one, if it is long enough. */
 final class LaneSchedules {
@@ -27,7 +27,7 @@ final class LaneSchedules {
     /** Any stage can run this way, its folds as loops. */
     static Schedule eachPoint(Stage stage) {
         Schedule schedule = Schedule.of("each point by itself");
-        List<Axis> order = Traffic.inMemoryOrder(stage);
+        List<Axis> order = StrideAnalysis.inMemoryOrder(stage);
         if (order.isEmpty()) {
             return schedule;
         }
@@ -71,15 +71,15 @@ final class LaneSchedules {
 
     /** Null if the reduced index is the better one. */
     private static @Nullable Axis outputInLanes(Stage stage, Accumulation folds, double terms) {
-        List<Axis> candidates = Traffic.inMemoryOrder(stage).stream()
+        List<Axis> candidates = StrideAnalysis.inMemoryOrder(stage).stream()
                 .filter(axis ->
                         axis.length() >= CpuTuning.LANES && !folds.count().uses(axis.variable()))
                 .toList();
-        int contiguous = Traffic.contiguousAxis(stage.loads(), folds.index(), stage.axes());
+        int contiguous = StrideAnalysis.contiguousAxis(stage.loads(), folds.index(), stage.axes());
         if (contiguous >= 0 && candidates.contains(stage.axes().get(contiguous))) {
             return stage.axes().get(contiguous);
         }
-        return !candidates.isEmpty() && (contiguous == Traffic.NONE || terms < CpuTuning.LONG_FOLD)
+        return !candidates.isEmpty() && (contiguous == StrideAnalysis.NONE || terms < CpuTuning.LONG_FOLD)
                 ? candidates.getLast()
                 : null;
     }
@@ -87,8 +87,8 @@ final class LaneSchedules {
     private static Schedule across(Stage stage, Axis lanes) {
         Accumulation folds = stage.accumulation().orElseThrow();
         double terms = folds.expectedCount(stage.points());
-        int contiguous = Traffic.contiguousAxis(stage.loads(), folds.index(), stage.axes());
-        boolean overlaps = Traffic.overlaps(stage, lanes);
+        int contiguous = StrideAnalysis.contiguousAxis(stage.loads(), folds.index(), stage.axes());
+        boolean overlaps = StrideAnalysis.overlaps(stage, lanes);
         boolean streams =
                 contiguous == stage.axes().indexOf(lanes) && !overlaps && folds.stepCost() <= CpuTuning.CHEAP_STEP;
         boolean isInPasses = streams && terms > CpuTuning.RUN;
@@ -101,12 +101,12 @@ final class LaneSchedules {
                 ? CpuTuning.WIDEST_STRIP
                 : streams && lanes.length() >= CpuTuning.STREAMED_STRIP ? CpuTuning.STREAMED_STRIP : CpuTuning.STRIP;
         // Each stored row is a stream, and the hardware prefetches only so many.
-        int run = (contiguous == Traffic.NONE || isInPasses || overlaps) && !LaneFold.needsFission(folds, lanes.index())
+        int run = (contiguous == StrideAnalysis.NONE || isInPasses || overlaps) && !LaneFold.needsFission(folds, lanes.index())
                 ? CpuTuning.RUN
                 : CpuTuning.STREAMS;
         int pass = isInPasses ? CpuTuning.STREAMS : run;
         Schedule schedule = Schedule.of(
-                "lanes across " + lanes.name(), "Each lane folds one output.", Traffic.verdict(stage, lanes.index()));
+                "lanes across " + lanes.name(), "Each lane folds one output.", StrideAnalysis.verdict(stage, lanes.index()));
         return inStrips(schedule, stage.axes(), lanes, width)
                 .split(folds.axis(), SERIAL.rest(), SERIAL.of(run / pass), SERIAL.of(pass));
     }
@@ -116,13 +116,13 @@ final class LaneSchedules {
         Schedule schedule = Schedule.of(
                 "lanes along " + folds.variable().name(),
                 "Lanes take neighbouring terms of one output, and merge in order at the end.",
-                Traffic.verdict(stage, folds.index()));
+                StrideAnalysis.verdict(stage, folds.index()));
         List<Axis> axes = stage.axes();
         schedule = readsShortRows(stage, folds)
                 ? schedule.onGrid(axes.subList(0, axes.size() - 1))
                         .split(axes.getLast(), REGISTERS.of(CpuTuning.ROWS_TOGETHER), GRID.rest())
                 : schedule.onGrid(axes);
-        boolean isStreamed = Folding.expected(folds.count()) >= CpuTuning.FEWEST_STREAMED
+        boolean isStreamed = FoldNode.expected(folds.count()) >= CpuTuning.FEWEST_STREAMED
                 && Walk.loads(folds.inputs()).stream().anyMatch(load -> load.uses(folds.variable()))
                 && !LoopFission.isNeeded(folds.inputs(), folds.index());
         return isStreamed

@@ -8,8 +8,8 @@ import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.tailfold.compiler.codegen.LoopFission;
-import org.tailfold.compiler.codegen.Placement;
 import org.tailfold.compiler.codegen.Strip;
+import org.tailfold.compiler.codegen.ThreadBinding;
 import org.tailfold.compiler.codegen.Vectorizable;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
@@ -19,9 +19,9 @@ import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
-import org.tailfold.compiler.loop.Columns;
 import org.tailfold.compiler.loop.Invariants;
 import org.tailfold.compiler.loop.Statement;
+import org.tailfold.compiler.loop.StructOfArrays;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.slide.Sides;
 import org.tailfold.compiler.slide.Stretches;
@@ -42,7 +42,7 @@ final class LaneWindows {
     private final Graph graph;
     private final Stretches stretches;
     private final Axis across;
-    private final Placement placement;
+    private final ThreadBinding binding;
     private final Strip strip;
 
     private LaneWindows(Code code, Stretches stretches, Axis across) {
@@ -50,14 +50,14 @@ final class LaneWindows {
         this.graph = code.graph();
         this.stretches = stretches;
         this.across = across;
-        this.placement = new Placement(
+        this.binding = new ThreadBinding(
                 code,
                 LaneSchedules.inStrips(
                         stretches.schedule(),
                         stretches.threads(),
                         across,
                         storesVectors(stretches, across) ? CpuTuning.WINDOW_STRIP : CpuTuning.TRANSPOSED_STRIP));
-        this.strip = placement.strip();
+        this.strip = binding.strip();
     }
 
     static Optional<Launch> launch(Stretches stretches, Code code) {
@@ -85,7 +85,7 @@ final class LaneWindows {
 
     private Launch write(Stretches.Way usual) {
         Expr zero = graph.integer(0);
-        Columns verdict = Columns.local("usual", List.of(usual.isTaken()), 1);
+        StructOfArrays verdict = StructOfArrays.local("usual", List.of(usual.isTaken()), 1);
         code.apart(() -> {
             Expr isUsual = code.declare("usual", new Interval(0, 1), graph.integer(1));
             eachLane(() -> code.assign(isUsual, isUsual.min(usual.isTaken().to(Type.INT))));
@@ -94,7 +94,7 @@ final class LaneWindows {
         Expr isUsual = code.let("usual", verdict.at(zero).getFirst());
         code.when(isUsual, () -> walk(usual.sides()));
         code.when(isUsual.not(), () -> eachLane(() -> WindowKernels.oneStretch(code, stretches)));
-        return placement.launch(stretches.stage());
+        return binding.launch(stretches.stage());
     }
 
     private void eachLane(Runnable body) {
@@ -110,7 +110,7 @@ final class LaneWindows {
             chains(sides, (ending, _) -> ending);
             return;
         }
-        Columns turned = Columns.of(
+        StructOfArrays turned = StructOfArrays.of(
                 "turned",
                 Buffer.Role.LOCAL,
                 writes.stream().map(Write::value).toList(),
@@ -141,7 +141,7 @@ final class LaneWindows {
         Expr number = graph.index("number", graph.integer(stretches.size()));
         Expr back = graph.integer(stretches.size() - 1L).minus(number);
         List<Expr> margin = graph.fresh(sides.slots());
-        Columns lefts = Columns.perLane("left", margin, stretches.size(), CpuTuning.WINDOW_STRIP);
+        StructOfArrays lefts = StructOfArrays.perLane("left", margin, stretches.size(), CpuTuning.WINDOW_STRIP);
         List<Expr> left = sides.hasLeft() ? shared(sides.step(margin, sides.left(back)), margin, number) : List.of();
         List<Expr> right = shared(sides.step(margin, sides.right(number)), margin, number);
         Stage ending = sides.ending(number, sides.hasLeft() ? lefts.at(back, strip.lane()) : sides.empty(), margin);

@@ -11,14 +11,14 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.tailfold.compiler.codegen.LoopFission;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.loop.Invariants;
 import org.tailfold.compiler.schedule.Choice;
 import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Contraction;
-import org.tailfold.compiler.stage.Traffic;
+import org.tailfold.compiler.stage.StrideAnalysis;
 
 /**
  * Chooses a contraction's tile: one side in vectors, and a few places of the other broadcast against them. Under a
@@ -31,7 +31,7 @@ record RegisterTiles(boolean rowsAreLanes, int height, int vectors, int blockHei
     /** Empty if a step is too long for one vector loop, or has no vector form. */
     static Optional<Choice> choose(Contraction contraction) {
         boolean isInside = contraction.isReducedAgain();
-        List<Axis> order = Traffic.inMemoryOrder(contraction.stage());
+        List<Axis> order = StrideAnalysis.inMemoryOrder(contraction.stage());
         boolean rowsAreLanes = isInside
                 || (Math.min(contraction.rows().length(), contraction.columns().length()) < CpuTuning.LANES
                         ? contraction.rows().length() > contraction.columns().length()
@@ -52,7 +52,7 @@ record RegisterTiles(boolean rowsAreLanes, int height, int vectors, int blockHei
                 .orElseThrow();
         int blockHeight = fitted(CpuTuning.BLOCK_ROWS, other, 3 * CpuTuning.RUN);
         int blockWidth = fitted(CpuTuning.BLOCK_LANES, lanes, vectors * CpuTuning.LANES);
-        boolean mayBeCut = isInside || Folding.expected(contraction.folds().count()) >= 4 * CpuTuning.FEWEST_TILE_TERMS;
+        boolean mayBeCut = isInside || FoldNode.expected(contraction.folds().count()) >= 4 * CpuTuning.FEWEST_TILE_TERMS;
         while (!mayBeCut
                 && blockWidth > 64
                 && (double) contraction.stage().points() / blockHeight / blockWidth < CpuTuning.ENOUGH_BLOCKS) {

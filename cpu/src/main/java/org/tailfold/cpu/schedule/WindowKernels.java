@@ -5,22 +5,22 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import org.tailfold.compiler.codegen.LoopFission;
-import org.tailfold.compiler.codegen.Placement;
 import org.tailfold.compiler.codegen.Strip;
 import org.tailfold.compiler.codegen.Target;
+import org.tailfold.compiler.codegen.ThreadBinding;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
-import org.tailfold.compiler.loop.Columns;
+import org.tailfold.compiler.loop.StructOfArrays;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.slide.Sides;
 import org.tailfold.compiler.slide.Slides;
 import org.tailfold.compiler.slide.Stretches;
 import org.tailfold.compiler.stage.Stage;
-import org.tailfold.compiler.stage.Traffic;
+import org.tailfold.compiler.stage.StrideAnalysis;
 import org.tailfold.compiler.stage.Write;
 
 /**
@@ -49,16 +49,16 @@ record WindowKernels(Target target) implements Slides.Kernels {
         Stage stage = stretches.stage();
         Code code = target.code(stage.graph());
 
-        Placement placement = new Placement(
+        ThreadBinding binding = new ThreadBinding(
                 code,
                 stretches
                         .schedule()
                         .onGrid(
                                 stretches.writesAlong()
-                                        ? Traffic.withLast(stretches.threads(), stretches.stretch())
+                                        ? StrideAnalysis.withLast(stretches.threads(), stretches.stretch())
                                         : stretches.threads()));
         oneStretch(code, stretches);
-        return placement.launch(stage);
+        return binding.launch(stage);
     }
 
     /** The stretch's indices must be defined. */
@@ -73,8 +73,8 @@ record WindowKernels(Target target) implements Slides.Kernels {
         int size = sides.stretches().size();
         Expr outputs = code.declare("outputs", new Interval(1, size), sides.outputs());
         Expr lane = graph.index("lane", outputs);
-        Columns lefts = Columns.ofSlots("left", Buffer.Role.LOCAL, sides.slots(), size);
-        Columns rights = Columns.ofSlots("right", Buffer.Role.LOCAL, sides.slots(), size + 1L);
+        StructOfArrays lefts = StructOfArrays.ofSlots("left", Buffer.Role.LOCAL, sides.slots(), size);
+        StructOfArrays rights = StructOfArrays.ofSlots("right", Buffer.Role.LOCAL, sides.slots(), size + 1L);
         if (sides.hasLeft()) {
             Expr count = graph.integer(size);
             chain(

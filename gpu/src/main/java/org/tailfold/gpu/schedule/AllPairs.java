@@ -17,7 +17,7 @@ import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Stage;
-import org.tailfold.compiler.stage.Traffic;
+import org.tailfold.compiler.stage.StrideAnalysis;
 
 /**
  * Chooses for terms that are generated from one array along the outputs and another along the reduced index. It is a
@@ -33,7 +33,7 @@ final class AllPairs {
             return Optional.empty();
         }
         int size = target.groupSize(GpuTuning.PAIRS_GROUP_SIZE, (long) Long.BYTES * GpuTuning.MOST_SHARED);
-        return Traffic.inMemoryOrder(stage).reversed().stream()
+        return StrideAnalysis.inMemoryOrder(stage).reversed().stream()
                 .filter(axis -> axis.length() >= GpuTuning.FEWEST_PAIRED_OUTPUTS
                         && !folds.count().uses(axis.variable()))
                 .filter(axis ->

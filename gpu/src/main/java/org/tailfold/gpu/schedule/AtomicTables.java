@@ -7,12 +7,12 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Reducer;
-import org.tailfold.compiler.group.Filling;
 import org.tailfold.compiler.group.Groups;
+import org.tailfold.compiler.group.HistogramStrategy;
 import org.tailfold.compiler.group.Tables;
 import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.loop.Statement;
@@ -21,7 +21,7 @@ import org.tailfold.compiler.reduce.IntegerSum;
 import org.tailfold.compiler.reduce.Partial;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
-import org.tailfold.compiler.stage.Traffic;
+import org.tailfold.compiler.stage.StrideAnalysis;
 import org.tailfold.compiler.stage.Write;
 
 /**
@@ -32,11 +32,11 @@ import org.tailfold.compiler.stage.Write;
  * @param slots narrowed to what one table's terms can add up to
  */
 record AtomicTables(long tables, long threadsEach, List<Reducer.Slot> slots, Function<Tasks, Kernel> kernels)
-        implements Filling {
+        implements HistogramStrategy {
 
-    static Optional<Filling> of(Groups groups, GpuTarget target, Function<Tasks, Kernel> kernels) {
+    static Optional<HistogramStrategy> of(Groups groups, GpuTarget target, Function<Tasks, Kernel> kernels) {
         List<IntegerSum> sums = new ArrayList<>();
-        for (Folding folding : groups.folds().foldings()) {
+        for (FoldNode folding : groups.folds().foldings()) {
             Reducer reducer = folding.reducer() instanceof Partial partial ? partial.whole() : folding.reducer();
             if (!(reducer instanceof IntegerSum sum) || sum.terms().magnitude() > 1 << 16) {
                 return Optional.empty();
@@ -76,7 +76,7 @@ record AtomicTables(long tables, long threadsEach, List<Reducer.Slot> slots, Fun
         Accumulation folds = all.folds();
         Graph graph = all.stage().graph();
         Axis sharer = Axis.of(graph, "sharer", threadsEach);
-        List<Axis> threads = Traffic.withLast(all.owners(), sharer);
+        List<Axis> threads = StrideAnalysis.withLast(all.owners(), sharer);
         Expr each = folds.count().minus(1).over(all.part().count()).plus(1);
         double operationsEach = (double) each.value().bits() / (double) threadsEach * all.operationsPerTerm();
         return kernels.apply(new Tasks(

@@ -5,19 +5,19 @@ import static org.tailfold.compiler.schedule.Level.THREADS;
 
 import java.util.List;
 import java.util.Locale;
-import org.tailfold.compiler.codegen.Placement;
+import org.tailfold.compiler.codegen.ThreadBinding;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
-import org.tailfold.compiler.group.Filling;
 import org.tailfold.compiler.group.Groups;
+import org.tailfold.compiler.group.HistogramStrategy;
 import org.tailfold.compiler.group.Tables;
 import org.tailfold.compiler.loop.Code;
-import org.tailfold.compiler.loop.Columns;
 import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.loop.Statement;
+import org.tailfold.compiler.loop.StructOfArrays;
 import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Accumulation;
 
@@ -25,7 +25,7 @@ import org.tailfold.compiler.stage.Accumulation;
  * For so many groups that few tables fit. A block fills each, a round of terms at a time: of the threads whose terms
  * have one key, the first merges the others' in order, and alone updates the table.
  */
-record BlockTables(long tables, int size, GpuTarget target) implements Filling {
+record BlockTables(long tables, int size, GpuTarget target) implements HistogramStrategy {
 
     static BlockTables of(Groups groups, GpuTarget target) {
         int size = target.groupSize(GpuTuning.TABLE_GROUP_SIZE, groups.folds(), 2);
@@ -42,14 +42,14 @@ record BlockTables(long tables, int size, GpuTarget target) implements Filling {
         Accumulation folds = all.folds();
         Graph graph = all.stage().graph();
         Code code = target.code(graph);
-        Placement placement = new Placement(
+        ThreadBinding binding = new ThreadBinding(
                 code, Schedule.of("tables").onGrid(all.owners()).split(folds.axis(), SERIAL.rest(), THREADS.of(size)));
-        Expr thread = placement.thread();
+        Expr thread = binding.thread();
         Expr bin = all.grouping().axis().index();
         Expr nowhere = graph.integer(-1);
-        Columns keys = Columns.local(
+        StructOfArrays keys = StructOfArrays.local(
                 "key", List.of(graph.variable("key", Type.INT, bin.range().union(nowhere.range()))), size);
-        Columns states = Columns.ofSlots("term", Buffer.Role.LOCAL, folds.stateSlots(), size);
+        StructOfArrays states = StructOfArrays.ofSlots("term", Buffer.Role.LOCAL, folds.stateSlots(), size);
 
         code.loop(
                 "round",
@@ -87,7 +87,7 @@ record BlockTables(long tables, int size, GpuTarget target) implements Filling {
                     });
                     code.add(new Statement.Barrier());
                 });
-        return placement.kernel(all.stage().name());
+        return binding.kernel(all.stage().name());
     }
 
     @Override

@@ -7,35 +7,35 @@ import static org.tailfold.compiler.schedule.Level.THREADS;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.tailfold.compiler.codegen.Placement;
 import org.tailfold.compiler.codegen.StageCompiler;
 import org.tailfold.compiler.codegen.Target;
+import org.tailfold.compiler.codegen.ThreadBinding;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Walk;
-import org.tailfold.compiler.group.Filling;
 import org.tailfold.compiler.group.Groups;
+import org.tailfold.compiler.group.HistogramStrategy;
 import org.tailfold.compiler.group.PrivateTables;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.loop.Kernel;
+import org.tailfold.compiler.plan.CodegenContext;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.Tasks;
-import org.tailfold.compiler.plan.Workbench;
 import org.tailfold.compiler.schedule.Choice;
 import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.slide.Slides;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Stage;
-import org.tailfold.compiler.stage.Traffic;
+import org.tailfold.compiler.stage.StrideAnalysis;
 import org.tailfold.gpu.driver.GpuLimits;
 
 /** Chooses a card's schedules from a stage's shape, its strides and the card's limits. */
 public final class GpuCompiler extends StageCompiler {
     private final GpuTarget target;
 
-    public GpuCompiler(GpuLimits limits, Workbench workbench) {
-        this.target = new GpuTarget(limits, workbench);
+    public GpuCompiler(GpuLimits limits, CodegenContext context) {
+        this.target = new GpuTarget(limits, context);
     }
 
     @Override
@@ -45,7 +45,7 @@ public final class GpuCompiler extends StageCompiler {
 
     @Override
     protected long stateBytes() {
-        return target.workbench().scratchBytes();
+        return target.context().scratchBytes();
     }
 
     @Override
@@ -54,7 +54,7 @@ public final class GpuCompiler extends StageCompiler {
         boolean isCheap =
                 Walk.cost(stage.roots()) <= GpuTuning.CHEAP_POINT && stage.points() >= target.residentThreads();
         int each = isCheap ? GpuTuning.CHEAP_POINTS_EACH : 1;
-        List<Axis> order = Traffic.inMemoryOrder(stage);
+        List<Axis> order = StrideAnalysis.inMemoryOrder(stage);
         // A long last axis is cut by itself, which spares each point a division.
         int outer = !order.isEmpty() && order.getLast().length() >= 8L * size * each ? order.size() - 1 : 0;
         return Schedule.of(
@@ -72,7 +72,7 @@ public final class GpuCompiler extends StageCompiler {
             long inPacks = length - length % GpuTuning.OVERLAPPING_WIDTH;
             if (inPacks < length
                     && length > target.residentThreads()
-                    && Traffic.overlaps(stage, stage.axes().get(at))) {
+                    && StrideAnalysis.overlaps(stage, stage.axes().get(at))) {
                 return Stream.of(stage.restricted(at, 0, inPacks), stage.restricted(at, inPacks, length - inPacks))
                         .flatMap(part -> launches(part).stream())
                         .toList();
@@ -93,7 +93,7 @@ public final class GpuCompiler extends StageCompiler {
     }
 
     @Override
-    protected Filling chooseTables(Groups groups) {
+    protected HistogramStrategy chooseTables(Groups groups) {
         return groups.bins() <= GpuTuning.MOST_PRIVATE_BINS
                 ? new PrivateTables(groups.tables(target.residentThreads()), true, this::kernel)
                 : AtomicTables.of(groups, target, this::kernel).orElseGet(() -> BlockTables.of(groups, target));
@@ -110,9 +110,9 @@ public final class GpuCompiler extends StageCompiler {
         int size = target.groupSize(GpuTuning.GROUP_SIZE, 0);
         Axis all = Axis.of(graph, "task", tasks.count());
         Code code = target.code(graph);
-        Placement placement = new Placement(code, Schedule.of("tasks").split(all, GRID.rest(), THREADS.of(size)));
-        Expr task = placement.group().times(size).plus(placement.thread());
+        ThreadBinding binding = new ThreadBinding(code, Schedule.of("tasks").split(all, GRID.rest(), THREADS.of(size)));
+        Expr task = binding.group().times(size).plus(binding.thread());
         code.when(task.less(all.count()), () -> tasks.body().accept(code, task));
-        return placement.kernel(tasks.name());
+        return binding.kernel(tasks.name());
     }
 }

@@ -6,20 +6,20 @@ import org.tailfold.compiler.codegen.Target;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Op;
-import org.tailfold.compiler.plan.Workbench;
+import org.tailfold.compiler.plan.CodegenContext;
 import org.tailfold.compiler.polynomial.Polynomials;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.gpu.driver.GpuLimits;
 
 /** A card and a plan's options, as choosers and the lowering ask about them. */
-record GpuTarget(GpuLimits limits, Workbench workbench) implements Target {
+record GpuTarget(GpuLimits limits, CodegenContext context) implements Target {
     /** Where these are inlined, they take about half the instructions of the platform's. */
     private static final Set<Op> POLYNOMIALS = Set.of(Op.SIN, Op.COS, Op.LOG);
 
     @Override
     public Expr expanded(Expr node) {
         boolean expands = node.type() == Type.F32
-                ? node.head() instanceof Op op && POLYNOMIALS.contains(op) && workbench.math() != MathMode.FAST
+                ? node.head() instanceof Op op && POLYNOMIALS.contains(op) && context.math() != MathMode.FAST
                 : node.is(Op.MIN) || node.is(Op.MAX);
         return expands ? Polynomials.approximate(node).orElse(node) : node;
     }

@@ -13,7 +13,7 @@ import java.util.Optional;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Carry;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Reducer;
@@ -163,7 +163,7 @@ final class RegisterTiles {
         double parts = contraction.isReducedAgain()
                 ? 1
                 : Math.max(
-                        1, Math.floor(Folding.expected(contraction.folds().count()) / GpuTuning.FEWEST_STAGED_TERMS));
+                        1, Math.floor(FoldNode.expected(contraction.folds().count()) / GpuTuning.FEWEST_STAGED_TERMS));
         return (double) Axis.points(contraction.batch())
                 * (double) Math.ceilDiv(contraction.rows().length(), tile.rows.size())
                 * (double) Math.ceilDiv(contraction.columns().length(), tile.columns.size())

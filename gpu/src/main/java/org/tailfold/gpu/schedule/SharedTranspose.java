@@ -5,14 +5,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.tailfold.compiler.codegen.Placement;
+import org.tailfold.compiler.codegen.ThreadBinding;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
-import org.tailfold.compiler.loop.Columns;
 import org.tailfold.compiler.loop.Statement;
+import org.tailfold.compiler.loop.StructOfArrays;
 import org.tailfold.compiler.slide.Stretches;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Stage;
@@ -26,31 +26,31 @@ final class SharedTranspose {
     private static final int WIDEST = 32;
 
     private final Stretches stretches;
-    private final Placement placement;
+    private final ThreadBinding binding;
     private final int width;
     private final List<Expr> indices;
-    private final Columns values;
-    private final Columns owners;
+    private final StructOfArrays values;
+    private final StructOfArrays owners;
 
-    private SharedTranspose(Stretches stretches, Placement placement) {
+    private SharedTranspose(Stretches stretches, ThreadBinding binding) {
         this.stretches = stretches;
-        this.placement = placement;
+        this.binding = binding;
         this.width = Math.min(WIDEST, stretches.size());
         this.indices = Axis.indices(stretches.threads());
         // An odd row length keeps the threads on different banks.
         List<Expr> samples =
                 stretches.stage().writes().stream().map(Write::value).toList();
         this.values =
-                Columns.of("turned", Buffer.Role.LOCAL, samples, List.of((long) placement.groupSize(), width + 1L));
-        this.owners = Columns.local("owner", ownerWith(placement.thread().less(1)), placement.groupSize());
+                StructOfArrays.of("turned", Buffer.Role.LOCAL, samples, List.of((long) binding.groupSize(), width + 1L));
+        this.owners = StructOfArrays.local("owner", ownerWith(binding.thread().less(1)), binding.groupSize());
     }
 
     /** Empty where stores combine without it, or local memory is too small. */
-    static Optional<SharedTranspose> of(Stretches stretches, Placement placement, GpuTarget target) {
-        SharedTranspose table = new SharedTranspose(stretches, placement);
+    static Optional<SharedTranspose> of(Stretches stretches, ThreadBinding binding, GpuTarget target) {
+        SharedTranspose table = new SharedTranspose(stretches, binding);
         boolean fits =
                 table.values.bytes() + table.owners.bytes() <= target.limits().localBytes() * 3 / 4;
-        return stretches.writesAlong() && fits && placement.groupSize() >= table.width
+        return stretches.writesAlong() && fits && binding.groupSize() >= table.width
                 ? Optional.of(table)
                 : Optional.empty();
     }
@@ -60,24 +60,24 @@ final class SharedTranspose {
     }
 
     void begin(Code code, Expr takesPart) {
-        code.store(owners.set(ownerWith(takesPart), placement.thread()));
+        code.store(owners.set(ownerWith(takesPart), binding.thread()));
     }
 
     /** The stage, with its values going into a column of this thread's row. */
     Stage diverted(Stage ending, Expr column) {
         List<Write> writes =
-                values.set(ending.writes().stream().map(Write::value).toList(), placement.thread(), column);
+                values.set(ending.writes().stream().map(Write::value).toList(), binding.thread(), column);
         return new Stage(ending.name(), ending.axes(), ending.reduced(), writes, ending.fault());
     }
 
     /** Stores every row. All threads must come here. */
     void turn(Code code, Expr firstOutput) {
         Graph graph = code.graph();
-        Expr column = placement.thread().remainder(width);
-        int rowsAtOnce = placement.groupSize() / width;
+        Expr column = binding.thread().remainder(width);
+        int rowsAtOnce = binding.groupSize() / width;
         code.add(new Statement.Barrier());
         code.loop("turn", graph.integer(0), graph.integer(width), graph.integer(1), 4, turn -> {
-            Expr row = turn.times(rowsAtOnce).plus(placement.thread().over(width));
+            Expr row = turn.times(rowsAtOnce).plus(binding.thread().over(width));
             List<Expr> owner = owners.at(row);
             Map<Expr, Expr> at = Walk.zip(indices, owner);
             Expr first = Walk.replace(stretches.stretch().index().times(stretches.size()), at);

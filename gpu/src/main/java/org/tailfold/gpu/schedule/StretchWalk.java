@@ -11,7 +11,7 @@ import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.loop.Code;
-import org.tailfold.compiler.loop.Columns;
+import org.tailfold.compiler.loop.StructOfArrays;
 import org.tailfold.compiler.slide.Sides;
 import org.tailfold.compiler.stage.Stage;
 
@@ -24,7 +24,7 @@ final class StretchWalk {
     private final Sides sides;
     private final int batch;
     private final GpuTarget target;
-    private final Columns suffixes;
+    private final StructOfArrays suffixes;
     private final List<Expr> right;
 
     StretchWalk(Code code, Sides sides, int batch, GpuTarget target) {
@@ -32,7 +32,7 @@ final class StretchWalk {
         this.sides = sides;
         this.batch = batch;
         this.target = target;
-        this.suffixes = Columns.ofSlots(
+        this.suffixes = StructOfArrays.ofSlots(
                 "suffix", Buffer.Role.PRIVATE, sides.slots(), sides.stretches().size() / batch);
         this.right = code.declare(sides.slots(), sides.core());
     }

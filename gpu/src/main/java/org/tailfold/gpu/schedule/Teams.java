@@ -13,8 +13,8 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.tailfold.compiler.codegen.WideLoads;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Folding;
-import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.FoldNode;
+import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Interior;
 import org.tailfold.compiler.reduce.Merging;
@@ -23,7 +23,7 @@ import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Stage;
-import org.tailfold.compiler.stage.Traffic;
+import org.tailfold.compiler.stage.StrideAnalysis;
 
 /**
  * Chooses for folds whose terms come from memory. A team of threads folds each output. Neighbouring threads follow the
@@ -82,17 +82,17 @@ final class Teams {
     }
 
     Choice choose() {
-        int contiguous = Traffic.contiguousAxis(stage.loads(), folds.index(), stage.axes());
+        int contiguous = StrideAnalysis.contiguousAxis(stage.loads(), folds.index(), stage.axes());
         boolean isFullWithoutTeams = stage.points() >= target.residentThreads();
-        if (contiguous >= 0 || (contiguous == Traffic.NONE && isFullWithoutTeams)) {
+        if (contiguous >= 0 || (contiguous == StrideAnalysis.NONE && isFullWithoutTeams)) {
             return across(
                     contiguous >= 0
                             ? stage.axes().get(contiguous)
-                            : Traffic.inMemoryOrder(stage).getLast());
+                            : StrideAnalysis.inMemoryOrder(stage).getLast());
         }
         int size = target.groupSize(GpuTuning.GROUP_SIZE, folds, 1);
         int each = fromMemory(folds, true).terms();
-        double typical = folds.count().isKnown() || isFullWithoutTeams ? Folding.expected(folds.count()) : terms;
+        double typical = folds.count().isKnown() || isFullWithoutTeams ? FoldNode.expected(folds.count()) : terms;
         // A team wider than a warp pays for barriers, which only a row that feeds it repays. On an H200, rows of 5000
         // floats take 687 us in teams of 256, and 728 in warps.
         boolean isWide = typical >= size * each || stage.points() * GpuTuning.WARP < target.residentThreads();
@@ -112,7 +112,7 @@ final class Teams {
     }
 
     private Choice across(Axis axis) {
-        if (Traffic.overlaps(stage, axis)
+        if (StrideAnalysis.overlaps(stage, axis)
                 && stage.points() > target.residentThreads()
                 && axis.length() % GpuTuning.OVERLAPPING_WIDTH == 0
                 && folds.count().isKnown()
@@ -148,7 +148,7 @@ final class Teams {
                             .toList())
                     .accumulation()
                     .orElseThrow();
-            Share share = team == 1 && Traffic.overlaps(part, axis) ? fromCache(own) : fromMemory(own, false);
+            Share share = team == 1 && StrideAnalysis.overlaps(part, axis) ? fromCache(own) : fromMemory(own, false);
             return named("threads across ", part, axis.index())
                     .split(
                             part.accumulation().orElseThrow().axis(),
@@ -156,7 +156,7 @@ final class Teams {
                             UNROLLED.of(share.packs),
                             THREADS.of(team),
                             REGISTERS.of(share.width))
-                    .split(Traffic.withLast(part.axes(), axis), GRID.rest(), THREADS.of(teams), REGISTERS.of(width));
+                    .split(StrideAnalysis.withLast(part.axes(), axis), GRID.rest(), THREADS.of(teams), REGISTERS.of(width));
         });
     }
 
@@ -164,7 +164,7 @@ final class Teams {
         return Schedule.of(
                 way + followed.asVariable().name(),
                 "The threads that share an output are as many as it takes to fill the card, and no more than the terms can feed.",
-                Traffic.verdict(part, followed));
+                StrideAnalysis.verdict(part, followed));
     }
 
     private Choice choice(int teams, int team, Function<Stage, Schedule> schedule) {
@@ -189,7 +189,7 @@ final class Teams {
         int width = inPacks ? Math.min(WideLoads.width(folds.inputs(), folds.index()), affordable) : 1;
         int bytes = Walk.loads(folds.inputs()).stream()
                 .filter(load -> load.uses(folds.variable()))
-                .mapToInt(load -> Loading.of(load).buffer().element().bytes())
+                .mapToInt(load -> LoadNode.of(load).buffer().element().bytes())
                 .sum();
         int terms = Math.clamp(
                 Integer.highestOneBit(GpuTuning.BYTES_IN_FLIGHT / Math.max(bytes, Float.BYTES)),

@@ -4,7 +4,7 @@ import static org.tailfold.compiler.schedule.Level.GRID;
 import static org.tailfold.compiler.schedule.Level.THREADS;
 
 import java.util.List;
-import org.tailfold.compiler.codegen.Placement;
+import org.tailfold.compiler.codegen.ThreadBinding;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.loop.Code;
@@ -43,11 +43,11 @@ record WindowKernels(GpuTarget target) implements Slides.Kernels {
         int size = target.groupSize(GpuTuning.WINDOW_GROUP_SIZE, 0);
         long threads = Axis.points(stretches.threads());
         Code code = target.code(graph);
-        Placement placement =
-                new Placement(code, stretches.schedule().split(stretches.threads(), GRID.rest(), THREADS.of(size)));
+        ThreadBinding binding =
+                new ThreadBinding(code, stretches.schedule().split(stretches.threads(), GRID.rest(), THREADS.of(size)));
         // The stretches at the axis's two ends are the slowest, so they start first.
-        long groups = placement.group().range().size();
-        Expr turned = placement.group().minus(graph.argument("first_groups", groups / GpuTuning.EARLY_SHARE));
+        long groups = binding.group().range().size();
+        Expr turned = binding.group().minus(graph.argument("first_groups", groups / GpuTuning.EARLY_SHARE));
         Expr group = turned.less(0)
                 .select(turned.plus(graph.argument("groups", groups)), turned)
                 .max(0)
@@ -55,7 +55,7 @@ record WindowKernels(GpuTarget target) implements Slides.Kernels {
         Expr thread = code.let(
                 "number",
                 graph.argument("last_thread", threads - 1)
-                        .minus(group.times(size).plus(size - 1L).minus(placement.thread())));
+                        .minus(group.times(size).plus(size - 1L).minus(binding.thread())));
         code.defineIndices(stretches.threads(), thread.max(0));
         List<Stretches.Way> ways = stretches.ways(code.let("core", stretches.core()));
         Expr isActive = thread.less(0).not();
@@ -63,7 +63,7 @@ record WindowKernels(GpuTarget target) implements Slides.Kernels {
                 code,
                 ways.getFirst().sides(),
                 code.let("usual", isActive.and(ways.getFirst().isTaken())),
-                placement);
+                binding);
         for (Stretches.Way way : ways.subList(1, ways.size())) {
             code.when(isActive.and(way.isTaken()), () -> {
                 code.comment(
@@ -76,13 +76,13 @@ record WindowKernels(GpuTarget target) implements Slides.Kernels {
                         way.sides().mayEnd() ? 1 : Math.min(batch(way.sides()), GpuTuning.EDGE_BATCH));
             });
         }
-        return placement.launch(stage);
+        return binding.launch(stage);
     }
 
-    private void usual(Code code, Sides sides, Expr takesPart, Placement placement) {
+    private void usual(Code code, Sides sides, Expr takesPart, ThreadBinding binding) {
         int batch = batch(sides);
         SharedTranspose table =
-                SharedTranspose.of(sides.stretches(), placement, target).orElse(null);
+                SharedTranspose.of(sides.stretches(), binding, target).orElse(null);
         if (table == null || takesPart.isFalse()) {
             code.when(takesPart, () -> directly(code, sides, batch));
             return;

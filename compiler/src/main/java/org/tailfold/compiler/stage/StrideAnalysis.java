@@ -6,24 +6,24 @@ import java.util.Optional;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.Loading;
+import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
 
 /** Which index the memory that a stage streams through is laid out along. */
-public final class Traffic {
+public final class StrideAnalysis {
     /** No array is read afresh for each term: the terms are generated. */
     public static final int NONE = -2;
 
     /** The reduced index is the contiguous one. */
     public static final int REDUCED = -1;
 
-    private Traffic() {}
+    private StrideAnalysis() {}
 
     /** The number of the axis with the shortest stride in the largest read, or one of the constants. */
-    public static int contiguousAxis(List<Loading> loads, Expr reduced, List<Axis> axes) {
+    public static int contiguousAxis(List<LoadNode> loads, Expr reduced, List<Axis> axes) {
         Variable index = reduced.asVariable();
-        Optional<Loading> largest = loads.stream()
+        Optional<LoadNode> largest = loads.stream()
                 .filter(load -> load.offset().uses(index))
                 .filter(load -> axes.stream()
                         .anyMatch(axis -> axis.length() > 1 && load.offset().uses(axis.variable())))
@@ -45,7 +45,7 @@ public final class Traffic {
 
     /** The axes, with the one that most bytes are contiguous along last; the others by their strides. */
     public static List<Axis> inMemoryOrder(Stage stage) {
-        List<Loading> places = stage.places();
+        List<LoadNode> places = stage.places();
         ToLongFunction<Axis> contiguousBytes = axis -> places.stream()
                 .filter(place -> axis.length() > 1 && stride(place, axis.variable()) == 1)
                 .mapToLong(place -> place.buffer().layout().denseBytes() >> 8)
@@ -64,11 +64,11 @@ public final class Traffic {
     /** Whether each load of a value that varies with an index is contiguous along it. */
     public static boolean isContiguous(Expr value, Variable index) {
         return Walk.loads(List.of(value)).stream()
-                .map(Loading::of)
+                .map(LoadNode::of)
                 .allMatch(load -> !load.offset().uses(index) || load.isContiguous(index));
     }
 
-    private static long stride(Loading load, Variable variable) {
+    private static long stride(LoadNode load, Variable variable) {
         long stride = Math.abs(load.stride(variable).orElse(0));
         return stride > 0 ? stride : Long.MAX_VALUE;
     }
@@ -79,7 +79,7 @@ public final class Traffic {
         if (stage.axes().stream().anyMatch(axis -> axis.index() == followed && overlaps(stage, axis))) {
             return "The windows overlap, but are short or have terms of their own, as under a taper. So an output costs its window's whole length, and only loads are shared.";
         }
-        Optional<Loading> largest = stage.loads().stream()
+        Optional<LoadNode> largest = stage.loads().stream()
                 .filter(load -> load.offset().uses(index))
                 .max(Comparator.comparingLong(load -> load.buffer().layout().denseBytes()));
         return largest.map(load -> load.isContiguous(index)

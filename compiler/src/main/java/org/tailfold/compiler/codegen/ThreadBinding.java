@@ -22,7 +22,7 @@ import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Stage;
 
 /** Where a thread is in a schedule: its digit for each part on the grid or on threads, and so its points. */
-public final class Placement {
+public final class ThreadBinding {
     private final Code code;
     private final Graph graph;
     private final Schedule schedule;
@@ -31,7 +31,7 @@ public final class Placement {
     private final Map<AxisSplit, Axis> onGrid = new HashMap<>();
 
     /** Defines the indices of the axes that are on the grid alone. */
-    public Placement(Code code, Schedule schedule) {
+    public ThreadBinding(Code code, Schedule schedule) {
         this.code = code;
         this.graph = code.graph();
         this.schedule = schedule;

@@ -5,14 +5,14 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** A fold node, taken apart. The nodes for a reducer's several results have equal foldings. */
-public record Folding(Reducer reducer, Expr index, Expr count, Expr filter, List<Expr> terms) {
+public record FoldNode(Reducer reducer, Expr index, Expr count, Expr filter, List<Expr> terms) {
     /** A guess at a count that only the data decides. */
     private static final long UNBOUNDED_GUESS = 256;
 
-    public static Folding of(Expr node) {
+    public static FoldNode of(Expr node) {
         Head.Fold fold = (Head.Fold) node.head();
         List<Expr> operands = node.operands();
-        return new Folding(
+        return new FoldNode(
                 fold.reducer(),
                 node.graph().of(fold.index()),
                 operands.get(0),
@@ -34,18 +34,18 @@ public record Folding(Reducer reducer, Expr index, Expr count, Expr filter, List
         return Stream.concat(Stream.of(filter), terms.stream()).toList();
     }
 
-    public Folding withInputs(List<Expr> inputs) {
-        return new Folding(reducer, index, count, inputs.getFirst(), inputs.subList(1, inputs.size()));
+    public FoldNode withInputs(List<Expr> inputs) {
+        return new FoldNode(reducer, index, count, inputs.getFirst(), inputs.subList(1, inputs.size()));
     }
 
     /** The same reducer over another index, with {@code position} in place of the old one. */
-    public Folding over(Expr newIndex, Expr newCount, Expr position) {
-        return new Folding(reducer, newIndex, newCount, filter, terms)
+    public FoldNode over(Expr newIndex, Expr newCount, Expr position) {
+        return new FoldNode(reducer, newIndex, newCount, filter, terms)
                 .withInputs(Walk.replace(inputs(), Map.of(index, position)));
     }
 
-    public Folding with(Reducer other) {
-        return new Folding(other, index, count, filter, terms);
+    public FoldNode with(Reducer other) {
+        return new FoldNode(other, index, count, filter, terms);
     }
 
     public double expectedCount() {

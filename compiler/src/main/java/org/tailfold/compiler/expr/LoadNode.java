@@ -4,10 +4,10 @@ import java.util.List;
 import java.util.OptionalLong;
 
 /** A load node, taken apart. */
-public record Loading(Buffer buffer, Expr guard, List<Expr> subscripts) {
-    public static Loading of(Expr node) {
+public record LoadNode(Buffer buffer, Expr guard, List<Expr> subscripts) {
+    public static LoadNode of(Expr node) {
         List<Expr> operands = node.operands();
-        return new Loading(
+        return new LoadNode(
                 ((Head.Load) node.head()).buffer(), operands.getFirst(), operands.subList(1, operands.size()));
     }
 

@@ -10,23 +10,23 @@ import org.tailfold.compiler.expr.Reducer;
 import org.tailfold.compiler.stage.Write;
 
 /** Records of values in memory, with a buffer for each field. */
-public record Columns(List<Buffer> buffers, List<Type> types) {
-    public static Columns of(String name, Buffer.Role role, List<Expr> samples, List<Long> shape) {
-        return new Columns(
+public record StructOfArrays(List<Buffer> buffers, List<Type> types) {
+    public static StructOfArrays of(String name, Buffer.Role role, List<Expr> samples, List<Long> shape) {
+        return new StructOfArrays(
                 samples.stream()
                         .map(sample -> Buffer.holding(name, role, sample.type(), sample.range(), shape))
                         .toList(),
                 samples.stream().map(Expr::type).toList());
     }
 
-    public static Columns local(String name, List<Expr> samples, long length) {
+    public static StructOfArrays local(String name, List<Expr> samples, long length) {
         return of(name, Buffer.Role.LOCAL, samples, List.of(length));
     }
 
     /** For one pass of a CPU's lane loop. The lane is the second subscript, which takes no room. */
-    public static Columns perLane(String name, List<Expr> samples, long length, long lanes) {
-        Columns flat = local(name, samples, length);
-        return new Columns(
+    public static StructOfArrays perLane(String name, List<Expr> samples, long length, long lanes) {
+        StructOfArrays flat = local(name, samples, length);
+        return new StructOfArrays(
                 flat.buffers.stream()
                         .map(buffer -> new Buffer(
                                 name,
@@ -37,8 +37,8 @@ public record Columns(List<Buffer> buffers, List<Type> types) {
                 flat.types);
     }
 
-    public static Columns ofSlots(String name, Buffer.Role role, List<Reducer.Slot> slots, long length) {
-        return new Columns(
+    public static StructOfArrays ofSlots(String name, Buffer.Role role, List<Reducer.Slot> slots, long length) {
+        return new StructOfArrays(
                 slots.stream()
                         .map(slot -> Buffer.holding(
                                 name + "_" + slot.name(), role, slot.type(), slot.range(), List.of(length)))

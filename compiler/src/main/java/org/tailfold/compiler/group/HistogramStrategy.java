@@ -6,7 +6,7 @@ import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.stage.Accumulation;
 
 /** A way to add a grouped stage's terms into some tables, which then merge in order. */
-public interface Filling {
+public interface HistogramStrategy {
     long tables();
 
     /** Whether the same entry of neighbouring tables should be neighbours in memory. */
