@@ -34,7 +34,8 @@ record GridMerge(Code code, Stage stage, AxisSplit reduced, ThreadBinding bindin
         Accumulation folds = stage.accumulation().orElseThrow();
         Axis groups = binding.blocks(reduced);
         Expr leads = binding.leads(reduced);
-        StructOfArrays partials = StructOfArrays.ofSlots("partial", Buffer.Role.TEMPORARY, folds.stateSlots(), groups.length());
+        StructOfArrays partials =
+                StructOfArrays.ofSlots("partial", Buffer.Role.TEMPORARY, folds.stateSlots(), groups.length());
         if (!target.hasWarps()) {
             code.when(leads, () -> code.store(partials.set(state, groups.index())));
             Axis part = Axis.of(graph, "part", groups.length());

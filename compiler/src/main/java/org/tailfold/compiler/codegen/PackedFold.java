@@ -97,8 +97,8 @@ final class PackedFold {
                     ? List.of(side.blockSize(), depth + PADDING)
                     : List.of((long) depth, side.blockSize() + PADDING);
             if (!some.isEmpty()) {
-                panels.add(
-                        new Panel(some, StructOfArrays.of("panel", Buffer.Role.LOCAL, some, shape), isAlongTerms, isByPlace));
+                panels.add(new Panel(
+                        some, StructOfArrays.of("panel", Buffer.Role.LOCAL, some, shape), isAlongTerms, isByPlace));
             }
         }
         return panels;

@@ -53,8 +53,8 @@ final class SharedPanel {
         this.block = block;
         int places = block == null ? 1 : (int) block.split.blockSize();
         this.memory = StructOfArrays.of("panel", Buffer.Role.LOCAL, List.of(operand), shape(depth, places));
-        this.isAlongTerms =
-                block == null || !StrideAnalysis.isContiguous(operand, block.axis().variable());
+        this.isAlongTerms = block == null
+                || !StrideAnalysis.isContiguous(operand, block.axis().variable());
         int threads = binding.groupSize();
         int fastest = isAlongTerms ? depth : places;
         this.pack = pack(Math.min(fastest, Math.max(1, depth * places / threads)));
@@ -62,8 +62,7 @@ final class SharedPanel {
         int packs = depth * places / pack;
         for (int first = 0; first < packs; first += threads) {
             // All are powers of two, so no sum here carries.
-            Expr fast =
-                    binding.thread().remainder(across).plus(first % across).times(pack);
+            Expr fast = binding.thread().remainder(across).plus(first % across).times(pack);
             Expr slow = binding.thread().over(across).plus(first / across).min(packs / across - 1L);
             Expr isTaken = binding.thread().less(packs);
             shares.add(isAlongTerms ? new Share(fast, slow, isTaken) : new Share(slow, fast, isTaken));

@@ -2,6 +2,7 @@ package org.tailfold.compiler.codegen;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -233,16 +234,31 @@ final class StagedFold {
     }
 
     private void assignOnTrust(List<Expr> variables, List<Expr> values, Expr isDone) {
-        List<Expr> trusted = new ArrayList<>(List.of(isDone));
+        List<Expr> trusted = new ArrayList<>();
         List<Expr> usual = Walk.rewrite(code.prepare(values), node -> {
             if (node.is(Op.SPECULATE)) {
-                trusted.add(node.operand(0));
+                trusted.addAll(Conditions.conjuncts(node.operand(0)));
             }
             return node.is(Op.SPECULATE) ? node.operand(1) : node;
         });
         code.assign(
                 Registers.flat(List.of(variables, List.of(isDone))),
-                Registers.flat(List.of(usual, List.of(Conditions.all(graph, trusted)))));
+                Registers.flat(List.of(usual, List.of(Conditions.all(graph, joined(isDone, trusted))))));
+    }
+
+    /** Several limits on one value become one, the least, which the card's compiler takes out of the loop. */
+    private static List<Expr> joined(Expr first, List<Expr> tests) {
+        List<Expr> all = new ArrayList<>(List.of(first));
+        Map<Expr, Expr> limits = new LinkedHashMap<>();
+        for (Expr test : tests) {
+            if (test.is(Op.LESS_OR_EQUAL)) {
+                limits.merge(test.operand(0), test.operand(1), (a, b) -> a == b ? a : a.min(b));
+            } else {
+                all.add(test);
+            }
+        }
+        limits.forEach((value, limit) -> all.add(value.atMost(limit)));
+        return all;
     }
 
     /** This thread's share of the next slab, in registers. */

@@ -14,7 +14,8 @@ import org.tailfold.compiler.stage.Axis;
  *
  * @param interleaves whether neighbouring threads should take neighbouring terms, as on a GPU
  */
-public record PrivateTables(long tables, boolean interleaves, Function<Tasks, Kernel> kernels) implements HistogramStrategy {
+public record PrivateTables(long tables, boolean interleaves, Function<Tasks, Kernel> kernels)
+        implements HistogramStrategy {
     @Override
     public Kernel kernel(Tables all) {
         Accumulation folds = all.folds();

@@ -18,7 +18,8 @@ import org.tailfold.compiler.stage.Write;
  *
  * @param axes the stage's and the part, in the order of storage
  */
-public record Tables(Stage stage, Accumulation folds, Grouping grouping, Axis part, List<Axis> axes, StructOfArrays columns) {
+public record Tables(
+        Stage stage, Accumulation folds, Grouping grouping, Axis part, List<Axis> axes, StructOfArrays columns) {
     static Tables of(Stage stage, Grouping grouping, HistogramStrategy filling) {
         Accumulation folds = stage.accumulation().orElseThrow();
         Axis part = Axis.of(stage.graph(), "part", filling.tables());

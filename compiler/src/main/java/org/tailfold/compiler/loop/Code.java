@@ -190,7 +190,8 @@ public final class Code {
         Expr zero = graph.integer(0);
         Expr span = graph.integer((long) SIFTED * step);
         StructOfArrays kept = StructOfArrays.local("kept", List.of(graph.index("at", below)), SIFTED);
-        StructOfArrays keptCount = StructOfArrays.local("kept_count", List.of(graph.index("count", graph.integer(SIFTED + 1))), 1);
+        StructOfArrays keptCount =
+                StructOfArrays.local("kept_count", List.of(graph.index("count", graph.integer(SIFTED + 1))), 1);
         loop("start", from, below, span, 0, start -> {
             apart(() -> {
                 Expr count = declare("count", new Interval(0, SIFTED), zero);

@@ -98,7 +98,7 @@ final class Angles {
                 .orElseGet(() -> start.plus(rounder));
         Expr count = shifted.minus(rounder);
         Expr near = add(count, count.constant(-lead));
-        last.ifPresent(_ -> require(count, MOST_IN_PAIRS));
+        last.ifPresent(this::require);
         Expr rest = last.map(pairs -> add(pairs.less(near), others)).orElseGet(() -> others.minus(near));
         return Polynomials.sine(radians(rest), shifted);
     }
@@ -115,18 +115,21 @@ final class Angles {
     private Expr lessTurns(PairProduct product) {
         Expr rounder = product.a.high.constant(0x1.8p24);
         Expr even = product.a.high.fma(product.b.high, rounder).minus(rounder);
-        require(even, MOST_IN_PAIRS);
+        require(product);
         return product.less(even);
     }
 
     private Expr lessTurns(Expr halfTurns) {
         Expr rounder = halfTurns.constant(0x1.8p53);
-        require(halfTurns, MOST_IN_F64);
+        isInRange = isInRange.and(halfTurns.abs().atMost(halfTurns.constant(MOST_IN_F64)));
         return halfTurns.minus(halfTurns.plus(rounder).minus(rounder)).to(Type.F32);
     }
 
-    private void require(Expr halfTurns, double most) {
-        isInRange = isInRange.and(halfTurns.abs().atMost(halfTurns.constant(most)));
+    /** As a limit on one part, which a thread can test once for all its points. */
+    private void require(PairProduct product) {
+        Expr other = product.b.high;
+        isInRange = isInRange.and(
+                product.a.high.abs().atMost(other.constant(MOST_IN_PAIRS).over(other.abs())));
     }
 
     /** Empty where a part would have to be split anew for each term. */

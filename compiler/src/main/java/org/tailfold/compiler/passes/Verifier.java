@@ -118,6 +118,8 @@ final class Verifier {
             case FROM_BITS -> first == Type.INT && type.isReal();
             case AND, OR, XOR, NOT -> keepsType && !type.isReal();
             case QUOTIENT, SHIFT_LEFT, SHIFT_RIGHT -> keepsType && type == Type.INT;
+            // A phase is an f64.
+            case SIN, COS, TAN -> type.isReal() && (keepsType || first == Type.F64);
             case DIVIDE, FMA, NEGATE -> keepsType && type.isReal();
             default -> keepsType && type != Type.BOOL;
         };

@@ -16,7 +16,8 @@ import org.tailfold.compiler.expr.Buffer;
  * @param storageBytes the most that a strategy may take for arrays of its own
  * @param scratchBytes the most, where a card would stand idle with less
  */
-public record CodegenContext(MathMode math, Buffer faults, Set<Buffer> unaligned, long storageBytes, long scratchBytes) {
+public record CodegenContext(
+        MathMode math, Buffer faults, Set<Buffer> unaligned, long storageBytes, long scratchBytes) {
     private static final long MOST_SCRATCH_BYTES = 2L << 30;
 
     public static CodegenContext of(Machine machine, Settings settings, Set<Buffer> unaligned, long storageBytes) {

@@ -37,7 +37,8 @@ public final class OperationCount {
     /** Whether the length of some loop is unknown until it starts. */
     static boolean varies(List<Expr> roots) {
         return Walk.nodes(roots).stream()
-                .anyMatch(node -> Walk.isFold(node) && !FoldNode.of(node).count().isKnown());
+                .anyMatch(
+                        node -> Walk.isFold(node) && !FoldNode.of(node).count().isKnown());
     }
 
     /** For working the roots out once. */

@@ -120,7 +120,9 @@ public final class Slides {
         if (cut == null) {
             return List.of();
         }
-        return Partition.whole(Axis.shape(stage.axes())).halved(stage.axes().indexOf(cut)).blocks(stage);
+        return Partition.whole(Axis.shape(stage.axes()))
+                .halved(stage.axes().indexOf(cut))
+                .blocks(stage);
     }
 
     private List<Axis> others() {

@@ -101,12 +101,15 @@ final class LaneSchedules {
                 ? CpuTuning.WIDEST_STRIP
                 : streams && lanes.length() >= CpuTuning.STREAMED_STRIP ? CpuTuning.STREAMED_STRIP : CpuTuning.STRIP;
         // Each stored row is a stream, and the hardware prefetches only so many.
-        int run = (contiguous == StrideAnalysis.NONE || isInPasses || overlaps) && !LaneFold.needsFission(folds, lanes.index())
+        int run = (contiguous == StrideAnalysis.NONE || isInPasses || overlaps)
+                        && !LaneFold.needsFission(folds, lanes.index())
                 ? CpuTuning.RUN
                 : CpuTuning.STREAMS;
         int pass = isInPasses ? CpuTuning.STREAMS : run;
         Schedule schedule = Schedule.of(
-                "lanes across " + lanes.name(), "Each lane folds one output.", StrideAnalysis.verdict(stage, lanes.index()));
+                "lanes across " + lanes.name(),
+                "Each lane folds one output.",
+                StrideAnalysis.verdict(stage, lanes.index()));
         return inStrips(schedule, stage.axes(), lanes, width)
                 .split(folds.axis(), SERIAL.rest(), SERIAL.of(run / pass), SERIAL.of(pass));
     }

@@ -52,7 +52,8 @@ record RegisterTiles(boolean rowsAreLanes, int height, int vectors, int blockHei
                 .orElseThrow();
         int blockHeight = fitted(CpuTuning.BLOCK_ROWS, other, 3 * CpuTuning.RUN);
         int blockWidth = fitted(CpuTuning.BLOCK_LANES, lanes, vectors * CpuTuning.LANES);
-        boolean mayBeCut = isInside || FoldNode.expected(contraction.folds().count()) >= 4 * CpuTuning.FEWEST_TILE_TERMS;
+        boolean mayBeCut =
+                isInside || FoldNode.expected(contraction.folds().count()) >= 4 * CpuTuning.FEWEST_TILE_TERMS;
         while (!mayBeCut
                 && blockWidth > 64
                 && (double) contraction.stage().points() / blockHeight / blockWidth < CpuTuning.ENOUGH_BLOCKS) {

@@ -40,8 +40,8 @@ final class SharedTranspose {
         // An odd row length keeps the threads on different banks.
         List<Expr> samples =
                 stretches.stage().writes().stream().map(Write::value).toList();
-        this.values =
-                StructOfArrays.of("turned", Buffer.Role.LOCAL, samples, List.of((long) binding.groupSize(), width + 1L));
+        this.values = StructOfArrays.of(
+                "turned", Buffer.Role.LOCAL, samples, List.of((long) binding.groupSize(), width + 1L));
         this.owners = StructOfArrays.local("owner", ownerWith(binding.thread().less(1)), binding.groupSize());
     }
 

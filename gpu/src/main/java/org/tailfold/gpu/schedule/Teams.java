@@ -156,7 +156,11 @@ final class Teams {
                             UNROLLED.of(share.packs),
                             THREADS.of(team),
                             REGISTERS.of(share.width))
-                    .split(StrideAnalysis.withLast(part.axes(), axis), GRID.rest(), THREADS.of(teams), REGISTERS.of(width));
+                    .split(
+                            StrideAnalysis.withLast(part.axes(), axis),
+                            GRID.rest(),
+                            THREADS.of(teams),
+                            REGISTERS.of(width));
         });
     }
 
