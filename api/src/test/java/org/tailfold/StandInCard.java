@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.tailfold.compiler.backend.Backend;
 import org.tailfold.compiler.backend.DeviceFacts;
@@ -55,7 +56,7 @@ final class StandInCard implements Card {
         List<String> parameters =
                 List.of(source.substring(start, source.indexOf('{', start)).split(",", -1));
         int counter = position(parameters, "finished");
-        int total = position(parameters, "groups");
+        int total = position(parameters, "block_count");
         return new Function() {
             @Override
             public int largestGroup() {

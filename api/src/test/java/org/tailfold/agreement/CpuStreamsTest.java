@@ -20,12 +20,12 @@ class CpuStreamsTest {
     void longRowsOfAnyLength(String setup) {
         float[] x = integers(150_000);
         Program program = Program.compile("""
-                total[g in 0..<128] = sum(i in 0..<9 * g * g: abs(x[i] - g))
-                place[g in 0..<128] = argmax(i in 0..9 * g * g: abs(x[i] - g))
+                total[g in 0..<129] = sum(i in 0..<9 * g * g: abs(x[i] - g))
+                place[g in 0..<129] = argmax(i in 0..9 * g * g: abs(x[i] - g))
                 """);
         Engines.with(setup, engine -> {
-            try (Results results = run(engine, program, Map.of("x", Tensor.of(x)), "1024 lanes")) {
-                for (int row = 0; row < 128; row++) {
+            try (Results results = run(engine, program, Map.of("x", Tensor.of(x)), "i: serial 8, serial, lanes 1024")) {
+                for (int row = 0; row < 129; row++) {
                     double total = 0;
                     int place = 0;
                     for (int i = 0; i < 9 * row * row; i++) {
@@ -53,14 +53,14 @@ class CpuStreamsTest {
                         .sum())
                 .toArray();
         Engines.with(setup, engine -> {
-            try (Results results = run(engine, program, Map.of("M", Tensor.of(m, rows, columns)), "runs of 32")) {
+            try (Results results = run(engine, program, Map.of("M", Tensor.of(m, rows, columns)), "i: serial, serial 4, serial 8")) {
                 assertThat(results.get("total").toDoubleArray()).isEqualTo(expected);
             }
         });
     }
 
-    private static Results run(Engine engine, Program program, Map<String, ?> bindings, String strategy) {
-        assertThat(engine.plan(program, bindings).explain()).contains(strategy);
+    private static Results run(Engine engine, Program program, Map<String, ?> bindings, String schedule) {
+        assertThat(engine.plan(program, bindings).explain()).contains(schedule);
         return engine.run(program, bindings);
     }
 

@@ -49,7 +49,7 @@ class JoinsTest {
             for (Job job : COUNTS) {
                 assertThat(engine.plan(job.program(), job.bindings()).explain())
                         .as("%s", job)
-                        .contains("Strategy: join");
+                        .contains("Schedule: join");
             }
             assertThat(Job.differences(engine, COUNTS)).isEmpty();
             for (int seed = 0; seed < 12; seed++) {
@@ -87,7 +87,7 @@ class JoinsTest {
             String text =
                     "n = count(a in 1..9000, x in 3..900, b in 1..9000, y in 3..900, c in 1..9000, z in 3..900: a % 2 == 0 and a^x + b^y == c^z)";
             assertThat(engine.plan(Program.compile(text), Map.of()).explain())
-                    .contains("Strategy: join", "probes", "Expect it to take");
+                    .contains("Schedule: join", "probes", "Expect it to take");
             assertThat(values(engine, "n = count(a in 1..3000000, b in 1..3000000: a * a == 4 * b * b * b)", Map.of()))
                     .containsExactly(114);
         });
@@ -99,7 +99,7 @@ class JoinsTest {
         String text =
                 "h = find(a in 2..3, x in 30000..30003, b in 2..3, y in 30000..30003, c in 2..3, z in 30000..30003: a^x + b^y == c^z)";
         Engines.with(device, engine -> {
-            assertThat(engine.plan(Program.compile(text), Map.of()).explain()).contains("Strategy: join");
+            assertThat(engine.plan(Program.compile(text), Map.of()).explain()).contains("Schedule: join");
             assertThat(values(engine, text, Map.of()))
                     .isEqualTo(LongStream.range(30_000, 30_003)
                             .flatMap(n -> LongStream.of(2, n, 2, n, 2, n + 1))

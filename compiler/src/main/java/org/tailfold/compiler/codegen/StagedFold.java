@@ -156,11 +156,12 @@ final class StagedFold {
             terms.addAll(Walk.replace(folds.inputs(), here));
         }
         List<Expr> inputs = Invariants.hoisted(code, terms, start.asVariable(), term.asVariable());
-        Expr count = code.let("count", folds.count());
-        Registers registers = new Registers(code, folds, carry, points.size());
+        // Without its least value, on which the kernel's text must not hang.
+Expr count = folds.count().isKnown() ? folds.count() : code.declare("count", new Interval(0, folds.count().range().high()), folds.count());
+Registers registers = new Registers(code, folds, carry, points.size());
         Prefetch next = new Prefetch(panels, count);
         next.fetch(graph.integer(0));
-        code.loop("slab", graph.integer(0), count, graph.integer(depth), Integer.getInteger("su", 1), slab -> {
+        code.loop("slab", graph.integer(0), count, graph.integer(depth), slabsUnrolled(), slab -> {
             code.define(start, slab);
             next.store();
             next.fetch(start.plus(depth));
@@ -193,7 +194,10 @@ final class StagedFold {
                 .toList();
     }
 
-    private boolean carriesEachRun() {
+    /** A carry after every other slab would be a branch, around which the card's compiler copies each register. */
+private int slabsUnrolled() { return carry.interval() == 2L * depth ? 2 : 1; }
+
+private boolean carriesEachRun() {
         return carry.interval() == run;
     }
 

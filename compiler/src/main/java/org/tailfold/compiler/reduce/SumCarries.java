@@ -67,11 +67,6 @@ final class SumCarries {
             Expr part = run.getFirst();
             Expr after = part.fma(part.constant(1 / scale()), before);
             Expr rest = after.minus(before).fma(part.constant(-scale()), part);
-            if (Boolean.getBoolean("inplace")) {
-                Expr z = after.minus(before);
-                Expr ok = after.isFinite();
-                return new Taken(List.of(ok.select(before.plus(z), before)), List.of(ok.select(rest, part)));
-            }
             // An infinity less itself would be NaN.
             return new Taken(List.of(after), List.of(after.isFinite().select(rest, part)));
         }

@@ -55,14 +55,14 @@ final class CpuTuning {
     // Register tiles.
 
     /** Vectors of runs. HotSpot loads a step's operands first, so 12 spill from the 16 registers of AVX2. */
-    static final int TILE_VECTORS = Integer.getInteger("tv", 8);
+    static final int TILE_VECTORS = 8;
     /** Vector instructions in one step of the tile. */
     static final int LONGEST_TILE_STEP = 96;
 
-    static final int BLOCK_ROWS = Integer.getInteger("br", 192);
-    static final int BLOCK_LANES = Integer.getInteger("bl", 256);
+    static final int BLOCK_ROWS = 192;
+    static final int BLOCK_LANES = 256;
     /** The most terms whose runs a plain f32 total may add up. */
-    static final int TILE_DEPTH = Integer.getInteger("td", 256);
+    static final int TILE_DEPTH = 256;
     /** Smaller blocks, or parts of the terms, cost more packing or merging. */
     static final int ENOUGH_BLOCKS = 32;
 

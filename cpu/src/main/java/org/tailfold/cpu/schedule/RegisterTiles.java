@@ -44,7 +44,7 @@ record RegisterTiles(boolean rowsAreLanes, int height, int vectors, int blockHei
         if (points < 1 || LoopFission.isLong(contraction.operands())) {
             return Optional.empty();
         }
-        int vectors = points >= 4 && lanes.length() > CpuTuning.LANES ? Integer.getInteger("nv", 2) : 1;
+        int vectors = points >= 4 && lanes.length() > CpuTuning.LANES ? 2 : 1;
         // It divides a block of whole runs.
         int height = IntStream.of(8, 6, 4, 3, 2, 1)
                 .filter(rows -> rows * vectors <= points)

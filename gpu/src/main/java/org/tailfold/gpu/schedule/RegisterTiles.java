@@ -7,7 +7,6 @@ import static org.tailfold.compiler.schedule.Level.STAGED;
 import static org.tailfold.compiler.schedule.Level.THREADS;
 import static org.tailfold.compiler.schedule.Level.UNROLLED;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.tailfold.compiler.data.Type;
@@ -82,7 +81,7 @@ final class RegisterTiles {
                 : Optional.of(new Choice(
                         part -> schedule(contraction.in(part), chosen),
                         (long) target.limits().units()
-                                * (isInside ? Integer.getInteger("waves", GpuTuning.TILE_WAVES) : 2),
+                                * (isInside ? GpuTuning.TILE_WAVES : 2),
                         isInside ? chosen.columns.size() : GpuTuning.FEWEST_STAGED_TERMS,
                         isInside ? chosen.columns.size() : GpuTuning.LONGEST_RUN,
                         GpuTuning.LONGEST_TILE_GROUP));
@@ -113,12 +112,6 @@ final class RegisterTiles {
 
     /** As square as the axes' lengths allow. */
     private Tile tile(int points) {
-        int[] forced = Arrays.stream(System.getProperty("tile", "0").split(","))
-                .mapToInt(Integer::parseInt)
-                .toArray();
-        if (forced.length > 1) {
-            return new Tile(new Side(forced[0], forced[1]), new Side(forced[2], forced[3]), forced[4]);
-        }
         int mostRows = Teams.powerOfTwoFrom((double) contraction.rows().length());
         int mostColumns = Teams.powerOfTwoFrom((double) contraction.columns().length());
         int stateWords = contraction.isReducedAgain()
@@ -172,7 +165,7 @@ final class RegisterTiles {
 
     private Schedule schedule(Contraction part, Tile tile) {
         int unroll = Integer.highestOneBit(Math.clamp(
-                (long) (Integer.getInteger("body", GpuTuning.LONGEST_STAGED_BODY) / (tile.points() * Walk.cost(step))),
+                (long) (GpuTuning.LONGEST_TILE_BODY / (tile.points() * Walk.cost(step))),
                 1,
                 tile.depth));
         return Schedule.of(
