@@ -53,7 +53,8 @@ class CpuStreamsTest {
                         .sum())
                 .toArray();
         Engines.with(setup, engine -> {
-            try (Results results = run(engine, program, Map.of("M", Tensor.of(m, rows, columns)), "i: serial, serial 4, serial 8")) {
+            try (Results results =
+                    run(engine, program, Map.of("M", Tensor.of(m, rows, columns)), "i: serial, serial 4, serial 8")) {
                 assertThat(results.get("total").toDoubleArray()).isEqualTo(expected);
             }
         });

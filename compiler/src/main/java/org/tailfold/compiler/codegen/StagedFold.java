@@ -157,8 +157,10 @@ final class StagedFold {
         }
         List<Expr> inputs = Invariants.hoisted(code, terms, start.asVariable(), term.asVariable());
         // Without its least value, on which the kernel's text must not hang.
-Expr count = folds.count().isKnown() ? folds.count() : code.declare("count", new Interval(0, folds.count().range().high()), folds.count());
-Registers registers = new Registers(code, folds, carry, points.size());
+        Expr count = folds.count().isKnown()
+                ? folds.count()
+                : code.declare("count", new Interval(0, folds.count().range().high()), folds.count());
+        Registers registers = new Registers(code, folds, carry, points.size());
         Prefetch next = new Prefetch(panels, count);
         next.fetch(graph.integer(0));
         code.loop("slab", graph.integer(0), count, graph.integer(depth), slabsUnrolled(), slab -> {
@@ -195,9 +197,11 @@ Registers registers = new Registers(code, folds, carry, points.size());
     }
 
     /** A carry after every other slab would be a branch, around which the card's compiler copies each register. */
-private int slabsUnrolled() { return carry.interval() == 2L * depth ? 2 : 1; }
+    private int slabsUnrolled() {
+        return carry.interval() == 2L * depth ? 2 : 1;
+    }
 
-private boolean carriesEachRun() {
+    private boolean carriesEachRun() {
         return carry.interval() == run;
     }
 

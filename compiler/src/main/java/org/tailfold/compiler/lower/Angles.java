@@ -43,9 +43,9 @@ final class Angles {
     }
 
     private record PairProduct(Pair a, Pair b) {
-        /** The product less a number that is near it. */
-        Expr less(Expr near) {
-            Expr rest = a.high.fma(b.high, near.negate());
+        /** The product plus a number that nearly cancels it. */
+        Expr plus(Expr back) {
+            Expr rest = a.high.fma(b.high, back);
             rest = b.low.isConstant(0) ? rest : a.high.fma(b.low, rest);
             return a.low.isConstant(0) ? rest : a.low.fma(b.high, rest);
         }
@@ -96,10 +96,9 @@ final class Angles {
                         ? pairs.a.high.fma(pairs.b.high, rounder)
                         : pairs.a.high.fma(pairs.b.high, start).plus(rounder))
                 .orElseGet(() -> start.plus(rounder));
-        Expr count = shifted.minus(rounder);
-        Expr near = add(count, count.constant(-lead));
+        Expr back = add(rounder.minus(shifted), rounder.constant(lead));
         last.ifPresent(this::require);
-        Expr rest = last.map(pairs -> add(pairs.less(near), others)).orElseGet(() -> others.minus(near));
+        Expr rest = last.map(pairs -> add(pairs.plus(back), others)).orElseGet(() -> others.plus(back));
         return Polynomials.sine(radians(rest), shifted);
     }
 
@@ -114,9 +113,9 @@ final class Angles {
 
     private Expr lessTurns(PairProduct product) {
         Expr rounder = product.a.high.constant(0x1.8p24);
-        Expr even = product.a.high.fma(product.b.high, rounder).minus(rounder);
+
         require(product);
-        return product.less(even);
+        return product.plus(rounder.minus(product.a.high.fma(product.b.high, rounder)));
     }
 
     private Expr lessTurns(Expr halfTurns) {

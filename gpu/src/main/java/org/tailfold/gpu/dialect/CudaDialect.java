@@ -42,7 +42,7 @@ public record CudaDialect(MathMode math) implements Dialect {
 
     @Override
     public String kernelPrefix(int groupSize) {
-        return "extern \"C\" __global__ void __launch_bounds__(" + groupSize  + ")";
+        return "extern \"C\" __global__ void __launch_bounds__(" + groupSize + ")";
     }
 
     @Override

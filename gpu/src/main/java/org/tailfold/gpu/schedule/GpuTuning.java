@@ -72,8 +72,8 @@ public final class GpuTuning {
     static final int LONGEST_TILE_STEP = 512;
 
     static final int LONGEST_TILE_EPILOGUE = 4096;
-/** Operations in the unrolled loop: a whole slab of 64 points, at two for each term. */
-static final int LONGEST_TILE_BODY = 2048;
+    /** Operations in the unrolled loop: a whole slab of 64 points, at two for each term. */
+    static final int LONGEST_TILE_BODY = 2048;
     /** A tile does several operations for each that it loads, so its groups may be longer. */
     static final double LONGEST_TILE_GROUP = 8 * LONGEST_GROUP;
     /** Groups for each unit, where cutting a second reduction costs almost nothing. */

@@ -80,8 +80,7 @@ final class RegisterTiles {
                 ? Optional.empty()
                 : Optional.of(new Choice(
                         part -> schedule(contraction.in(part), chosen),
-                        (long) target.limits().units()
-                                * (isInside ? GpuTuning.TILE_WAVES : 2),
+                        (long) target.limits().units() * (isInside ? GpuTuning.TILE_WAVES : 2),
                         isInside ? chosen.columns.size() : GpuTuning.FEWEST_STAGED_TERMS,
                         isInside ? chosen.columns.size() : GpuTuning.LONGEST_RUN,
                         GpuTuning.LONGEST_TILE_GROUP));
@@ -164,10 +163,8 @@ final class RegisterTiles {
     }
 
     private Schedule schedule(Contraction part, Tile tile) {
-        int unroll = Integer.highestOneBit(Math.clamp(
-                (long) (GpuTuning.LONGEST_TILE_BODY / (tile.points() * Walk.cost(step))),
-                1,
-                tile.depth));
+        int unroll = Integer.highestOneBit(
+                Math.clamp((long) (GpuTuning.LONGEST_TILE_BODY / (tile.points() * Walk.cost(step))), 1, tile.depth));
         return Schedule.of(
                         "register tile of " + part.rows().name() + " by "
                                 + part.columns().name(),
