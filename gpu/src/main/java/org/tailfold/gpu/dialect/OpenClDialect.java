@@ -26,8 +26,8 @@ public record OpenClDialect(MathMode math) implements Dialect {
                 typedef char i8; typedef uchar u8; typedef short i16; typedef ushort u16;
                 typedef uint u32; typedef long i64; typedef ulong u64;
                 #if NVIDIA_MAJOR >= 8
-                float least(float a, float b) { asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); return a; }
-                float greatest(float a, float b) { asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); return a; }
+                float least(float a, float b) { __asm__("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); return a; }
+                float greatest(float a, float b) { __asm__("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); return a; }
                 #else
                 float least(float a, float b) { return a < b || a != a ? a : b; }
                 float greatest(float a, float b) { return b < a || a != a ? a : b; }
