@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.expr.Buffer;
@@ -167,13 +166,8 @@ final class PackedFold {
     private List<Expr> slabState(Expr pair) {
         List<Expr> held = slab.at(pair);
         int size = carry.slots().size();
-        List<Expr> run = held.subList(size, held.size());
-        List<Expr> left = carry.take(held.subList(0, size), run).run();
-        return carry.state(
-                held.subList(0, size),
-                IntStream.range(0, run.size())
-                        .mapToObj(slot -> left.get(slot).isConstant() ? left.get(slot) : run.get(slot))
-                        .toList());
+        Carry.Taken taken = carry.justTaken(held.subList(0, size), held.subList(size, held.size()));
+        return carry.state(taken.total(), taken.run());
     }
 
     /** Places past the side's end repeat the last, up to a whole number of register tiles. */

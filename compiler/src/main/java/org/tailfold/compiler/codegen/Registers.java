@@ -57,14 +57,8 @@ final class Registers {
 
     /** What a point holds. Just after a {@link #carry}, a run that it empties is constants. */
     Carry.Taken at(int point, boolean hasJustCarried) {
-        List<Expr> run = runs.get(point);
-        List<Expr> left = carry.take(totals.get(point), run).run();
-        return new Carry.Taken(
-                totals.get(point),
-                IntStream.range(0, run.size())
-                        .mapToObj(
-                                slot -> hasJustCarried && left.get(slot).isConstant() ? left.get(slot) : run.get(slot))
-                        .toList());
+        List<Expr> total = totals.get(point);
+        return hasJustCarried ? carry.justTaken(total, runs.get(point)) : new Carry.Taken(total, runs.get(point));
     }
 
     static List<Expr> flat(List<List<Expr>> lists) {

@@ -1,6 +1,7 @@
 package org.tailfold.compiler.expr;
 
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * How a kernel keeps a long fold within its error bound. Beside the run it holds a <em>total</em>, which takes the run
@@ -16,6 +17,16 @@ public interface Carry {
     long interval();
 
     Taken take(List<Expr> total, List<Expr> run);
+
+    /** A total and a run that have just been through {@link #take}, with constants for the slots that it empties. */
+    default Taken justTaken(List<Expr> total, List<Expr> run) {
+        List<Expr> left = take(total, run).run();
+        return new Taken(
+                total,
+                IntStream.range(0, run.size())
+                        .mapToObj(slot -> left.get(slot).isConstant() ? left.get(slot) : run.get(slot))
+                        .toList());
+    }
 
     /** The reducer's state for all terms so far. */
     List<Expr> state(List<Expr> total, List<Expr> run);

@@ -106,6 +106,11 @@ public final class Expr {
         return type == Type.INT && range.isWithin(Interval.INT32);
     }
 
+    /** Whether this is an f64 that was converted from an f32. */
+    public boolean isWidened() {
+        return type == Type.F64 && is(Op.CONVERT) && operand(0).type == Type.F32;
+    }
+
     /** Whether it is made of constants and arguments alone. */
     public boolean isKnown() {
         return known != null;

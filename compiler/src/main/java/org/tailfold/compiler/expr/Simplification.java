@@ -29,12 +29,13 @@ final class Simplification {
 
     /** Rounding a sum of two values of 24 bits to f64 first changes no f32. */
     private static @Nullable Expr narrowed(Expr wide) {
-        if (isWidened(wide)) {
+        if (wide.isWidened()) {
             return wide.operand(0);
         }
-        boolean isScaled = (wide.is(Op.MULTIPLY) || (wide.is(Op.FMA) && isWidened(wide.operand(2))))
-                && isWidened(wide.operand(0))
-                && wide.operand(1).isConstant();
+        boolean isScaled =
+                (wide.is(Op.MULTIPLY) || (wide.is(Op.FMA) && wide.operand(2).isWidened()))
+                        && wide.operand(0).isWidened()
+                        && wide.operand(1).isConstant();
         double factor = isScaled ? wide.operand(1).value().asDouble() : Double.NaN;
         return factor == Math.scalb(1f, Math.getExponent(factor)) && factor > 1 && factor < Float.MAX_VALUE
                 ? wide.graph()
@@ -45,10 +46,6 @@ final class Simplification {
                                         .map(operand -> operand.to(Type.F32))
                                         .toList())
                 : null;
-    }
-
-    private static boolean isWidened(Expr wide) {
-        return wide.is(Op.CONVERT) && wide.operand(0).type() == Type.F32;
     }
 
     private static @Nullable Expr select(Op op, Expr test, Expr ifTrue, Expr ifFalse) {

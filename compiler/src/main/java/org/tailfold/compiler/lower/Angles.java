@@ -9,6 +9,7 @@ import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.polynomial.Polynomials;
+import org.tailfold.compiler.reduce.Additions;
 
 /**
  * The f32 sine, cosine or tangent of an f64 angle, with no f64 for each term where that can be avoided. The angle is
@@ -31,7 +32,7 @@ final class Angles {
     private record Pair(Expr high, Expr low) {
         static Pair of(Expr value) {
             Expr high = value.to(Type.F32);
-            if (isSingle(value)) {
+            if (value.isWidened()) {
                 return new Pair(high, high.constant(0));
             }
             // Too small a value has no room for a low part; NaN sends it the slow way.
@@ -91,14 +92,14 @@ final class Angles {
         Optional<PairProduct> last = inPairs(products.getLast());
         Expr others = lessTurns(last.isPresent() ? products.subList(0, products.size() - 1) : products);
         Expr rounder = others.constant(0x1.8p23);
-        Expr start = add(others, others.constant(lead));
+        Expr start = Additions.add(others, others.constant(lead));
         Expr shifted = last.map(pairs -> start.isConstant(0)
                         ? pairs.a.high.fma(pairs.b.high, rounder)
                         : pairs.a.high.fma(pairs.b.high, start).plus(rounder))
                 .orElseGet(() -> start.plus(rounder));
-        Expr back = add(rounder.minus(shifted), rounder.constant(lead));
+        Expr back = Additions.add(rounder.minus(shifted), rounder.constant(lead));
         last.ifPresent(this::require);
-        Expr rest = last.map(pairs -> add(pairs.plus(back), others)).orElseGet(() -> others.plus(back));
+        Expr rest = last.map(pairs -> Additions.add(pairs.plus(back), others)).orElseGet(() -> others.plus(back));
         return Polynomials.sine(radians(rest), shifted);
     }
 
@@ -106,7 +107,7 @@ final class Angles {
     private Expr lessTurns(List<Factors> some) {
         Expr sum = isInRange.graph().integer(0).to(Type.F32);
         for (Factors product : some) {
-            sum = add(sum, inPairs(product).map(this::lessTurns).orElseGet(() -> lessTurns(product.value())));
+            sum = Additions.add(sum, inPairs(product).map(this::lessTurns).orElseGet(() -> lessTurns(product.value())));
         }
         return sum;
     }
@@ -136,29 +137,20 @@ final class Angles {
         int indices = product.value().variables().size();
         return product.above().stream()
                 .filter(factor -> !factor.isKnown())
-                .min(Comparator.comparing(factor -> !isSingle(factor)))
+                .min(Comparator.comparing(factor -> !factor.isWidened()))
                 .flatMap(first -> {
                     Expr a = product.those(factor -> factor.variables().equals(first.variables()))
                             .value();
                     Expr b = product.those(factor -> !factor.variables().equals(first.variables()))
                             .value();
-                    return (isSingle(a) || a.variables().size() < indices)
+                    return (a.isWidened() || a.variables().size() < indices)
                                     && b.variables().size() < indices
                             ? Optional.of(new PairProduct(Pair.of(a), Pair.of(b)))
                             : Optional.empty();
                 });
     }
 
-    /** Whether an f64 is an f32 that was widened. */
-    private static boolean isSingle(Expr value) {
-        return value.is(Op.CONVERT) && value.operand(0).type() == Type.F32;
-    }
-
     private static Expr radians(Expr halfTurns) {
         return halfTurns.times(halfTurns.constant(Math.PI));
-    }
-
-    private static Expr add(Expr a, Expr b) {
-        return a.isConstant(0) ? b : b.isConstant(0) ? a : a.plus(b);
     }
 }

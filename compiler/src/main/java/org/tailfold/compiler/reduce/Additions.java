@@ -4,11 +4,11 @@ import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Op;
 
 /** Additions as reducers want them. */
-final class Additions {
+public final class Additions {
     private Additions() {}
 
     /** Leaves out a constant zero, so that a fold that is written out starts with its first term. */
-    static Expr add(Expr total, Expr term) {
+    public static Expr add(Expr total, Expr term) {
         if (total.isConstant(0) || term.isConstant(0)) {
             return total.isConstant(0) ? term : total;
         }

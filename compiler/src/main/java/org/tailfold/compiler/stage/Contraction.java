@@ -87,7 +87,7 @@ public record Contraction(Stage stage, Axis rows, Axis columns, Accumulation fol
                 isReducedAgain() ? stage.accumulation().orElseThrow().inputs() : stage.roots(), results));
     }
 
-    /** The rows and the columns. The columns are the side that is contiguous in more of the arrays. */
+    /** The rows and the columns, in the axes' order: of the pairs that would serve, the one that fills the largest tile. */
     private static Optional<List<Axis>> sides(Accumulation folds, List<Axis> axes) {
         List<List<Axis>> pairs = new ArrayList<>();
         for (int second = 1; second < axes.size(); second++) {
