@@ -90,6 +90,30 @@ class RangeOfRealsTest {
         });
     }
 
+    @ParameterizedTest
+    @FieldSource("SETUPS")
+    void aMeanIsFiniteWhereItsSumIsNot(String setup) {
+        Engines.with(setup, engine -> {
+            for (float value : new float[] {Float.MAX_VALUE, -2e37f, 3 * Float.MIN_VALUE}) {
+                float[] values = new float[40 * 333];
+                Arrays.fill(values, value);
+                Map<String, Tensor> x = Map.of("x", Tensor.of(values, 40, 333));
+                for (String mean : List.of(
+                        "m = mean(i, j: x[i, j])",
+                        "m[i] = mean(j: x[i, j])",
+                        "m[j] = mean(i: x[i, j])",
+                        "m[j] = mean(i in 0..<3: x[i, j])",
+                        "m[t in 0..<99] = mean(k in t..<t + 200: x[0, k])",
+                        "m[g in 0..<50] = mean(j if j % 50 == g: x[0, j])",
+                        "m[i, j] = mean(k: x[i, k] * sign(x[j, k]) * sign(x[i, k]))")) {
+                    assertThat(run(engine, mean, x))
+                            .as(mean)
+                            .containsOnly(new double[] {value}, within(2e-6 * Math.abs(value)));
+                }
+            }
+        });
+    }
+
     /** The function of a frequency, an offset and an index's value, in f64. */
     private record Wave(String formula, Model model) {}
 

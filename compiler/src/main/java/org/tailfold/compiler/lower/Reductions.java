@@ -53,9 +53,13 @@ public final class Reductions {
     }
 
     public Checked realSum(Expr term, Type result) {
+        return realSum(new RealSum(term.type()), term, result);
+    }
+
+    private Checked realSum(Reducer sum, Expr term, Type result) {
         return math.isExact()
                 ? new ExactSums(context, loops, filter, reduce.span()).of(term, result)
-                : Checked.safe(accurateSum(term).to(result));
+                : Checked.safe(accurateSum(sum, term).to(result));
     }
 
     public Checked moments(Moments.Statistic statistic, List<Expr> bodies) {
@@ -64,15 +68,15 @@ public final class Reductions {
     }
 
     public Checked mean(Expr term) {
-        Checked sum = realSum(term, Type.F64);
+        Checked sum = realSum(new RealSum(term.type(), term.type() == Type.F32), term, Type.F64);
         return new Checked(sum.value().over(loops.count(filter).to(Type.F64)).to(term.type()), sum.faults());
     }
 
     /** As an f64. */
-    private Expr accurateSum(Expr term) {
+    private Expr accurateSum(Reducer sum, Expr term) {
         return Factoring.of(context, loops, filter, term)
                 .flatMap(Factoring::realSum)
-                .orElseGet(() -> loops.fold(new RealSum(term.type()), filter, List.of(term))
+                .orElseGet(() -> loops.fold(sum, filter, List.of(term))
                         .getFirst());
     }
 

@@ -9,8 +9,17 @@ import org.tailfold.compiler.expr.Reducer;
 /**
  * Runs are added in the terms' own type, and are short enough to keep the accuracy bound. Runs of f32 join an f64
  * total; runs of f64 join a total that carries its rounding error. The result is an f64.
+ *
+ * @param hasSpareRun whether an f32 run is kept a second time, scaled down, in case the first overflows. A mean needs
+ *     that, since it is finite where its sum is not.
  */
-public record RealSum(Type type) implements Reducer {
+public record RealSum(Type type, boolean hasSpareRun) implements Reducer {
+    /** Twice a run's length, which leaves room for its roundings. */
+    private static final double SPARE_SCALE = 64;
+
+    public RealSum(Type type) {
+        this(type, false);
+    }
     @Override
     public String name() {
         return "sum";
@@ -41,7 +50,8 @@ public record RealSum(Type type) implements Reducer {
 
     @Override
     public List<Slot> run() {
-        return List.of(Slot.real("run", type, 0));
+        Slot run = Slot.real("run", type, 0);
+        return hasSpareRun ? List.of(run, Slot.real("spare", type, 0)) : List.of(run);
     }
 
     /** 31 roundings of 2^-24 stay under 2e-6, and 255 of 2^-53 well under 1e-13. */
@@ -52,12 +62,14 @@ public record RealSum(Type type) implements Reducer {
 
     @Override
     public List<Expr> step(List<Expr> run, List<Expr> terms) {
-        return List.of(Additions.accumulate(run.getFirst(), terms.getFirst()));
+        Expr term = terms.getFirst();
+        Expr next = Additions.accumulate(run.getFirst(), term);
+        return hasSpareRun ? List.of(next, term.fma(term.constant(1 / SPARE_SCALE), run.getLast())) : List.of(next);
     }
 
     @Override
     public Carry carry(long mostTerms) {
-        if (mostTerms <= longestRun() || (type == Type.F32 && mostTerms > SumCarries.MOST_COMPENSATED_F32S)) {
+        if (hasSpareRun || mostTerms <= longestRun() || (type == Type.F32 && mostTerms > SumCarries.MOST_COMPENSATED_F32S)) {
             return Reducer.super.carry(mostTerms);
         }
         return mostTerms <= SumCarries.MOST_PLAIN_TERMS ? new SumCarries.Plain(this) : new SumCarries.Compensated(this);
@@ -65,7 +77,17 @@ public record RealSum(Type type) implements Reducer {
 
     @Override
     public List<Expr> widen(List<Expr> run) {
-        Expr total = run.getFirst().to(Type.F64);
+        Expr first = run.getFirst();
+        Expr total = first.to(Type.F64);
+        if (hasSpareRun && !isOneTerm(run)) {
+            Expr fits = first.isFinite();
+            Expr scale = fits.select(total.constant(1), total.constant(SPARE_SCALE));
+            return List.of(fits.select(first, run.getLast()).to(Type.F64).times(scale));
+        }
         return type == Type.F32 ? List.of(total) : List.of(total, total.constant(0));
+    }
+
+    private boolean isOneTerm(List<Expr> run) {
+        return run.equals(step(run.getFirst().graph().initial(run()), run.subList(0, 1)));
     }
 }
