@@ -76,8 +76,7 @@ public final class Reductions {
     private Expr accurateSum(Reducer sum, Expr term) {
         return Factoring.of(context, loops, filter, term)
                 .flatMap(Factoring::realSum)
-                .orElseGet(() -> loops.fold(sum, filter, List.of(term))
-                        .getFirst());
+                .orElseGet(() -> loops.fold(sum, filter, List.of(term)).getFirst());
     }
 
     public Checked integerSum(Expr term) {

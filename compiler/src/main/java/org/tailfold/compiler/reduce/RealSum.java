@@ -20,6 +20,7 @@ public record RealSum(Type type, boolean hasSpareRun) implements Reducer {
     public RealSum(Type type) {
         this(type, false);
     }
+
     @Override
     public String name() {
         return "sum";
@@ -69,7 +70,9 @@ public record RealSum(Type type, boolean hasSpareRun) implements Reducer {
 
     @Override
     public Carry carry(long mostTerms) {
-        if (hasSpareRun || mostTerms <= longestRun() || (type == Type.F32 && mostTerms > SumCarries.MOST_COMPENSATED_F32S)) {
+        if (hasSpareRun
+                || mostTerms <= longestRun()
+                || (type == Type.F32 && mostTerms > SumCarries.MOST_COMPENSATED_F32S)) {
             return Reducer.super.carry(mostTerms);
         }
         return mostTerms <= SumCarries.MOST_PLAIN_TERMS ? new SumCarries.Plain(this) : new SumCarries.Compensated(this);
