@@ -3,6 +3,7 @@ package org.tailfold.compiler.codegen;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -258,7 +259,7 @@ final class StagedFold {
     private static List<Expr> joined(Expr first, List<Expr> tests) {
         List<Expr> all = new ArrayList<>(List.of(first));
         Map<Expr, Expr> limits = new LinkedHashMap<>();
-        for (Expr test : tests) {
+        for (Expr test : new LinkedHashSet<>(tests)) {
             if (test.is(Op.LESS_OR_EQUAL)) {
                 limits.merge(test.operand(0), test.operand(1), (a, b) -> a == b ? a : a.min(b));
             } else {

@@ -56,6 +56,8 @@ public enum Op implements Head {
     CEIL(1, "ceil", Math.class, "ceil"),
     ROUND(1, "rint", Math.class, "rint"),
     SQRT(8, "sqrt", Math.class, "sqrt"),
+    /** Within 2 ulp; a subnormal operand may count as 0. Only a GPU's kernels hold it. */
+    RECIPROCAL_ROOT(2, "rsqrt", null, null),
     EXP(10, "exp", StrictMath.class, "exp"),
     EXPM1(30, "expm1", StrictMath.class, "expm1"),
     LOG(16, "log", StrictMath.class, "log"),
@@ -107,6 +109,7 @@ public enum Op implements Head {
             case CEIL -> Math.ceil(a);
             case ROUND -> Math.rint(a);
             case SQRT -> Math.sqrt(a);
+            case RECIPROCAL_ROOT -> 1 / Math.sqrt(a);
             case EXP -> StrictMath.exp(a);
             case EXPM1 -> StrictMath.expm1(a);
             case LOG -> StrictMath.log(a);

@@ -4,6 +4,7 @@ import org.tailfold.compiler.backend.MathMode;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Op;
+import org.tailfold.compiler.polynomial.Powers;
 
 /** The language's operators on reals, where they are more than one of the graph's operations. */
 public final class RealArithmetic {
@@ -34,6 +35,9 @@ public final class RealArithmetic {
             }
             if (power >= 0 && power <= LONGEST_WRITTEN_POWER && power == Math.rint(power)) {
                 return IntegerArithmetic.writtenPower(base, (long) power);
+            }
+            if (!math.isExact()) {
+                return Powers.written(base, power).orElseGet(() -> base.apply(Op.POWER, exponent));
             }
         }
         return base.apply(Op.POWER, exponent);

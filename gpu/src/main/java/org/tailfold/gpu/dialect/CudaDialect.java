@@ -24,6 +24,7 @@ public record CudaDialect(MathMode math) implements Dialect {
                 __device__ inline float leastf(float a, float b) { return a < b || a != a ? a : b; }
                 __device__ inline float greatestf(float a, float b) { return b < a || a != a ? a : b; }
                 #endif
+                __device__ inline float normal_rsqrtf(float a) { asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(a)); return a; }
                 __device__ inline int publish(int* counter, int value) {
                 #if __CUDA_ARCH__ >= 700
                     asm volatile("atom.acq_rel.gpu.add.s32 %0, [%1], %0;" : "+r"(value) : "l"(counter) : "memory");
@@ -69,7 +70,8 @@ public record CudaDialect(MathMode math) implements Dialect {
     public String call(Op op, Type type, List<String> arguments) {
         String name = op.cName();
         boolean isApproximate = math == MathMode.FAST && IN_HARDWARE.contains(op);
-        return Dialect.call(type == Type.F64 ? name : (isApproximate ? "__" : "") + name + "f", arguments);
+        String prefix = isApproximate ? "__" : op == Op.RECIPROCAL_ROOT ? "normal_" : "";
+        return Dialect.call(type == Type.F64 ? name : prefix + name + "f", arguments);
     }
 
     @Override

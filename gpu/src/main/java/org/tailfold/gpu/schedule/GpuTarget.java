@@ -8,6 +8,7 @@ import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.plan.CodegenContext;
 import org.tailfold.compiler.polynomial.Polynomials;
+import org.tailfold.compiler.polynomial.Powers;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.gpu.driver.GpuLimits;
 
@@ -21,7 +22,10 @@ record GpuTarget(GpuLimits limits, CodegenContext context) implements Target {
         boolean expands = node.type() == Type.F32
                 ? node.head() instanceof Op op && POLYNOMIALS.contains(op) && context.math() != MathMode.FAST
                 : node.is(Op.MIN) || node.is(Op.MAX);
-        return expands ? Polynomials.approximate(node).orElse(node) : node;
+        if (expands) {
+            return Polynomials.approximate(node).orElse(node);
+        }
+        return context.math().isExact() ? node : Powers.byReciprocalRoot(node);
     }
 
     @Override

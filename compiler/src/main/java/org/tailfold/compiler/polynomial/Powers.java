@@ -1,0 +1,142 @@
+package org.tailfold.compiler.polynomial;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Op;
+
+/**
+ * Whole and half powers as roots and products, within 4 ulp and with the special values of {@code pow}. No step
+ * overflows or underflows unless the result does.
+ */
+public final class Powers {
+    private static final int HIGHEST = 16;
+    /** Each costs less than an ulp. */
+    private static final int MOST_ROUNDINGS = 4;
+
+    /** A rounded value, and what it lacks. */
+    private record Pair(Expr high, Expr low) {}
+
+    private Powers() {}
+
+    /** Empty unless the exponent is a small multiple of a half, other than 0. */
+    public static Optional<Expr> written(Expr x, double exponent) {
+        boolean isCovered = exponent != 0 && Math.abs(exponent) <= HIGHEST && 2 * exponent == Math.rint(2 * exponent);
+        return isCovered ? Optional.of(power(x, exponent)) : Optional.empty();
+    }
+
+    private static Expr power(Expr x, double exponent) {
+        int whole = (int) Math.abs(exponent);
+        boolean hasHalf = whole != Math.abs(exponent);
+        Expr base = x;
+        Expr numerator = x.constant(1);
+        if (exponent < -1) {
+            // Scaled towards 1, the divisor is normal even where the quotient is not.
+            int shift = Math.ceilDiv(Reals.fractionBits(x) + 2, whole);
+            Expr isLarge = x.constant(1).less(x.abs());
+            base = x.times(scale(isLarge, x, shift));
+            numerator = scale(isLarge, x, shift * whole);
+        }
+        boolean isPlain = whole - 1 + (hasHalf ? 2 : 0) + (exponent < 0 ? 1 : 0) <= MOST_ROUNDINGS;
+        Expr power = whole == 0 ? x.constant(1) : isPlain ? plain(base, whole) : rounded(compensated(base, whole));
+        if (hasHalf) {
+            Expr infinity = x.constant(Double.POSITIVE_INFINITY);
+            power = power.times(x.equalTo(infinity.negate()).select(infinity, x).apply(Op.SQRT));
+        }
+        Expr result = exponent < 0 ? numerator.over(power) : power;
+        return hasHalf ? result.abs() : result;
+    }
+
+    private static Expr scale(Expr shrinks, Expr like, int shift) {
+        return shrinks.select(like.constant(Math.scalb(1.0, -shift)), like.constant(Math.scalb(1.0, shift)));
+    }
+
+    private static Expr plain(Expr x, int exponent) {
+        if (exponent == 1) {
+            return x;
+        }
+        Expr root = plain(x, exponent / 2);
+        return exponent % 2 == 0 ? root.times(root) : root.times(root).times(x);
+    }
+
+    private static Pair compensated(Expr x, int exponent) {
+        if (exponent == 2) {
+            return product(x, x);
+        }
+        boolean squares = exponent % 2 == 0;
+        Pair part = compensated(x, squares ? exponent / 2 : exponent - 1);
+        Pair next = product(part.high, squares ? part.high : x);
+        return new Pair(next.high, part.low.fma(squares ? part.high.times(2) : x, next.low));
+    }
+
+    private static Pair product(Expr a, Expr b) {
+        return new Pair(a.times(b), a.fma(b, a.times(b).negate()));
+    }
+
+    /** A zero keeps its sign, and an infinity stays. */
+    private static Expr rounded(Pair pair) {
+        return pair.low.abs().less(pair.high.abs()).select(pair.high.plus(pair.low), pair.high);
+    }
+
+    /**
+     * For a device with a quick reciprocal root: {@code x^-0.5}, {@code x^-1.5} and a division by {@code x^1.5} by way
+     * of that. Any other node stays. A node's operands must have come here first.
+     */
+    public static Expr byReciprocalRoot(Expr node) {
+        if (node.isKnown() || !node.type().isReal()) {
+            return node;
+        }
+        if (node.is(Op.ADD)) {
+            return contracted(node);
+        }
+        Expr x = node.is(Op.ABS) || node.is(Op.DIVIDE) ? radicand(node) : null;
+        if (x == null) {
+            return node;
+        }
+        if (node.is(Op.DIVIDE)) {
+            Expr root = x.apply(Op.SQRT);
+            Expr divisor = node.operand(1);
+            boolean isThreeHalves = divisor == power(x, 1.5)
+                    || divisor == x.times(root)
+                    || divisor == root.times(x)
+                    || divisor == plain(root, 3);
+            return isThreeHalves ? timesReciprocalRoot(node.operand(0), plain(x, 3), node) : node;
+        }
+        return node == power(x, -0.5)
+                ? timesReciprocalRoot(x.constant(1), x, node)
+                : node == power(x, -1.5) ? timesReciprocalRoot(x.constant(1), plain(x, 3), node) : node;
+    }
+
+    /** Cubing before the root, rather than after it, keeps the error within 3 ulp. */
+    private static Expr timesReciprocalRoot(Expr factor, Expr radicand, Expr otherwise) {
+        Expr root = radicand.apply(Op.RECIPROCAL_ROOT);
+        Expr least = Reals.constant(root, Float.MIN_NORMAL, Double.MIN_NORMAL);
+        return least.atMost(radicand).and(least.atMost(root)).speculate(factor.times(root), otherwise);
+    }
+
+    /** The addition takes in the product that a division has become. */
+    private static Expr contracted(Expr sum) {
+        Expr term = sum.operand(1);
+        Expr usual = term.is(Op.SPECULATE) ? term.operand(1) : term;
+        return usual != term && usual.is(Op.MULTIPLY) && usual.operand(1).is(Op.RECIPROCAL_ROOT)
+                ? term.operand(0)
+                        .speculate(
+                                usual.operand(0).fma(usual.operand(1), sum.operand(0)),
+                                sum.operand(0).plus(term.operand(2)))
+                : sum;
+    }
+
+    /** What a node would be a half power of, if it is one. */
+    private static @Nullable Expr radicand(Expr node) {
+        Expr part = node;
+        for (int depth = 0; depth < 3 && (part.is(Op.ABS) || part.is(Op.DIVIDE) || part.is(Op.MULTIPLY)); depth++) {
+            boolean isRootFirst = part.is(Op.MULTIPLY) && part.operand(0).is(Op.SQRT);
+            part = isRootFirst ? part.operand(0) : part.operands().getLast();
+        }
+        if (!part.is(Op.SQRT) || part.isKnown()) {
+            return null;
+        }
+        Expr operand = part.operand(0);
+        return operand.is(Op.SELECT) && operand.operand(1).isConstant() ? operand.operand(2) : operand;
+    }
+}
