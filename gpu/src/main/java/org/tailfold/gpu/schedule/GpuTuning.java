@@ -63,8 +63,12 @@ public final class GpuTuning {
     // Register tiles.
 
     static final int TILE_GROUP_SIZE = 256;
-    /** Of a thread's 255, for its points' runs and totals. */
-    static final int TILE_REGISTERS = 128;
+    /** For a thread's runs and totals, so that two groups share a unit. On an H100, nearest_d128 takes 20.9 ms; with 128, 21.7. */
+    static final int TILE_REGISTERS = 64;
+    /** Of a thread's 255, for a plain product. */
+    static final int PRODUCT_REGISTERS = 128;
+    /** On an H100, matmul takes 3.59 ms; with 16, 3.99. */
+    static final int PRODUCT_DEPTH = 8;
 
     static final int MOST_TILE_POINTS = 64;
     static final int TILE_DEPTH = 16;
@@ -72,8 +76,8 @@ public final class GpuTuning {
     static final int LONGEST_TILE_STEP = 512;
 
     static final int LONGEST_TILE_EPILOGUE = 4096;
-    /** Operations in the unrolled loop: a whole slab of 64 points, at two for each term. */
-    static final int LONGEST_TILE_BODY = 2048;
+    /** Operations in the unrolled loop. On an H100, min_plus takes 0.70 ms; with 2048, 0.73. */
+    static final int LONGEST_TILE_BODY = 1024;
     /** A tile does several operations for each that it loads, so its groups may be longer. */
     static final double LONGEST_TILE_GROUP = 8 * LONGEST_GROUP;
     /** Groups for each unit, where cutting a second reduction costs almost nothing. */

@@ -92,11 +92,16 @@ final class RegisterTiles {
                 hasNarrowTotals ? folds.carry(folds.count().range().high()) : folds.wideCarry(GpuTuning.LONGEST_RUN);
         int words = words(folds.runSlots()) + words(carry.slots());
         double most = Math.min(
-                (double) GpuTuning.TILE_REGISTERS / words,
+                (double) (isOneInstruction() ? GpuTuning.PRODUCT_REGISTERS : GpuTuning.TILE_REGISTERS) / words,
                 Math.min(
                         GpuTuning.LONGEST_TILE_STEP / Walk.cost(step),
                         GpuTuning.LONGEST_TILE_EPILOGUE / contraction.epilogueCost()));
         return Integer.highestOneBit(Math.clamp((long) most, 1, GpuTuning.MOST_TILE_POINTS));
+    }
+
+    /** Such a step waits for shared memory unless its tile is large. */
+    private boolean isOneInstruction() {
+        return Walk.cost(step) <= 1;
     }
 
     private static int words(List<Reducer.Slot> slots) {
@@ -148,7 +153,8 @@ final class RegisterTiles {
         long forMerging =
                 contraction.isReducedAgain() ? (long) Float.BYTES * stateWords * rows.threads * columns.threads : 0;
         long fitting = (target.limits().localBytes() - forMerging - 1024) / bytesPerTerm;
-        return new Tile(rows, columns, Integer.highestOneBit(Math.clamp(fitting, 0, GpuTuning.TILE_DEPTH)));
+        int deepest = isOneInstruction() && points == GpuTuning.MOST_TILE_POINTS ? GpuTuning.PRODUCT_DEPTH : GpuTuning.TILE_DEPTH;
+        return new Tile(rows, columns, Integer.highestOneBit(Math.clamp(fitting, 0, deepest)));
     }
 
     private double mostGroups(Tile tile) {
