@@ -66,12 +66,13 @@ class CudaTextTest {
 
     @Test
     void theHardwaresFunctionsCompile() {
-        Job job =
-                new Job("r[i] = sin(x[i]) + cos(x[i]) + exp(x[i]) + log(x[i]) + log2(x[i]) + log10(x[i])", f32("x", 9));
+        Job job = new Job(
+                "r[i] = sin(x[i]) + cos(x[i]) + exp(x[i]) + log(x[i]) + log2(x[i]) + log10(x[i]) + log(1 + x[i])",
+                f32("x", 9));
         try (Engine engine = open(MathMode.FAST)) {
             engine.run(job.program(), job.bindings()).close();
         }
-        assertThat(compiled).singleElement().asString().contains("__sinf", "__log10f");
+        assertThat(compiled).singleElement().asString().contains("__sinf", "__log10f", "* 0.6931472f");
     }
 
     @Test

@@ -63,6 +63,8 @@ public enum Op implements Head {
     LOG(16, "log", StrictMath.class, "log"),
     LOG1P(30, "log1p", StrictMath.class, "log1p"),
     LOG2(30, "log2", Reals.class, "log2"),
+    /** The hardware's approximation, for an f32 that is not subnormal. Only a GPU's kernels hold it. */
+    NORMAL_LOG2(2, "normal_log2", null, null),
     LOG10(30, "log10", StrictMath.class, "log10"),
     SIN(14, "sin", StrictMath.class, "sin"),
     COS(14, "cos", StrictMath.class, "cos"),
@@ -114,7 +116,7 @@ public enum Op implements Head {
             case EXPM1 -> StrictMath.expm1(a);
             case LOG -> StrictMath.log(a);
             case LOG1P -> StrictMath.log1p(a);
-            case LOG2 -> Reals.log2(a);
+            case LOG2, NORMAL_LOG2 -> Reals.log2(a);
             case LOG10 -> StrictMath.log10(a);
             case SIN -> StrictMath.sin(a);
             case COS -> StrictMath.cos(a);

@@ -25,6 +25,7 @@ public record CudaDialect(MathMode math) implements Dialect {
                 __device__ inline float greatestf(float a, float b) { return b < a || a != a ? a : b; }
                 #endif
                 __device__ inline float normal_rsqrtf(float a) { asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(a)); return a; }
+                __device__ inline float normal_log2f(float a) { asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(a)); return a; }
                 __device__ inline int publish(int* counter, int value) {
                 #if __CUDA_ARCH__ >= 700
                     asm volatile("atom.acq_rel.gpu.add.s32 %0, [%1], %0;" : "+r"(value) : "l"(counter) : "memory");

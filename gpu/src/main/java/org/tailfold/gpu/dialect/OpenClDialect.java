@@ -28,7 +28,9 @@ public record OpenClDialect(MathMode math) implements Dialect {
                 #if NVIDIA_MAJOR >= 8
                 float least(float a, float b) { __asm__("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); return a; }
                 float greatest(float a, float b) { __asm__("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); return a; }
+                float normal_log2(float a) { __asm__("lg2.approx.ftz.f32 %0, %0;" : "+f"(a)); return a; }
                 #else
+                #define normal_log2 native_log2
                 float least(float a, float b) { return a < b || a != a ? a : b; }
                 float greatest(float a, float b) { return b < a || a != a ? a : b; }
                 #endif

@@ -1,5 +1,6 @@
 package org.tailfold.gpu.schedule;
 
+import java.util.List;
 import java.util.Set;
 import org.tailfold.compiler.backend.MathMode;
 import org.tailfold.compiler.codegen.Target;
@@ -25,7 +26,20 @@ record GpuTarget(GpuLimits limits, CodegenContext context) implements Target {
         if (expands) {
             return Polynomials.approximate(node).orElse(node);
         }
+        if (context.math() == MathMode.FAST && node.is(Op.LOG) && isNeverSubnormal(node.operand(0))) {
+            return node.operand(0).apply(Op.NORMAL_LOG2).times(node.constant(Math.log(2)));
+        }
         return context.math().isExact() ? node : Powers.byReciprocalRoot(node);
+    }
+
+    /** What nearly cancels an f32 constant is a multiple of 2^-47 of it, even as an unrounded product. */
+    private static boolean isNeverSubnormal(Expr x) {
+        List<Expr> addends =
+                x.is(Op.FMA) ? List.of(x.operand(2)) : x.is(Op.ADD) || x.is(Op.SUBTRACT) ? x.operands() : List.of();
+        return x.type() == Type.F32
+                && addends.stream()
+                        .anyMatch(addend ->
+                                addend.isConstant() && Math.abs(addend.value().asDouble()) >= 0x1p-60);
     }
 
     @Override

@@ -153,7 +153,9 @@ final class RegisterTiles {
         long forMerging =
                 contraction.isReducedAgain() ? (long) Float.BYTES * stateWords * rows.threads * columns.threads : 0;
         long fitting = (target.limits().localBytes() - forMerging - 1024) / bytesPerTerm;
-        int deepest = isOneInstruction() && points == GpuTuning.MOST_TILE_POINTS ? GpuTuning.PRODUCT_DEPTH : GpuTuning.TILE_DEPTH;
+        int deepest = isOneInstruction() && points == GpuTuning.MOST_TILE_POINTS
+                ? GpuTuning.PRODUCT_DEPTH
+                : GpuTuning.TILE_DEPTH;
         return new Tile(rows, columns, Integer.highestOneBit(Math.clamp(fitting, 0, deepest)));
     }
 
