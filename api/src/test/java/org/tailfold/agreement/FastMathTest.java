@@ -23,12 +23,16 @@ class FastMathTest {
     @FieldSource("SETUPS")
     void logarithmsKeepTheirRange(String setup) {
         float[] x = {1e-40f, 1e-30f, 0.25f, 0.99999994f, 7, 1e30f};
-        Program logarithms = Program.compile("a[i] = log(x[i]); b[i] = log(1 + x[i]); c[i] = log(1 - min(x[i], x[3]))");
+        Program logarithms = Program.compile("a[i] = log(x[i]); b[i] = log(1 + x[i]); c[i] = log(1 - min(x[i], x[3]))"
+                + "; d[i] = sum(j: w[j] * log(1 + w[j] * x[i]))");
         Engines.with(setup, FAST, engine -> {
-            try (Results results = engine.run(logarithms, Map.of("x", Tensor.of(x)))) {
+            try (Results results =
+                    engine.run(logarithms, Map.of("x", Tensor.of(x), "w", Tensor.of(new float[] {0, 1, 2})))) {
                 for (int i = 0; i < x.length; i++) {
                     assertThat(results.get("a").toDoubleArray()[i]).isCloseTo(Math.log(x[i]), within(1e-4));
                     assertThat(results.get("b").toDoubleArray()[i]).isCloseTo(Math.log1p(x[i]), within(1e-4));
+                    assertThat(results.get("d").toDoubleArray()[i])
+                            .isCloseTo(Math.log1p(x[i]) + 2 * Math.log1p(2.0 * x[i]), within(1e-3));
                     assertThat(results.get("c").toDoubleArray()[i])
                             .isCloseTo(Math.log1p(-Math.min(x[i], x[3])), within(1e-4));
                 }

@@ -256,7 +256,7 @@ final class StagedFold {
     }
 
     /** Several limits on one value become one, the least, which the card's compiler takes out of the loop. */
-    private static List<Expr> joined(Expr first, List<Expr> tests) {
+    private List<Expr> joined(Expr first, List<Expr> tests) {
         List<Expr> all = new ArrayList<>(List.of(first));
         Map<Expr, Expr> limits = new LinkedHashMap<>();
         for (Expr test : new LinkedHashSet<>(tests)) {
@@ -266,7 +266,8 @@ final class StagedFold {
                 all.add(test);
             }
         }
-        limits.forEach((value, limit) -> all.add(value.atMost(limit)));
+        // Named first, or each load would wait for the test before it.
+        limits.forEach((value, limit) -> all.add(code.let("tested", value).atMost(code.let("limit", limit))));
         return all;
     }
 

@@ -42,6 +42,11 @@ public interface Dialect {
         return "restrict";
     }
 
+    /** An f64 as an f32. NVIDIA's compiler takes a plain cast for cheap, and moves it into inner loops. */
+    default String narrowed(String value) {
+        return "(float) " + value;
+    }
+
     default String barrier() {
         throw lacks("barriers");
     }

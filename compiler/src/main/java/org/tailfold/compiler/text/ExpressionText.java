@@ -140,7 +140,10 @@ final class ExpressionText {
         return switch (op) {
             case SELECT, SPECULATE ->
                 "(" + operand(first) + " ? " + as(type, node.operand(1)) + " : " + as(type, node.operand(2)) + ")";
-            case CONVERT -> as(type, first);
+            case CONVERT ->
+                node.type() == Type.F32 && first.type() == Type.F64
+                        ? dialect.narrowed(operand(first))
+                        : as(type, first);
             case NOT -> "!" + operand(first);
             case BITS -> dialect.reinterpret(of(first), typeOf(first), type);
             case FROM_BITS -> {

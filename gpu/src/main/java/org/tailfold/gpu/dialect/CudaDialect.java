@@ -81,6 +81,11 @@ public record CudaDialect(MathMode math) implements Dialect {
     }
 
     @Override
+    public String narrowed(String value) {
+        return "__double2float_rn(" + value + ")";
+    }
+
+    @Override
     public String barrier() {
         return "__syncthreads()";
     }

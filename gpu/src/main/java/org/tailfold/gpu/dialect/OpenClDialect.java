@@ -29,7 +29,9 @@ public record OpenClDialect(MathMode math) implements Dialect {
                 float least(float a, float b) { __asm__("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); return a; }
                 float greatest(float a, float b) { __asm__("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); return a; }
                 float normal_log2(float a) { __asm__("lg2.approx.ftz.f32 %0, %0;" : "+f"(a)); return a; }
+                float narrowed(double a) { float b; __asm__("cvt.rn.f32.f64 %0, %1;" : "=f"(b) : "d"(a)); return b; }
                 #else
+                #define narrowed(a) ((float) (a))
                 #define normal_log2 native_log2
                 float least(float a, float b) { return a < b || a != a ? a : b; }
                 float greatest(float a, float b) { return b < a || a != a ? a : b; }
@@ -80,6 +82,11 @@ public record OpenClDialect(MathMode math) implements Dialect {
     @Override
     public String reinterpret(String value, String from, String to) {
         return "as_" + OWN_NAMES.getOrDefault(to, to) + "(" + value + ")";
+    }
+
+    @Override
+    public String narrowed(String value) {
+        return "narrowed(" + value + ")";
     }
 
     @Override

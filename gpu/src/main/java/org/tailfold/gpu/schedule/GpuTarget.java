@@ -29,7 +29,21 @@ record GpuTarget(GpuLimits limits, CodegenContext context) implements Target {
         if (context.math() == MathMode.FAST && node.is(Op.LOG) && isNeverSubnormal(node.operand(0))) {
             return node.operand(0).apply(Op.NORMAL_LOG2).times(node.constant(Math.log(2)));
         }
+        if (node.is(Op.FMA)) {
+            return withFactorOfLogarithmMoved(node);
+        }
         return context.math().isExact() ? node : Powers.byReciprocalRoot(node);
+    }
+
+    /** The weight of a logarithm often serves several points, so it is the cheaper one to multiply by ln 2. */
+    private static Expr withFactorOfLogarithmMoved(Expr fma) {
+        for (int at = 0; at < 2; at++) {
+            Expr scaled = fma.operand(at);
+            if (scaled.is(Op.MULTIPLY) && scaled.operand(0).is(Op.NORMAL_LOG2)) {
+                return fma.operand(1 - at).times(scaled.operand(1)).fma(scaled.operand(0), fma.operand(2));
+            }
+        }
+        return fma;
     }
 
     /** What nearly cancels an f32 constant is a multiple of 2^-47 of it, even as an unrounded product. */
