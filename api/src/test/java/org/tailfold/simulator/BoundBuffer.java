@@ -3,6 +3,7 @@ package org.tailfold.simulator;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.data.Element;
 import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.loop.Kernel;
 
 /** A buffer with its memory for one launch. It checks each use. Values are the bits of a {@code Value}. */
@@ -28,14 +29,15 @@ final class BoundBuffer {
         this.races = races;
     }
 
-    /** One element that a kernel both reads and writes is a flag or a counter, at which threads race by design. */
+    /** One element, or bools, that a kernel both reads and writes are counters or flags, where threads race by design. */
     static BoundBuffer passed(Buffer buffer, Memory memory, Kernel kernel, Clock clock) {
         int size = buffer.element().bytes();
         if (memory.address() % size != 0) {
             throw new KernelFault(buffer.name() + " is misaligned");
         }
         long length = memory.bytes() / size;
-        boolean isFlag = buffer.layout().count() == 1 && kernel.reads(buffer);
+        boolean isFlag =
+                (buffer.layout().count() == 1 || buffer.range().equals(new Interval(0, 1))) && kernel.reads(buffer);
         return new BoundBuffer(
                 buffer,
                 memory,

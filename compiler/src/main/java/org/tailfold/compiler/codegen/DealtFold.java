@@ -10,6 +10,7 @@ import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.schedule.AxisSplit;
 import org.tailfold.compiler.schedule.Level;
 import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.EarlyStop;
 
 /** Folds with lanes along the reduced index: terms are dealt to the lanes in turn, and the lanes merge in order. */
 final class DealtFold {
@@ -48,6 +49,7 @@ final class DealtFold {
 
     private void addBlocks() {
         Expr done = code.declare("done", new Interval(0, count.range().high()), graph.integer(0));
+        Stopping stopping = new Stopping(code, folds, () -> EarlyStop.isDecided(merged()));
         code.whileTrue(done.less(count), () -> {
             Expr left = count.minus(done);
             Expr lanes = code.declare("lanes", new Interval(1, width), left.min(width));
@@ -64,6 +66,7 @@ final class DealtFold {
                     (row, lane) ->
                             Walk.replace(ready, Map.of(term, row.times(width).plus(lane))));
             code.assign(done, done.plus(size));
+            stopping.skipIfDecided(done, count);
         });
     }
 
@@ -72,7 +75,7 @@ final class DealtFold {
         int line = 16;
         Expr pairs = count.max(0).over((long) height * line).plus(1).over(2);
         Expr part = code.let("part", pairs.times(2).minus(1).max(0).times(line));
-        code.loop("start", graph.integer(0), part, graph.integer(width), 0, start -> {
+        new Stopping(code, folds, () -> EarlyStop.isDecided(merged())).loop(graph.integer(0), part, width, start -> {
             Expr lanes = code.declare(
                     "lanes", new Interval(1, width), part.minus(start).min(width));
             states.add(

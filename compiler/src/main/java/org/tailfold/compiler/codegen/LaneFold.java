@@ -3,6 +3,7 @@ package org.tailfold.compiler.codegen;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
@@ -14,6 +15,7 @@ import org.tailfold.compiler.loop.StructOfArrays;
 import org.tailfold.compiler.schedule.AxisSplit;
 import org.tailfold.compiler.schedule.Level;
 import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.EarlyStop;
 import org.tailfold.compiler.stage.Stage;
 
 /**
@@ -78,7 +80,7 @@ public final class LaneFold {
     /** Adds the terms from one position to another. */
     void add(Expr from, Expr below) {
         Interior interior = Interior.of(folds.withInputs(inputs), folds.index());
-        code.loop("start", from, below, graph.integer(run), 0, start -> {
+        new Stopping(code, folds, this::areAllDecided).loop(from, below, run, start -> {
             Expr rows = code.declare(
                     "rows", new Interval(1, run), below.minus(start).min(run));
             Expr isInside = interior.holdsIn(
@@ -88,6 +90,16 @@ public final class LaneFold {
             code.when(isInside, () -> addRun(interior.inside(inputs), start, rows));
             code.when(isInside.not(), () -> addRun(inputs, start, rows));
         });
+    }
+
+    private Expr areAllDecided() {
+        Expr all = code.declare("all", new Interval(0, 1), graph.integer(1));
+        code.loop(
+                "lane",
+                strip.count(),
+                lane -> code.assign(
+                        all, all.min(EarlyStop.isDecided(states.at(lane)).to(Type.INT))));
+        return all.to(Type.BOOL);
     }
 
     void finish() {

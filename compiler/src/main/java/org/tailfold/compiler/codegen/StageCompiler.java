@@ -3,20 +3,29 @@ package org.tailfold.compiler.codegen;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.tailfold.compiler.group.Groups;
 import org.tailfold.compiler.group.HistogramStrategy;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.schedule.Choice;
+import org.tailfold.compiler.schedule.Level;
 import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.slide.Slides;
 import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Contraction;
+import org.tailfold.compiler.stage.EarlyStop;
 import org.tailfold.compiler.stage.Node;
 import org.tailfold.compiler.stage.Split;
 import org.tailfold.compiler.stage.Stage;
 
 /** From a stage to its launches: recognises its kind, has the device choose a schedule, and lowers that. */
 public abstract class StageCompiler {
+    private static final long MANY_OUTPUTS = 1 << 18;
+
+    /** Fewer do not repay the launch that clears the flags. */
+    private static final double FEWEST_FLAGGED_TERMS = 1 << 24;
+
     protected abstract Target target();
 
     protected abstract Schedule chooseMap(Stage stage);
@@ -60,21 +69,47 @@ public abstract class StageCompiler {
         Schedule whole = choice.schedule().apply(stage);
         double terms = folds.expectedCount(stage.points());
         double operations = (double) stage.points() * terms * folds.stepCost();
-        double wanted =
-                Math.max((double) choice.enoughGroups(), operations / choice.longestGroup()) / (double) whole.groups();
+        // Later parts would work where the first decides, so outputs that can fill the device are not cut to balance
+        // it.
+        boolean staysWhole = EarlyStop.suits(folds) && stage.points() >= MANY_OUTPUTS;
+        double wanted = Math.max(staysWhole ? 0 : (double) choice.enoughGroups(), operations / choice.longestGroup())
+                / (double) whole.groups();
         long parts = (long) Math.min(
                 wanted,
                 Math.min(
                         terms / (double) choice.fewestTerms(),
                         Split.mostParts(stage, folds, target().context().storageBytes())));
         if (parts < 2) {
-            return lowered(stage, whole);
+            return flagged(stage, whole, stage.axes());
         }
         Split split = Split.of(stage, folds, parts, choice.grain());
         List<Launch> launches =
-                new ArrayList<>(lowered(split.parts(), choice.schedule().apply(split.parts())));
+                new ArrayList<>(flagged(split.parts(), choice.schedule().apply(split.parts()), stage.axes()));
         launches.addAll(launches(split.merge()));
         return launches;
+    }
+
+    /** With flags, where a long stage's points can decide for each other: those that agree on the outputs' axes. */
+    private List<Launch> flagged(Stage stage, Schedule schedule, List<Axis> outputs) {
+        Accumulation folds = stage.accumulation().orElseThrow();
+        if (!EarlyStop.suits(folds)) {
+            return lowered(stage, schedule);
+        }
+        List<Axis> apart = EarlyStop.isScalar(folds) ? List.of() : outputs;
+        // Points that go through their terms together must have the same count.
+        boolean areInStep = schedule.splitOf(stage.reduced()).isPresent()
+                && schedule.splits().stream()
+                        .anyMatch(
+                                split -> apart.contains(split.axis()) && split.size(Level.LANES, Level.REGISTERS) > 1);
+        if (Axis.points(apart) == stage.points()
+                || areInStep
+                || schedule.splitWith(Level.STAGED).isPresent()
+                || (double) stage.points() * folds.expectedCount(stage.points()) < FEWEST_FLAGGED_TERMS) {
+            return lowered(stage, schedule);
+        }
+        EarlyStop.Flags flags = EarlyStop.Flags.of(stage, apart);
+        return Stream.concat(launches(flags.clear()).stream(), lowered(flags.stage(), schedule).stream())
+                .toList();
     }
 
     private List<Launch> lowered(Stage stage, Schedule schedule) {

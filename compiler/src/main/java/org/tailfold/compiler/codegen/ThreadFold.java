@@ -15,6 +15,7 @@ import org.tailfold.compiler.loop.Invariants;
 import org.tailfold.compiler.schedule.AxisSplit;
 import org.tailfold.compiler.schedule.Level;
 import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.EarlyStop;
 
 /**
  * One thread's share of a fold. The terms are taken in packs of neighbours; the thread's lane takes every
@@ -43,7 +44,10 @@ final class ThreadFold {
         Body body = new Body(code, folds, inputs, state, target);
 
         Interior interior = Interior.of(folds.withInputs(inputs), folds.index());
-        code.whileTrue(pack.less(packs.minus(stride.minus(lanes))), () -> {
+        Expr isOpen = EarlyStop.suits(folds)
+                ? EarlyStop.isDecided(state).not()
+                : code.graph().bool(true);
+        code.whileTrue(pack.less(packs.minus(stride.minus(lanes))).and(isOpen), () -> {
             List<Expr> all = IntStream.range(0, unroll)
                     .mapToObj(at -> pack.plus(lanes.times(at)))
                     .toList();
@@ -56,7 +60,7 @@ final class ThreadFold {
             code.assign(pack, pack.plus(stride));
         });
         if (unroll > 1) {
-            code.when(pack.less(packs), () -> {
+            code.when(pack.less(packs).and(isOpen), () -> {
                 code.comment("the last packs; those past the end are read again, and dropped");
                 body.add(
                         IntStream.range(0, unroll - 1)

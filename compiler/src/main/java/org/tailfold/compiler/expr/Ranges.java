@@ -8,6 +8,9 @@ public final class Ranges {
     private Ranges() {}
 
     public static Interval of(Op op, List<Expr> operands) {
+        if (op == Op.CONVERT) {
+            return RealRange.of(operands.getFirst()).truncated();
+        }
         return op == Op.BITS
                 ? (operands.getFirst().type() == Type.F32 ? Interval.INT32 : Interval.ANY)
                 : of(op, operands.stream().map(Expr::range).toArray(Interval[]::new));

@@ -12,7 +12,7 @@ import org.tailfold.compiler.formula.Faults;
 import org.tailfold.compiler.formula.Index;
 import org.tailfold.compiler.formula.Term;
 import org.tailfold.compiler.lower.WideTerms.Wide;
-import org.tailfold.compiler.reduce.Extreme;
+import org.tailfold.compiler.reduce.Any;
 
 /**
  * Integer equality, exact past 64 bits. Sides that differ modulo 2^64 are unequal, and sides that agree and never
@@ -102,7 +102,7 @@ final class Equalities {
         Expr differs =
                 difference.residue(graph.integer(Integer.MAX_VALUE).minus(step)).to(Type.BOOL);
         Expr anyDiffers = graph.fold(
-                        Extreme.ANY, step.asVariable(), count, graph.bool(true), List.of(differs.to(Type.INT)))
+                        new Any(false), step.asVariable(), count, graph.bool(true), List.of(differs.to(Type.INT)))
                 .getFirst();
         return new Checked(seemsEqual.and(anyDiffers.equalTo(0)), faults);
     }

@@ -13,6 +13,7 @@ import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Reducer;
 import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.reduce.Any;
 import org.tailfold.compiler.reduce.Extreme;
 import org.tailfold.compiler.reduce.IntegerSum;
 import org.tailfold.compiler.reduce.Merging;
@@ -120,7 +121,16 @@ record Loops(Graph graph, List<Axis> axes) {
         if (isBox() && !areUsedBy(test)) {
             return axes.stream().map(axis -> axis.count().less(1).not()).reduce(test, Expr::and);
         }
-        return fold(Extreme.ANY, test, List.of(graph.integer(1))).getFirst().to(Type.BOOL);
+        // An inner fold is stored over the box around a varying range, and points outside the range must decide
+        // nothing.
+        boolean isScalar = axes.stream().map(Axis::variable).toList().containsAll(test.variables())
+                && axes.stream()
+                        .allMatch(axis -> axes.size() == 1
+                                ? axis.count().variables().isEmpty()
+                                : axis.count().isKnown());
+        return fold(new Any(isScalar), test, List.of(graph.integer(1)))
+                .getFirst()
+                .to(Type.BOOL);
     }
 
     /** No run lives to count past 2^62. */

@@ -15,6 +15,7 @@ import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.expr.RealRange;
 import org.tailfold.compiler.formula.Builtin;
 import org.tailfold.compiler.formula.Definition;
 import org.tailfold.compiler.formula.Faults;
@@ -112,7 +113,9 @@ public final class Lowering {
     }
 
     private Checked convert(Expr value, Type type, Span span) {
-        if (type != Type.INT || !value.type().isReal()) {
+        if (type != Type.INT
+                || !value.type().isReal()
+                || (!value.isKnown() && !RealRange.of(value).truncated().isAny())) {
             return Checked.safe(value.to(type));
         }
         Expr fits = value.constant(-0x1p63).atMost(value).and(value.less(value.constant(0x1p63)));
@@ -220,7 +223,9 @@ public final class Lowering {
                 : null;
         Expr safeCount =
                 clipping != null ? clipping.count() : count.faults().any(graph).select(graph.integer(0), count.value());
-        Axis axis = new Axis(graph.index(index.name(), safeCount), safeCount);
+        // No run lives to count past 2^62, and with that bound the index's value cannot seem to wrap.
+        Axis axis = new Axis(
+                graph.index(index.name(), safeCount.isKnown() ? safeCount : safeCount.min(1L << 62)), safeCount);
         Expr start = clipping != null ? clipping.first() : first.value();
         Expr value = axis.index().times(stride).plus(start.range().equals(Interval.of(0)) ? graph.integer(0) : start);
         scope.put(index, value);

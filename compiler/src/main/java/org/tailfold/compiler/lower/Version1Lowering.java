@@ -38,7 +38,7 @@ public final class Version1Lowering {
                 .noneMatch(node -> Walk.isFold(node) && hadFactorTakenOut(FoldNode.of(node)));
     }
 
-    /** Some integer remainders and powers were errors, so stored fault codes may no longer hold. */
+    /** Some integer remainders, powers and conversions were checked, so stored fault codes may no longer hold. */
     private static boolean hasChanged(Term term, boolean mayFail) {
         return switch (term) {
             case Term.Apply apply ->
@@ -52,6 +52,10 @@ public final class Version1Lowering {
                                 && !(apply.operands().getLast() instanceof Term.Literal);
                     default -> false;
                 };
+            case Term.Convert convert ->
+                mayFail
+                        && convert.type() == Type.INT
+                        && convert.operand().type().isReal();
             case Term.Reduce reduce ->
                 reduce.reduction() == Reduction.PROD
                         ? reduce.type().isReal()

@@ -8,9 +8,6 @@ import org.tailfold.compiler.expr.Reducer;
 
 /** The least or the greatest term; NaN if any is. Over nothing, an integer one gives the far end of its range. */
 public record Extreme(boolean greatest, Type type, Interval range) implements Reducer {
-    /** 1 if any term is, else 0. */
-    public static final Extreme ANY = new Extreme(true, Type.INT, new Interval(0, 1));
-
     public static Extreme of(boolean greatest, Expr term) {
         // The ends of the width, not of the term's range: a kernel's text must not change with a length.
         return new Extreme(greatest, term.type(), term.isNarrow() ? Interval.INT32 : Interval.ANY);
@@ -18,7 +15,7 @@ public record Extreme(boolean greatest, Type type, Interval range) implements Re
 
     @Override
     public String name() {
-        return equals(ANY) ? "any" : greatest ? "max" : "min";
+        return greatest ? "max" : "min";
     }
 
     @Override

@@ -20,6 +20,11 @@ final class Polling {
         return turns(loop) <= LONG_LOOP ? body : every(turnsInside(loop) <= SHORT_BODY ? 1 << 16 : 1 << 4, code, body);
     }
 
+    /** For a loop whose turns nothing bounds. */
+    static Runnable in(CodeBuilder code, Statement.While loop, Runnable body) {
+        return every(turnsInside(loop) <= SHORT_BODY ? 1 << 16 : 1 << 4, code, body);
+    }
+
     private static Runnable every(int powerOfTwo, CodeBuilder code, Runnable body) {
         int turn = code.allocateLocal(TypeKind.INT);
         code.iconst_0().istore(turn);
@@ -40,6 +45,7 @@ final class Polling {
                                 - (double) loop.reads().get(0).range().low())
                         / (double) Math.max(1, loop.reads().get(2).range().low());
             case Statement.Lanes lanes -> (double) lanes.count().range().high();
+            case Statement.While _ -> 1 << 16;
             default -> 1;
         };
         return own * turnsInside(statement);

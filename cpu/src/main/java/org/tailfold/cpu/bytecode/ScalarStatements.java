@@ -50,9 +50,10 @@ final class ScalarStatements {
             }
             case Statement.For loop -> loop(frame, loop, Polling.in(code, loop, () -> write(loop.inner())));
             case Statement.While loop -> {
+                Runnable body = Polling.in(code, loop, () -> write(loop.inner()));
                 Label top = code.newBoundLabel();
                 unless(loop.test(), () -> {
-                    write(loop.inner());
+                    body.run();
                     code.goto_(top);
                 });
             }

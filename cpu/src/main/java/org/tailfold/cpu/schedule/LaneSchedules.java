@@ -11,12 +11,16 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.codegen.LaneFold;
 import org.tailfold.compiler.codegen.LoopFission;
+import org.tailfold.compiler.codegen.Vectorizable;
+import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.FoldNode;
+import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.schedule.Choice;
 import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.EarlyStop;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.StrideAnalysis;
 
@@ -50,7 +54,15 @@ final class LaneSchedules {
     static Choice choose(Stage stage) {
         Accumulation folds = stage.accumulation().orElseThrow();
         double terms = folds.expectedCount(stage.points());
-        Axis lanes = outputInLanes(stage, folds, terms);
+        // Lanes wait for each other, which only vectors repay.
+        boolean stopsAlone = EarlyStop.suits(folds)
+                && stage.points() >= CpuTuning.ENOUGH_GROUPS
+                && Walk.usualNodes(folds.inputs()).stream()
+                        .anyMatch(node -> node.head() instanceof Op
+                                && node.uses(folds.variable())
+                                && node.type() == Type.INT
+                                && !Vectorizable.isVector(node, folds.variable()));
+        Axis lanes = stopsAlone ? null : outputInLanes(stage, folds, terms);
         if (lanes != null) {
             return new Choice(
                     part -> across(part, lanes),
@@ -60,7 +72,7 @@ final class LaneSchedules {
                     CpuTuning.LONGEST_GROUP);
         }
         return new Choice(
-                terms >= CpuTuning.LONG_FOLD || LoopFission.isLong(folds.inputs())
+                !stopsAlone && (terms >= CpuTuning.LONG_FOLD || LoopFission.isLong(folds.inputs()))
                         ? LaneSchedules::along
                         : LaneSchedules::eachPoint,
                 CpuTuning.ENOUGH_GROUPS,

@@ -16,6 +16,7 @@ import org.tailfold.compiler.schedule.Choice;
 import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.EarlyStop;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.StrideAnalysis;
 
@@ -29,7 +30,8 @@ final class AllPairs {
     static Optional<Choice> choose(Stage stage, GpuTarget target) {
         Accumulation folds = stage.accumulation().orElseThrow();
         List<Expr> loads = Walk.loads(folds.inputs());
-        if (folds.expectedCount(stage.points()) < GpuTuning.LONGEST_RUN / 2.0) {
+        if (folds.expectedCount(stage.points()) < GpuTuning.LONGEST_RUN / 2.0
+                || (loads.stream().noneMatch(load -> load.uses(folds.variable())) && EarlyStop.suits(folds))) {
             return Optional.empty();
         }
         int size = target.groupSize(GpuTuning.PAIRS_GROUP_SIZE, (long) Long.BYTES * GpuTuning.MOST_SHARED);

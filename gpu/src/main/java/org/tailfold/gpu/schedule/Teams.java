@@ -22,6 +22,7 @@ import org.tailfold.compiler.schedule.Choice;
 import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.EarlyStop;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.StrideAnalysis;
 
@@ -133,7 +134,9 @@ final class Teams {
             return across(axis, width, team == size / teams ? teams : size / team, team);
         }
         double wanted = Math.min(4 * (double) target.residentThreads() * width / (double) stage.points(), terms / 16);
-        int team = Math.min(powerOfTwoFrom(wanted), Math.max(1, size / GpuTuning.WARP));
+        // The rest of a team would go on after one thread has decided.
+        boolean stopsAlone = EarlyStop.suits(folds) && stage.points() >= target.residentThreads();
+        int team = stopsAlone ? 1 : Math.min(powerOfTwoFrom(wanted), Math.max(1, size / GpuTuning.WARP));
         return across(axis, width, size / team, team);
     }
 
