@@ -20,6 +20,7 @@ import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.LruCache;
 import org.tailfold.compiler.plan.Machine;
 import org.tailfold.compiler.plan.Tasks;
+import org.tailfold.compiler.stage.Chain;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.text.KernelText;
 import org.tailfold.gpu.dialect.CudaDialect;
@@ -28,6 +29,7 @@ import org.tailfold.gpu.driver.Gpu;
 import org.tailfold.gpu.driver.GpuKernel;
 import org.tailfold.gpu.schedule.GpuCompiler;
 import org.tailfold.gpu.schedule.GpuTuning;
+import org.tailfold.gpu.schedule.RowTeams;
 
 /** A GPU: kernels are C, and only its own memory is used where it lies. */
 final class GpuMachine implements Machine {
@@ -64,6 +66,13 @@ final class GpuMachine implements Machine {
     @Override
     public List<Launch> launches(Stage stage, CodegenContext context) {
         return new GpuCompiler(gpu.limits(), context).launches(stage);
+    }
+
+    @Override
+    public List<Launch> launches(Chain chain, CodegenContext context) {
+        return RowTeams.launch(chain, gpu.limits(), context)
+                .map(List::of)
+                .orElseGet(() -> Machine.super.launches(chain, context));
     }
 
     @Override

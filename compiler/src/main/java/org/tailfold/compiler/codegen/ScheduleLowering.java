@@ -63,6 +63,11 @@ final class ScheduleLowering {
 
     private void withThreads(List<AxisSplit> outputs, @Nullable AxisSplit reduced) {
         List<Map<Expr, Expr>> points = binding.points(outputs);
+        if (reduced == null && !schedule.shared().isEmpty()) {
+            new TransposedTile(code, binding, schedule.shared(), outputs.get(outputs.size() - 2), outputs.getLast())
+                    .write(stage, points);
+            return;
+        }
         if (reduced == null) {
             code.finish(stage.atEach(points));
             return;

@@ -112,7 +112,7 @@ public abstract class StageCompiler {
                 .toList();
     }
 
-    private List<Launch> lowered(Stage stage, Schedule schedule) {
+    protected final List<Launch> lowered(Stage stage, Schedule schedule) {
         return ScheduleLowering.launches(stage, schedule, target(), this::reduce);
     }
 }

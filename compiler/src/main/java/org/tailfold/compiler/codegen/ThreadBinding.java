@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
@@ -131,6 +132,9 @@ public final class ThreadBinding {
     /** Positions past the end repeat the last pack, which needs no branch. */
     private List<Map<Expr, Expr>> points(AxisSplit split) {
         int pack = pack(split);
+        if (pack == 1 && mayOverlap(split)) {
+            return overlapping(split);
+        }
         Axis last = split.axis();
         List<Axis> axes = new ArrayList<>(split.axes());
         axes.set(axes.size() - 1, pack == 1 ? last : Axis.of(graph, last.name(), last.length() / pack));
@@ -149,6 +153,31 @@ public final class ThreadBinding {
             }
         }
         return points;
+    }
+
+    /** Shared operands are laid out by position, so there each point must stay where it is. */
+    private boolean mayOverlap(AxisSplit split) {
+        Part last = split.parts().getLast();
+        return last.level() == Level.REGISTERS
+                && last.size() > 1
+                && last.size() == split.size(Level.REGISTERS)
+                && split.axes().size() == 1
+                && split.axis().count().isKnown()
+                && split.axis().length() > last.size()
+                && schedule.shared().isEmpty()
+                && schedule.splitWith(Level.STAGED).isEmpty();
+    }
+
+    /** The last pack moves back to end with the axis, so that a pack's points are always neighbours. */
+    private List<Map<Expr, Expr>> overlapping(AxisSplit split) {
+        Axis axis = split.axis();
+        int pack = split.size(Level.REGISTERS);
+        Expr first = code.let(
+                axis.name(),
+                position(split, 0, 1, blocks(split).index()).min(axis.count().minus(pack)));
+        return IntStream.range(0, pack)
+                .mapToObj(at -> Map.of(axis.index(), first.plus(at)))
+                .toList();
     }
 
     /** The neighbouring positions in one thread's registers, if the axis is made of such packs, and otherwise 1. */

@@ -1,10 +1,10 @@
 package org.tailfold.compiler.passes;
 
 import java.util.List;
-import java.util.Objects;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.Unrolling;
 
 /** Writes out a fold of a few terms, such as a sum over three coordinates, wherever it is done many times. */
 final class UnrollShortFolds {
@@ -35,10 +35,6 @@ final class UnrollShortFolds {
                 || Walk.nodes(fold.inputs()).size() * count.value().bits() > MOST_NODES) {
             return node;
         }
-        List<Expr> run = fold.emptyRun();
-        for (long position = 0; position < count.value().bits(); position++) {
-            run = fold.step(run, fold.inputsAt(count.constant(position)));
-        }
-        return Objects.requireNonNull(fold.results(fold.widen(run)).get(node));
+        return Unrolling.of(node);
     }
 }

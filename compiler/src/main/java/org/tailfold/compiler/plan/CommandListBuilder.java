@@ -15,6 +15,7 @@ import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.lower.FaultSites;
 import org.tailfold.compiler.runtime.Blocks;
 import org.tailfold.compiler.runtime.StagingBuffer;
+import org.tailfold.compiler.stage.Chain;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Write;
 
@@ -62,12 +63,14 @@ public final class CommandListBuilder {
             return inBoxes(stages, sites);
         }
         Map<Buffer, StagingBuffer> whole = new HashMap<>();
-        for (Stage stage : stages) {
-            Map<Buffer, Box> boxes = new LinkedHashMap<>(blocks.boxes(stage));
-            boxes.replaceAll((array, _) -> Box.whole(array.layout().shape()));
-            fetch(stage, boxes, whole);
-            launch(stage, whole);
-            steps.addAll(deliveries(stage, whole));
+        for (Chain chain : Chain.all(stages, arrays)) {
+            for (Stage stage : chain.stages()) {
+                Map<Buffer, Box> boxes = new LinkedHashMap<>(blocks.boxes(stage));
+                boxes.replaceAll((array, _) -> Box.whole(array.layout().shape()));
+                fetch(stage, boxes, whole);
+            }
+            steps.addAll(machine.launches(chain.map(stage -> through(stage, whole)), context));
+            chain.stages().forEach(stage -> steps.addAll(deliveries(stage, whole)));
         }
         return commands(sites);
     }
@@ -103,7 +106,7 @@ public final class CommandListBuilder {
             }
             Map<Buffer, StagingBuffer> all = new HashMap<>(staged);
             all.putAll(gathered);
-            launch(block, all);
+            steps.addAll(machine.launches(through(block, all), context));
             steps.addAll(undelivered);
             undelivered = deliveries(block, staged);
             running = staged;
@@ -142,8 +145,8 @@ public final class CommandListBuilder {
         }));
     }
 
-    private void launch(Stage stage, Map<Buffer, StagingBuffer> staged) {
-        steps.addAll(machine.launches(staged.isEmpty() ? stage : StagingBuffer.through(stage, staged), context));
+    private static Stage through(Stage stage, Map<Buffer, StagingBuffer> staged) {
+        return staged.isEmpty() ? stage : StagingBuffer.through(stage, staged);
     }
 
     private static List<Step> deliveries(Stage stage, Map<Buffer, StagingBuffer> staged) {

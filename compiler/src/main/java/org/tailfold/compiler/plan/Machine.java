@@ -10,6 +10,7 @@ import org.tailfold.compiler.backend.MathMode;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.loop.Kernel;
+import org.tailfold.compiler.stage.Chain;
 import org.tailfold.compiler.stage.Stage;
 
 /** What the CPU and a GPU each add to the planning and running that they share. Safe for several threads. */
@@ -18,6 +19,13 @@ public interface Machine {
 
     /** Chooses a strategy for a stage, and writes its kernels. */
     List<Launch> launches(Stage stage, CodegenContext context);
+
+    /** One launch for all of a chain's stages, where that saves memory traffic, and otherwise each stage's own. */
+    default List<Launch> launches(Chain chain, CodegenContext context) {
+        return chain.stages().stream()
+                .flatMap(stage -> launches(stage, context).stream())
+                .toList();
+    }
 
     Kernel kernel(Tasks tasks, CodegenContext context);
 

@@ -17,6 +17,7 @@ import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.lower.Lowered;
 import org.tailfold.compiler.lower.Lowering;
 import org.tailfold.compiler.passes.Passes;
+import org.tailfold.compiler.stage.Chain;
 import org.tailfold.compiler.stage.Stage;
 
 /** A formula as stages. Its steps depend on where the arrays are, and are made once for each such placement. */
@@ -130,9 +131,9 @@ public final class Plan implements Executable {
 
     /** The launches for arrays that are all in the machine's memory. */
     private List<Launch> launches() {
-        return stages.stream()
-                .flatMap(stage ->
-                        machine.launches(stage, CodegenContext.of(machine, settings, Set.of(), storageBytes)).stream())
+        return Chain.all(stages, arrays).stream()
+                .flatMap(chain ->
+                        machine.launches(chain, CodegenContext.of(machine, settings, Set.of(), storageBytes)).stream())
                 .toList();
     }
 

@@ -38,6 +38,11 @@ public final class Slides {
         /** The most outputs that one thread should take: a power of two, from 8 to 512. */
         int longestStretch(Stage stage, boolean threadsFollowAxis);
 
+        /** The same for a running total. If a whole group takes each stretch, it may be any larger power of two. */
+        default int longestTotal(Stage stage, Axis axis, boolean threadsFollowAxis) {
+            return longestStretch(stage, threadsFollowAxis);
+        }
+
         /** Whether a short core costs less to work out than to store, where neighbouring threads' loads combine. */
         boolean foldsShortCores();
 
@@ -81,7 +86,10 @@ public final class Slides {
         }
         long growth = Sliding.knownSlope(folds.count(), axis.variable()).orElse(0L);
         boolean isEven = sliding.isWindow() ? sliding.hop() == 1 : Math.abs(growth) == 1;
-        int stretch = kernels.longestStretch(stage, order(axis).getLast().equals(axis));
+        boolean threadsFollowAxis = order(axis).getLast().equals(axis);
+        int stretch = sliding.isWindow()
+                ? kernels.longestStretch(stage, threadsFollowAxis)
+                : kernels.longestTotal(stage, axis, threadsFollowAxis);
         double states = isEven
                 ? 3.0 * (double) stage.points() / stretch
                 : sliding.isWindow()
@@ -191,11 +199,15 @@ public final class Slides {
                 folds.count(), Map.of(axis.index(), shrinks ? axis.count().minus(1) : graph.integer(0)));
         List<Expr> core = states(graph.integer(0), fewest);
         if (stretch.length() > 1) {
+            // Where totals include their own term, each stretch adds that one itself, and the blocks' loads are
+            // aligned.
+            boolean isInclusive = fewest.isKnown() && fewest.value().bits() == 1;
             Axis block = Axis.of(graph, "block", stretch.length() - 1);
-            List<Expr> ofBlock = stored(states(block.index().times(size).plus(fewest), graph.integer(size)), block);
+            Expr start = block.index().times(size);
+            List<Expr> ofBlock = stored(states(isInclusive ? start : start.plus(fewest), graph.integer(size)), block);
             Axis before = new Axis(graph.index("block", stretch.index()), stretch.index());
             core = folds.merge(
-                    stored(core, null),
+                    isInclusive ? stateOf(stretch.index().times(size)) : stored(core, null),
                     stored(merged(Walk.replace(ofBlock, Map.of(block.index(), before.index())), before), stretch));
         }
         return new Stretches(stage, sliding, axis, order(stretch), stretch, size, core, fewest, shrinks);
@@ -208,6 +220,14 @@ public final class Slides {
                 .flatMap(fold -> new FoldNode(Partial.of(fold.reducer()), index, count, fold.filter(), fold.terms())
                         .withInputs(sliding.inputsAt(fold, start.plus(index))).results().stream())
                 .toList();
+    }
+
+    /** The state of one term of the sequence. */
+    private List<Expr> stateOf(Expr position) {
+        List<Expr> inputs = folds.foldings().stream()
+                .flatMap(fold -> sliding.inputsAt(fold, position).stream())
+                .toList();
+        return folds.widen(folds.step(folds.emptyRun(), inputs));
     }
 
     /** The merge of states along an axis. */

@@ -51,13 +51,13 @@ public final class ManagedGpu implements Gpu {
     /** What a leak would raise. */
     public record Holdings(int openBlocks, long pooledBytes, int kernels) {}
 
-    /** The properties {@code tailfold.gpu.largestGroup} and {@code .largestAllocation} lower the limits, for tests. */
+    /** The properties {@code tailfold.gpu.units}, {@code .largestGroup} and {@code .largestAllocation} are for tests. */
     public ManagedGpu(Card card, DeviceFacts facts, GpuLimits limits) {
         this.card = card;
         this.facts = facts;
         this.limits = new GpuLimits(
                 limits.language(),
-                limits.units(),
+                (int) lowered("tailfold.gpu.units", limits.units()),
                 (int) lowered("tailfold.gpu.largestGroup", limits.largestGroup()),
                 limits.localBytes(),
                 lowered("tailfold.gpu.largestAllocation", limits.largestAllocation()));

@@ -50,6 +50,12 @@ public final class GpuCompiler extends StageCompiler {
 
     @Override
     protected Schedule chooseMap(Stage stage) {
+        return Transposes.choose(stage, target)
+                .or(() -> Stencils.choose(stage, target))
+                .orElseGet(() -> eachPoint(stage));
+    }
+
+    private Schedule eachPoint(Stage stage) {
         int size = target.groupSize(GpuTuning.GROUP_SIZE, 0);
         boolean isCheap =
                 Walk.cost(stage.roots()) <= GpuTuning.CHEAP_POINT && stage.points() >= target.residentThreads();
@@ -67,6 +73,10 @@ public final class GpuCompiler extends StageCompiler {
     /** Overlapping windows go in packs, so the last few of an axis are a stage of their own. */
     @Override
     protected List<Launch> reduce(Stage stage) {
+        Stage stencil = Stencils.prepared(stage, target).orElse(null);
+        if (stencil != null) {
+            return lowered(stencil, Stencils.choose(stencil, target).orElseThrow());
+        }
         for (int at = 0; at < stage.axes().size(); at++) {
             long length = stage.axes().get(at).length();
             long inPacks = length - length % GpuTuning.OVERLAPPING_WIDTH;

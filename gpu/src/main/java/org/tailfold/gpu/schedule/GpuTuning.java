@@ -24,6 +24,43 @@ public final class GpuTuning {
 
     static final int CHEAP_POINTS_EACH = 4;
 
+    /** Instructions, for all the points that one thread has written out. */
+    static final int LONGEST_MAP_BODY = 4096;
+
+    /** A transposed tile of f32s is then 64 by 64. */
+    static final int TRANSPOSED_POINTS_EACH = 16;
+
+    // Stencils.
+
+    static final int STENCIL_GROUP_SIZE = 128;
+
+    /** A group's threads along the contiguous axis. */
+    static final int STENCIL_WIDTH = 64;
+
+    /** The neighbours that one thread takes. */
+    static final int STENCIL_HEIGHT = 8;
+
+    /** Neighbours that keep a larger share of their loads are not worth their registers. */
+    static final double MOST_LOADS_LEFT = 0.75;
+
+    // Rows held in registers.
+
+    static final int ROW_GROUP_SIZE = 128;
+
+    /** A thread of a larger group has too few registers. */
+    static final int LARGEST_ROW_TEAM = 512;
+
+    /** Its loads of f32s still fill a sector of 32 bytes. */
+    static final int SMALLEST_ROW_TEAM = 8;
+
+    /** Of a thread's registers, for its share of a row. The largest team may take twice as many. */
+    static final int HELD_WORDS = 32;
+
+    static final int FEWEST_HELD = 4;
+
+    /** More might pass the limit on a kernel's parameters. */
+    static final int MOST_ROW_BUFFERS = 40;
+
     // One thread's share of a fold.
 
     /** Instructions; a longer loop body gains nothing and spills. */
@@ -109,6 +146,23 @@ public final class GpuTuning {
     static final int SHORTEST_ON_A_FULL_CARD = 8;
     /** One in so many groups is taken from the axis's far end to start first. */
     static final int EARLY_SHARE = 16;
+
+    // Running totals by whole groups.
+
+    static final int SCAN_GROUP_SIZE = 128;
+    static final int MOST_SCANNED_EACH = 16;
+    static final int FEWEST_SCANNED_EACH = 4;
+
+    /** Instructions. A group merges several times for each thread, which a costly merge would not repay. */
+    static final int CHEAP_MERGE = 16;
+
+    /** A shorter row would leave most of the smallest tile empty. */
+    static final int SHORTEST_SCANNED_ROW = 256;
+
+    /** So many rows for each unit keep the memory busy with a group each, if none is so long as to hold a cancel up. */
+    static final int SCANS_PER_UNIT = 8;
+
+    static final int LONGEST_SCANNED_ROW = 1 << 20;
 
     private GpuTuning() {}
 }

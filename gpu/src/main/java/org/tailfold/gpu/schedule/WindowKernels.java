@@ -15,7 +15,7 @@ import org.tailfold.compiler.slide.Stretches;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Stage;
 
-/** Windows and running totals: a thread takes one stretch of outputs. */
+/** Windows and running totals: a thread takes one stretch of outputs, unless a {@link BlockScan} suits. */
 record WindowKernels(GpuTarget target) implements Slides.Kernels {
 
     @Override
@@ -32,12 +32,21 @@ record WindowKernels(GpuTarget target) implements Slides.Kernels {
     }
 
     @Override
+    public int longestTotal(Stage stage, Axis axis, boolean threadsFollowAxis) {
+        return BlockScan.stretch(stage, axis, target).orElseGet(() -> longestStretch(stage, threadsFollowAxis));
+    }
+
+    @Override
     public boolean foldsShortCores() {
         return true;
     }
 
     @Override
     public Launch launch(Stretches stretches) {
+        return BlockScan.launch(stretches, target).orElseGet(() -> byThreads(stretches));
+    }
+
+    private Launch byThreads(Stretches stretches) {
         Stage stage = stretches.stage();
         Graph graph = stage.graph();
         int size = target.groupSize(GpuTuning.WINDOW_GROUP_SIZE, 0);
