@@ -117,7 +117,7 @@ class PowersTest {
             double exact = model.applyAsDouble(bases[at]);
             double rounded = isSingle ? (float) exact : exact;
             double ulp = isSingle ? Math.ulp((float) exact) : Math.ulp(exact);
-            boolean isClose = Double.isFinite(rounded) && exact != 0
+            boolean isClose = (Double.isFinite(rounded) && exact != 0)
                     ? Math.abs(actual[at] - exact) <= 4 * ulp
                     : Double.compare(actual[at], rounded) == 0;
             assertThat(isClose)

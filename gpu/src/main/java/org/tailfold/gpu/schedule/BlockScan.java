@@ -44,7 +44,7 @@ final class BlockScan {
 
         /** A spare element after each warp's worth keeps a warp on different banks, in both of its orders. */
         long padded() {
-            return tile() + tile() / GpuTuning.WARP;
+            return (long) tile() + tile() / GpuTuning.WARP;
         }
     }
 
