@@ -20,6 +20,7 @@ class MemorySchedulesTest {
                     MemoryTable.rows(),
                     MemoryTable.stencils(),
                     MemoryTable.totals(),
+                    MemoryTable.ties(),
                     LongStream.range(0, 6).mapToObj(MemoryTable::random).toList())
             .flatMap(List::stream)
             .toList();

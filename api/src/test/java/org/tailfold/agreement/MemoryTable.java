@@ -7,6 +7,7 @@ import static org.tailfold.agreement.Operand.i8;
 
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 
 /** Transposes, normalised rows, stencils and running totals, at sizes that get their schedules on a card of 1 unit. */
 final class MemoryTable {
@@ -120,6 +121,25 @@ final class MemoryTable {
                 // Its state is too wide for a scan in 32 KiB, so the cards differ in their schedule.
                 new Job("c[i, t in 0..<513] = argmin(k in 0..t if k == 0 or x[i, k] > -1: x[i, k])", f32("x", 2, 513)),
                 new Job("c[t in 0..<600] = sum(k in 0..t: abs(x[k]))", i64("x", 1L << 51, 600)).failing());
+    }
+
+    /** The first of equal terms wins, whichever way a schedule takes them. */
+    static List<Job> ties() {
+        return Stream.of("argmin", "argmax")
+                .flatMap(reducer -> Stream.of(
+                        new Job("c[t in 0..<700] = " + reducer + "(k in 0..t: x[k] // 8)", i8("x", 700)).gpu(SCANNED),
+                        new Job("c[t in 0..<700] = " + reducer + "(k in t..<700: x[k] // 8)", i8("x", 700))
+                                .gpu(SCANNED),
+                        new Job("c[t in 0..<700] = " + reducer + "(k in 0..t: x[t - k] // 8)", i8("x", 700)),
+                        new Job(
+                                "c[t in 0..<699] = " + reducer + "(k in t + 1..<700 if k % 3 == 0: x[k] // 8)",
+                                i8("x", 700)),
+                        new Job("p[i, j] = A[i, j] + " + reducer + "(k: A[i, k] // 8)", i8("A", 9, 700))
+                                .gpu("k: registers, threads"),
+                        new Job(
+                                "o[i in 0..<90, j] = " + reducer + "(a in 0..6: A[i + 6 - a, j] // 8)",
+                                i8("A", 96, 97))))
+                .toList();
     }
 
     /** One of the first three kinds, at random lengths and types. */

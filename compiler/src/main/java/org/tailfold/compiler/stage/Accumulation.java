@@ -134,12 +134,21 @@ public final class Accumulation {
 
     /** Adds a term that comes after those in the run. */
     public List<Expr> step(List<Expr> run, List<Expr> inputs) {
-
         List<List<Expr>> runs = split(run, folding -> folding.reducer().run().size());
         List<FoldNode> given = withInputs(inputs);
         return each(at -> {
             FoldNode folding = given.get(at);
             return select(folding.filter(), folding.reducer().stepOnward(runs.get(at), folding.terms()), runs.get(at));
+        });
+    }
+
+    /** As {@link #step}, for a term that may come before those in the run. */
+    public List<Expr> stepInAnyOrder(List<Expr> run, List<Expr> inputs) {
+        List<List<Expr>> runs = split(run, folding -> folding.reducer().run().size());
+        List<FoldNode> given = withInputs(inputs);
+        return each(at -> {
+            FoldNode folding = given.get(at);
+            return select(folding.filter(), folding.reducer().step(runs.get(at), folding.terms()), runs.get(at));
         });
     }
 

@@ -180,7 +180,8 @@ final class BlockScan {
                 at -> binding.thread().times(shape.each).plus(at + 1L).less(left);
         List<Expr> run = folds.emptyRun();
         for (int at = 0; at < shape.each; at++) {
-            run = Accumulation.select(isTerm.apply(at), folds.step(run, terms.get(at)), run);
+            // The sequence may take the fold's terms backwards.
+            run = Accumulation.select(isTerm.apply(at), folds.stepInAnyOrder(run, terms.get(at)), run);
         }
         List<Expr> state = scanned(folds.widen(run), before);
         StructOfArrays results = StructOfArrays.local("result", ending.results, shape.padded());
