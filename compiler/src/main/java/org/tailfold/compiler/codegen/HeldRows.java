@@ -12,6 +12,7 @@ import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
+import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.loop.Statement;
 import org.tailfold.compiler.loop.StructOfArrays;
 import org.tailfold.compiler.plan.Launch;
@@ -53,11 +54,11 @@ public final class HeldRows {
 
     /** The schedule splits the rows, and then the columns. The internal arrays are not stored. */
     public static Launch launch(RowStages rows, Set<Buffer> internal, Schedule schedule, Target target) {
-        HeldRows kernel = new HeldRows(rows, internal, schedule, target);
-        kernel.write();
+        HeldRows held = new HeldRows(rows, internal, schedule, target);
+        held.write();
+        Kernel kernel = held.binding.kernel(rows.stages().getLast().name());
         List<Launch> each = rows.stages().stream()
-                .map(stage -> Launch.of(
-                        stage, kernel.binding.kernel(rows.stages().getLast().name()), schedule))
+                .map(stage -> Launch.of(stage, kernel, schedule))
                 .toList();
         Executable.Work work =
                 Executable.Work.total(each.stream().map(Launch::work).toList());
@@ -66,7 +67,7 @@ public final class HeldRows {
                 .sum();
         return new Launch(
                 each.stream().map(Launch::subject).collect(Collectors.joining("; then ")),
-                each.getFirst().kernel(),
+                kernel,
                 schedule,
                 new Executable.Work(Math.min(work.bytes(), bytes), work.operations(), work.f64Operations()));
     }

@@ -38,7 +38,7 @@ public record Tables(
 
     /** The axes that tell one table from another. */
     public List<Axis> owners() {
-        return axes.stream().filter(axis -> !axis.equals(grouping.axis())).toList();
+        return Axis.without(axes, grouping.axis());
     }
 
     /** Defines the fold's index, and the group that its term can belong to. */

@@ -134,7 +134,7 @@ public final class Slides {
     }
 
     private List<Axis> others() {
-        return stage.axes().stream().filter(other -> !other.equals(axis)).toList();
+        return Axis.without(stage.axes(), axis);
     }
 
     /** Windows over every d-th term: outputs d apart slide together. The last few, fewer than d, are done plainly. */
@@ -199,8 +199,7 @@ public final class Slides {
                 folds.count(), Map.of(axis.index(), shrinks ? axis.count().minus(1) : graph.integer(0)));
         List<Expr> core = states(graph.integer(0), fewest);
         if (stretch.length() > 1) {
-            // Where totals include their own term, each stretch adds that one itself, and the blocks' loads are
-            // aligned.
+            // Where totals include their own term, each stretch adds it, so that the blocks' loads are aligned.
             boolean isInclusive = fewest.isKnown() && fewest.value().bits() == 1;
             Axis block = Axis.of(graph, "block", stretch.length() - 1);
             Expr start = block.index().times(size);
@@ -224,10 +223,7 @@ public final class Slides {
 
     /** The state of one term of the sequence. */
     private List<Expr> stateOf(Expr position) {
-        List<Expr> inputs = folds.foldings().stream()
-                .flatMap(fold -> sliding.inputsAt(fold, position).stream())
-                .toList();
-        return folds.widen(folds.step(folds.emptyRun(), inputs));
+        return folds.widen(folds.step(folds.emptyRun(), sliding.inputsAt(folds, position)));
     }
 
     /** The merge of states along an axis. */

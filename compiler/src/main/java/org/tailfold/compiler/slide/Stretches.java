@@ -78,9 +78,7 @@ public record Stretches(
         Graph graph = stage.graph();
         Accumulation folds = stage.accumulation().orElseThrow();
         Expr first = stretch.index().times(size);
-        Function<Expr, List<Expr>> guarded = position -> folds.foldings().stream()
-                .flatMap(fold -> sliding.inputsAt(fold, position).stream())
-                .toList();
+        Function<Expr, List<Expr>> guarded = position -> sliding.inputsAt(folds, position);
         Expr goesOn = first.plus(size).less(axis.count());
         List<Way> ways = new ArrayList<>();
         Expr isLeft = graph.bool(true);

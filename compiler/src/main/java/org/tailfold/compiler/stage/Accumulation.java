@@ -134,33 +134,32 @@ public final class Accumulation {
 
     /** Adds a term that comes after those in the run. */
     public List<Expr> step(List<Expr> run, List<Expr> inputs) {
-        List<List<Expr>> runs = split(run, folding -> folding.reducer().run().size());
-        List<FoldNode> given = withInputs(inputs);
-        return each(at -> {
-            FoldNode folding = given.get(at);
-            return select(folding.filter(), folding.reducer().stepOnward(runs.get(at), folding.terms()), runs.get(at));
-        });
+        return stepBy(Reducer::stepOnward, run, inputs);
     }
 
     /** As {@link #step}, for a term that may come before those in the run. */
     public List<Expr> stepInAnyOrder(List<Expr> run, List<Expr> inputs) {
-        List<List<Expr>> runs = split(run, folding -> folding.reducer().run().size());
-        List<FoldNode> given = withInputs(inputs);
-        return each(at -> {
-            FoldNode folding = given.get(at);
-            return select(folding.filter(), folding.reducer().step(runs.get(at), folding.terms()), runs.get(at));
-        });
+        return stepBy(Reducer::step, run, inputs);
     }
 
     /** As {@link #step}, for a run that has been through one. */
     public List<Expr> stepAgain(List<Expr> run, List<Expr> inputs) {
-        if (!withInputs(inputs).stream().allMatch(folding -> folding.filter().isTrue())) {
-            return step(run, inputs);
-        }
+        return withInputs(inputs).stream().allMatch(folding -> folding.filter().isTrue())
+                ? stepBy(Reducer::stepAgain, run, inputs)
+                : step(run, inputs);
+    }
+
+    private interface Step {
+        List<Expr> of(Reducer reducer, List<Expr> run, List<Expr> terms);
+    }
+
+    private List<Expr> stepBy(Step step, List<Expr> run, List<Expr> inputs) {
         List<List<Expr>> runs = split(run, folding -> folding.reducer().run().size());
-        return each(at -> foldings.get(at)
-                .reducer()
-                .stepAgain(runs.get(at), withInputs(inputs).get(at).terms()));
+        List<FoldNode> given = withInputs(inputs);
+        return each(at -> {
+            FoldNode folding = given.get(at);
+            return select(folding.filter(), step.of(folding.reducer(), runs.get(at), folding.terms()), runs.get(at));
+        });
     }
 
     public List<Expr> widen(List<Expr> run) {

@@ -26,6 +26,10 @@ public record Axis(Expr index, Expr count) {
     }
 
     /** Held at {@code Long.MAX_VALUE}. */
+    public static List<Axis> without(List<Axis> axes, Axis... dropped) {
+        return axes.stream().filter(axis -> !List.of(dropped).contains(axis)).toList();
+    }
+
     public static long points(List<Axis> axes) {
         return axes.stream().mapToLong(Axis::length).reduce(1, Layout::saturatedProduct);
     }

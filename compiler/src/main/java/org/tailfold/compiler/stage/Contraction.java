@@ -60,9 +60,7 @@ public record Contraction(Stage stage, Axis rows, Axis columns, Accumulation fol
 
     /** The stage's other axes. */
     public List<Axis> batch() {
-        return stage.axes().stream()
-                .filter(axis -> !axis.equals(rows) && !axis.equals(columns))
-                .toList();
+        return Axis.without(stage.axes(), rows, columns);
     }
 
     /** The largest parts of the terms that vary with the contracted index, and not with both the rows and columns. */

@@ -135,6 +135,13 @@ public record Sliding(Variable index, long hop, long dilation, boolean isReverse
         return Walk.replace(fold.inputs(), Map.of(graph.of(index), anchor, fold.index(), own));
     }
 
+    /** The same for all of a stage's folds. */
+    public List<Expr> inputsAt(Accumulation folds, Expr position) {
+        return folds.foldings().stream()
+                .flatMap(fold -> inputsAt(fold, position).stream())
+                .toList();
+    }
+
     /** The length of the sequence. */
     public long span(FoldNode fold) {
         return index.range().high() * hop + fold.count().range().high();

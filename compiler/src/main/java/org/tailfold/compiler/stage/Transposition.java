@@ -29,13 +29,6 @@ public record Transposition(Axis read, Axis written, List<Expr> loads) {
                         .max(Comparator.comparingDouble(Transposition::bytes)));
     }
 
-    /** The stage's axes but these two. */
-    public List<Axis> others(Stage stage) {
-        return stage.axes().stream()
-                .filter(axis -> !axis.equals(read) && !axis.equals(written))
-                .toList();
-    }
-
     private static List<Expr> loads(Stage stage, Axis read, Axis written) {
         return Walk.loads(stage.roots()).stream()
                 .filter(node -> {

@@ -47,8 +47,7 @@ final class LaneSchedules {
     }
 
     static Schedule inStrips(Schedule schedule, List<Axis> axes, Axis lanes, int width) {
-        return schedule.onGrid(axes.stream().filter(axis -> !axis.equals(lanes)).toList())
-                .split(lanes, GRID.rest(), LANES.of(width));
+        return schedule.onGrid(Axis.without(axes, lanes)).split(lanes, GRID.rest(), LANES.of(width));
     }
 
     static Choice choose(Stage stage) {

@@ -89,7 +89,8 @@ final class BlockScan {
                                 "running total along " + stretches.axis().name(),
                                 "A block takes up to " + stretches.size()
                                         + " neighbouring outputs, and starts from the total of all before them. Its threads' totals merge in a fixed order.")
-                        .onGrid(StrideAnalysis.withLast(others(stretches.stage(), stretches.axis()), fromEnd))
+                        .onGrid(StrideAnalysis.withLast(
+                                Axis.without(stretches.stage().axes(), stretches.axis()), fromEnd))
                         .split(stretches.axis(), SERIAL.rest(), THREADS.of(shape.threads), REGISTERS.of(shape.each)));
         // The pass for the stretches' totals has left the last terms in the cache.
         code.define(stretches.stretch().index(), fromEnd.count().minus(1).minus(fromEnd.index()));
@@ -123,7 +124,7 @@ final class BlockScan {
         Graph graph = stage.graph();
         boolean suits = axis.length() >= GpuTuning.SHORTEST_SCANNED_ROW
                 && stage.writes().stream().allMatch(write -> write.place().isContiguous(axis.variable()))
-                && StrideAnalysis.contiguousAxis(stage.loads(), folds.index(), others(stage, axis)) < 0
+                && StrideAnalysis.contiguousAxis(stage.loads(), folds.index(), Axis.without(stage.axes(), axis)) < 0
                 && stage.folds()
                         .containsAll(Walk.nodes(stage.roots()).stream()
                                 .filter(Walk::isFold)
@@ -148,10 +149,6 @@ final class BlockScan {
             }
         }
         return Optional.empty();
-    }
-
-    private static List<Axis> others(Stage stage, Axis axis) {
-        return stage.axes().stream().filter(other -> !other.equals(axis)).toList();
     }
 
     private static List<Expr> varying(List<Expr> inputs) {

@@ -73,9 +73,9 @@ public final class GpuCompiler extends StageCompiler {
     /** Overlapping windows go in packs, so the last few of an axis are a stage of their own. */
     @Override
     protected List<Launch> reduce(Stage stage) {
-        Stage stencil = Stencils.prepared(stage, target).orElse(null);
+        Stencils.Choice stencil = Stencils.chooseUnrolled(stage, target).orElse(null);
         if (stencil != null) {
-            return lowered(stencil, Stencils.choose(stencil, target).orElseThrow());
+            return lowered(stencil.stage(), stencil.schedule());
         }
         for (int at = 0; at < stage.axes().size(); at++) {
             long length = stage.axes().get(at).length();

@@ -31,6 +31,9 @@ final class Stencils {
     /** So many neighbours along an axis, and the loads that each of them then costs. */
     private record Column(Axis axis, int height, double loadsEach) {}
 
+    /** A stage in the form that its schedule is for. */
+    record Choice(Stage stage, Schedule schedule) {}
+
     private Stencils() {}
 
     /** For a map, or a stage whose terms hold no fold. Empty unless the neighbours share enough. */
@@ -51,8 +54,8 @@ final class Stencils {
                 .map(column -> schedule(stage, order, column, target));
     }
 
-    /** A stage with folds, in a form that {@link #choose} takes: the index that moves along the rows is written out. */
-    static Optional<Stage> prepared(Stage stage, GpuTarget target) {
+    /** For a stage with folds, once the index that moves along the rows is written out. */
+    static Optional<Choice> chooseUnrolled(Stage stage, GpuTarget target) {
         List<Expr> folds = stage.folds();
         if (stage.axes().size() < 2
                 || stage.points() < target.residentThreads()
@@ -67,7 +70,7 @@ final class Stencils {
                         fold -> unrolled(withTermsUnrolled(fold)))
                 .map(form ->
                         stage.replacing(Walk.zip(folds, folds.stream().map(form).toList())))
-                .filter(form -> choose(form, target).isPresent())
+                .flatMap(form -> choose(form, target).map(schedule -> new Choice(form, schedule)).stream())
                 .findFirst();
     }
 
@@ -135,9 +138,6 @@ final class Stencils {
                 .map(folds -> schedule.split(folds.axis(), SERIAL.rest()))
                 .orElse(schedule)
                 .split(column.axis, GRID.rest(), THREADS.of(down), REGISTERS.of(column.height))
-                .split(
-                        order.stream().filter(axis -> !axis.equals(column.axis)).toList(),
-                        GRID.rest(),
-                        THREADS.of(size / down));
+                .split(Axis.without(order, column.axis), GRID.rest(), THREADS.of(size / down));
     }
 }

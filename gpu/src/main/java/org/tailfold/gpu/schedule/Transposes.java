@@ -8,6 +8,7 @@ import java.util.Optional;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.StructOfArrays;
 import org.tailfold.compiler.schedule.Schedule;
+import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Transposition;
 
@@ -44,7 +45,7 @@ final class Transposes {
                         "tiles that turn in shared memory",
                         "Reads are contiguous along " + found.read().name() + " and writes along "
                                 + found.written().name() + ". Threads follow each in turn, so that both combine.")
-                .onGrid(found.others(stage))
+                .onGrid(Axis.without(stage.axes(), found.read(), found.written()))
                 .split(found.read(), GRID.rest(), REGISTERS.of(height / (size / across)), THREADS.of(size / across))
                 .split(found.written(), GRID.rest(), REGISTERS.of(width / across), THREADS.of(across))
                 .share(found.loads()));
