@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 import org.tailfold.compiler.group.Groups;
 import org.tailfold.compiler.group.HistogramStrategy;
 import org.tailfold.compiler.plan.Launch;
+import org.tailfold.compiler.reduce.RoomySum;
 import org.tailfold.compiler.schedule.Choice;
 import org.tailfold.compiler.schedule.Level;
 import org.tailfold.compiler.schedule.Schedule;
@@ -60,7 +61,20 @@ public abstract class StageCompiler {
     }
 
     protected List<Launch> reduce(Stage stage) {
-        return inParts(stage, chooseReduce(stage));
+        Choice choice = chooseReduce(stage);
+        boolean isDealt = choice.schedule()
+                .apply(stage)
+                .splitOf(stage.reduced())
+                .filter(split -> split.has(Level.GRID) || split.size(Level.THREADS, Level.LANES) > 1)
+                .isPresent();
+        Stage safe = isDealt ? withRoomySums(stage) : stage;
+        return inParts(safe, choice);
+    }
+
+    private static Stage withRoomySums(Stage stage) {
+        Accumulation folds = stage.accumulation().orElseThrow();
+        return stage.replacing(
+                folds.results(at -> RoomySum.resultsOf(folds.foldings().get(at))));
     }
 
     /** Cuts the reduced index where the groups would be too few or too long. */

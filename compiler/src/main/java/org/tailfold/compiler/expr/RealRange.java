@@ -65,6 +65,7 @@ public record RealRange(double low, double high, boolean mayBeNan) {
                 yield base.low > 0 || (base.low == 0 && exponent.low > 0) ? base.corners(op, exponent) : ANY;
             }
             case SQRT -> operand.apply(0).fromZero().through(op).rounded();
+            case SIN, COS -> new RealRange(-1, 1, true).rounded();
             case EXP -> operand.apply(0).through(op).rounded();
             case LOG, LOG2, LOG10 -> operand.apply(0).fromZero().through(op).corners(Op.ADD, around(SLACK));
             case SELECT, SPECULATE -> {

@@ -12,6 +12,11 @@ public record Partial(Reducer whole) implements Reducer {
         return reducer instanceof Partial ? reducer : new Partial(reducer);
     }
 
+    /** The reducer inside, if this is a partial one. */
+    public static Reducer whole(Reducer reducer) {
+        return reducer instanceof Partial partial ? partial.whole : reducer;
+    }
+
     @Override
     public String name() {
         return whole.name();

@@ -11,7 +11,7 @@ import org.tailfold.compiler.expr.Reducer;
  * total; runs of f64 join a total that carries its rounding error. The result is an f64.
  *
  * @param hasSpareRun whether an f32 run is kept a second time, scaled down, in case the first overflows. A mean needs
- *     that, since it is finite where its sum is not.
+ *     that, since it is finite where its sum is not, and so do terms that are taken out of order.
  */
 public record RealSum(Type type, boolean hasSpareRun) implements Reducer {
     /** Twice a run's length, which leaves room for its roundings. */

@@ -61,7 +61,7 @@ public final class Unrolling {
     private static Expr withNarrowMerges(Expr node) {
         FoldNode fold = FoldNode.of(node);
         Reducer sum = new RealSum(Type.F32);
-        Reducer whole = fold.reducer() instanceof Partial partial ? partial.whole() : fold.reducer();
+        Reducer whole = Partial.whole(fold.reducer());
         if (!whole.equals(Merging.of(sum)) || !fold.terms().getFirst().isWidened()) {
             return node;
         }
