@@ -1,5 +1,6 @@
 package org.tailfold.simulator;
 
+import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.data.Element;
 import org.tailfold.compiler.expr.Buffer;
@@ -86,13 +87,14 @@ final class BoundBuffer {
         }
     }
 
-    long fetchAdd(int thread, long at, long addend) {
+    /** Atomically. Returns what the element held. */
+    long update(int thread, long at, LongBinaryOperator change, long operand) {
         long offset = writtenOffset(thread, at);
         if (races != null) {
             races.add(thread, at);
         }
         long before = memory.get(offset, size);
-        memory.set(offset, size, before + addend);
+        memory.set(offset, size, change.applyAsLong(before, operand));
         return before;
     }
 

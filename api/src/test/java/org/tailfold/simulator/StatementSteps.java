@@ -2,11 +2,13 @@ package org.tailfold.simulator;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongBinaryOperator;
 import java.util.function.ToIntFunction;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.loop.Statement;
 import org.tailfold.compiler.stage.Write;
@@ -51,6 +53,7 @@ final class StatementSteps {
             case Statement.Barrier _ -> barrier();
             case Statement.Shuffle shuffle -> shuffle(shuffle);
             case Statement.WideLoad load -> wideLoad(load);
+            case Statement.Atomic atomic -> atomic(atomic);
             case Statement.FetchAdd add -> fetchAdd(add);
         }
         return steps;
@@ -229,6 +232,24 @@ final class StatementSteps {
         }
     }
 
+    private void atomic(Statement.Atomic atomic) {
+        Write operand = atomic.operand();
+        if (atomic.op() == Op.MAX && operand.buffer().element().bytes() != Integer.BYTES) {
+            throw new KernelFault(
+                    "an atomic maximum needs 32 bits, which " + operand.buffer().name() + " has not");
+        }
+        int buffer = buffers.indexOf(operand.buffer());
+        int offset = values.of(operand.place().offset());
+        int value = values.of(operand.value());
+        LongBinaryOperator change = atomic.op() == Op.MAX ? Math::max : Long::sum;
+        steps.add((group, threads) -> {
+            long[][] all = group.registers;
+            for (int thread : threads.numbers) {
+                group.buffers[buffer].update(thread, all[offset][thread], change, all[value][thread]);
+            }
+        });
+    }
+
     private void fetchAdd(Statement.FetchAdd add) {
         Write addition = add.addition();
         if (addition.buffer().element().bytes() != Integer.BYTES) {
@@ -245,7 +266,8 @@ final class StatementSteps {
             // Backwards, since a card promises no order.
             for (int at = threads.count - 1; at >= 0; at--) {
                 int thread = threads.numbers[at];
-                all[earlier][thread] = group.buffers[buffer].fetchAdd(thread, all[offset][thread], all[value][thread]);
+                all[earlier][thread] =
+                        group.buffers[buffer].update(thread, all[offset][thread], Long::sum, all[value][thread]);
             }
             group.clock.hasPublished |= publishes;
         });

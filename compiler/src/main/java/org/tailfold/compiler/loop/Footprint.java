@@ -35,6 +35,9 @@ public record Footprint(Set<Buffer> read, Set<Buffer> written, List<Expr> argume
             } else if (statement instanceof Statement.FetchAdd add) {
                 read.add(add.addition().buffer());
                 written.add(add.addition().buffer());
+            } else if (statement instanceof Statement.Atomic atomic) {
+                read.add(atomic.operand().buffer());
+                written.add(atomic.operand().buffer());
             } else if (statement instanceof Statement.WideLoad load) {
                 read.add(load.buffer());
             }

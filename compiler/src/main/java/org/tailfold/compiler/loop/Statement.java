@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.stage.Write;
 
 /** A statement with several values works all of them out before it changes anything. Expressions hold no folds. */
@@ -98,6 +99,19 @@ public sealed interface Statement {
         @Override
         public List<Expr> reads() {
             return List.of(offset);
+        }
+    }
+
+    /**
+     * GPU: adds to an integer element, or raises a 32-bit one to a value, atomically. What it then holds can be read
+     * only after a barrier, or by a later launch.
+     *
+     * @param op {@link Op#ADD} or {@link Op#MAX}
+     */
+    record Atomic(Op op, Write operand) implements Statement {
+        @Override
+        public List<Expr> reads() {
+            return List.of(operand.place().offset(), operand.value());
         }
     }
 

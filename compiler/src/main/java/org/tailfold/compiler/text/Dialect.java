@@ -56,6 +56,11 @@ public interface Dialect {
         throw lacks("fences between groups");
     }
 
+    /** Adds to an integer, or raises one that is not wide, with no result. */
+    default String atomic(Op op, boolean isWide, boolean isShared, String pointer, String value) {
+        throw lacks("atomics without a result");
+    }
+
     default String shuffle(String value, int bit) {
         throw lacks("shuffles");
     }

@@ -138,6 +138,16 @@ public final class KernelText {
                                 declaration(load.variables().get(at)) + " = " + dialect.wideElement(pack, at) + ";")
                         .collect(Collectors.joining(" ")));
             }
+            case Statement.Atomic atomic -> {
+                Buffer buffer = atomic.operand().buffer();
+                line(dialect.atomic(
+                                atomic.op(),
+                                buffer.element().bytes() == Long.BYTES,
+                                buffer.role().isDeclared(),
+                                "&" + place(atomic.operand(), text),
+                                text.of(atomic.operand().value()))
+                        + ";");
+            }
             case Statement.FetchAdd add -> {
                 String pointer = "&" + place(add.addition(), text);
                 String value = text.of(add.addition().value());

@@ -123,6 +123,7 @@ final class LaneLoop {
             case Statement.While _,
                     Statement.Lanes _,
                     Statement.FetchAdd _,
+                    Statement.Atomic _,
                     Statement.Barrier _,
                     Statement.Shuffle _,
                     Statement.WideLoad _ -> false;

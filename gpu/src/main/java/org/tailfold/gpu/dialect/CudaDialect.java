@@ -26,6 +26,11 @@ public record CudaDialect(MathMode math) implements Dialect {
                 #endif
                 __device__ inline float normal_rsqrtf(float a) { asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(a)); return a; }
                 __device__ inline float normal_log2f(float a) { asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(a)); return a; }
+                __device__ inline void raise_to(int* at, int value) { if (*(volatile int*) at < value) atomicMax(at, value); }
+                __device__ inline void add_halves(u32* at, u64 value) {
+                    u32 low = value, high = (value + atomicAdd(at, low)) >> 32;
+                    if (high) atomicAdd(at + 1, high);
+                }
                 __device__ inline int publish(int* counter, int value) {
                 #if __CUDA_ARCH__ >= 700
                     asm volatile("atom.acq_rel.gpu.add.s32 %0, [%1], %0;" : "+r"(value) : "l"(counter) : "memory");
@@ -93,6 +98,17 @@ public record CudaDialect(MathMode math) implements Dialect {
     @Override
     public String publishingFetchAdd(String pointer, String value) {
         return "publish((int*) " + pointer + ", " + value + ")";
+    }
+
+    /** Shared memory has no 64-bit addition of its own. */
+    @Override
+    public String atomic(Op op, boolean isWide, boolean isShared, String pointer, String value) {
+        if (op == Op.MAX) {
+            return "raise_to(" + pointer + ", " + value + ")";
+        }
+        return isWide
+                ? (isShared ? "add_halves((u32*) " : "atomicAdd((u64*) ") + pointer + ", (i64) (" + value + "))"
+                : fetchAdd(pointer, value);
     }
 
     @Override

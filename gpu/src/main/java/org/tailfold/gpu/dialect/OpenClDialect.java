@@ -25,6 +25,15 @@ public record OpenClDialect(MathMode math) implements Dialect {
                 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
                 typedef char i8; typedef uchar u8; typedef short i16; typedef ushort u16;
                 typedef uint u32; typedef long i64; typedef ulong u64;
+                #define raise_to(space, at, value) { int v = (value); if (*(volatile space int*) (at) < v) atomic_max(at, v); }
+                #define add_halves(space, at, value) { u64 v = (i64) (value); space u32* p = (space u32*) (at); \\
+                    u32 high = (v + atomic_add(p, (u32) v)) >> 32; if (high) atomic_add(p + 1, high); }
+                #ifdef cl_khr_int64_base_atomics
+                #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+                #define add_wide(space, at, value) atom_add(at, (i64) (value))
+                #else
+                #define add_wide add_halves
+                #endif
                 #if NVIDIA_MAJOR >= 8
                 float least(float a, float b) { __asm__("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); return a; }
                 float greatest(float a, float b) { __asm__("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); return a; }
@@ -104,6 +113,16 @@ public record OpenClDialect(MathMode math) implements Dialect {
     @Override
     public String wideElement(String name, int position) {
         return name + ".s" + Integer.toHexString(position);
+    }
+
+    @Override
+    public String atomic(Op op, boolean isWide, boolean isShared, String pointer, String value) {
+        if (op == Op.ADD && !isWide) {
+            return fetchAdd(pointer, value);
+        }
+        return Dialect.call(
+                op == Op.MAX ? "raise_to" : isShared ? "add_halves" : "add_wide",
+                List.of(isShared ? "local" : "global", pointer, value));
     }
 
     @Override
