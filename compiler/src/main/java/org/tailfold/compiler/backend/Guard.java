@@ -10,6 +10,12 @@ public enum Guard {
             "by digits",
             "Exact sums carry a bound on their error. If that leaves one in doubt, the run is done again with long integers."),
 
+    /** No sum that is taken in another order meets an infinity, or leaves the range of f64 on the way. */
+    ORDER_IS_HARMLESS(
+            "reordered",
+            "as written",
+            "If a reordered sum meets an infinity, or a factor of extreme size, the run is done again as written."),
+
     /** A joined count has so few hits that testing every point would be slower. */
     HITS_ARE_FEW("join", "plain", "");
 

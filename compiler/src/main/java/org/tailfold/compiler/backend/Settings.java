@@ -11,31 +11,37 @@ import org.tailfold.compiler.data.Layout;
  * @param memoryBytes the most that the back end may allocate for intermediate arrays and copies
  * @param outputs the layout of each of the formula's outputs, in order
  * @param pool runs the tasks, if the device is not to do all the work itself
+ * @param partialSumBytes the most that a sum may store to take its indices in a better order; 0 keeps them as written
  */
 public record Settings(
         MathMode math,
         long memoryBytes,
         List<Layout> outputs,
-        @Nullable WorkerPool pool) implements Serializable {
+        @Nullable WorkerPool pool,
+        long partialSumBytes) implements Serializable {
     public Settings {
         outputs = List.copyOf(outputs);
     }
 
     public Settings(MathMode math, long memoryBytes, List<Layout> outputs) {
-        this(math, memoryBytes, outputs, null);
+        this(math, memoryBytes, outputs, null, 0);
     }
 
     /** For a plan that no run has to repeat. */
     public Settings withoutDoubt() {
-        return math == MathMode.EXACT ? new Settings(MathMode.EXACT_BY_DIGITS, memoryBytes, outputs, pool) : this;
+        return math == MathMode.EXACT ? new Settings(MathMode.EXACT_BY_DIGITS, memoryBytes, outputs, pool, 0) : this;
+    }
+
+    public Settings withPartialSums(long bytes) {
+        return new Settings(math, memoryBytes, outputs, pool, bytes);
     }
 
     public Settings withPool(@Nullable WorkerPool other) {
-        return new Settings(math, memoryBytes, outputs, other);
+        return new Settings(math, memoryBytes, outputs, other, partialSumBytes);
     }
 
     /** For a device that may have less memory than the one that they were made for. */
     public Settings within(DeviceFacts device) {
-        return new Settings(math, Math.min(memoryBytes, device.usableBytes()), outputs, pool);
+        return new Settings(math, Math.min(memoryBytes, device.usableBytes()), outputs, pool, partialSumBytes);
     }
 }

@@ -1,7 +1,9 @@
 package org.tailfold.compiler.lower;
 
+import java.util.Map;
 import java.util.Set;
 import org.tailfold.compiler.backend.MathMode;
+import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 
 /**
@@ -9,5 +11,12 @@ import org.tailfold.compiler.expr.Graph;
  *
  * @param storageBytes the largest array that may be stored to save work
  * @param notes what was rewritten, for people
+ * @param sums the sums that may be taken in another order, by their values
  */
-record Context(Graph graph, FaultSites sites, MathMode math, long storageBytes, Set<String> notes) {}
+record Context(
+        Graph graph,
+        FaultSites sites,
+        MathMode math,
+        long storageBytes,
+        Set<String> notes,
+        Map<Expr, ReorderSums.Written> sums) {}

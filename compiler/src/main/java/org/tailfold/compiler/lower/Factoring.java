@@ -25,7 +25,7 @@ record Factoring(Context context, Loops loops, Expr filter, Factors outside, Fac
     /** With fewer outputs to share a sum, the wider arithmetic would cost more than it saves. */
     private static final int FEWEST_SHARING = 8;
     /** The product of so many f32s, and a sum of such products, is a normal f64. */
-    private static final int MOST_F32S_IN_F64 = 6;
+    static final int MOST_F32S_IN_F64 = 6;
 
     /** Empty unless a factor varies with the outputs. */
     static Optional<Factoring> of(Context context, Loops loops, Expr filter, Expr term) {

@@ -3,6 +3,7 @@ package org.tailfold.compiler.lower;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Op;
@@ -43,6 +44,10 @@ record Factors(List<Expr> above, List<Expr> below, Expr one) {
                 above.stream().filter(test).toList(),
                 below.stream().filter(test).toList(),
                 one);
+    }
+
+    List<Expr> all() {
+        return Stream.concat(above.stream(), below.stream()).toList();
     }
 
     int count() {

@@ -23,6 +23,7 @@ import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Index;
 import org.tailfold.compiler.formula.Input;
 import org.tailfold.compiler.formula.Term;
+import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
 
 /** Lowers a formula's outputs, and whatever they read. */
@@ -36,7 +37,8 @@ public final class Lowering {
     private final List<Buffer> inputs;
 
     Lowering(Graph graph, Formula formula, MathMode math, long storageBytes) {
-        this.context = new Context(graph, new FaultSites(graph), math, storageBytes, new LinkedHashSet<>());
+        this.context =
+                new Context(graph, new FaultSites(graph), math, storageBytes, new LinkedHashSet<>(), new HashMap<>());
         this.graph = graph;
         this.reals = new RealArithmetic(math);
         this.definitions = new Definitions(context, formula, this::lower);
@@ -56,11 +58,17 @@ public final class Lowering {
             lowering.definitions.assign(output, buffer);
             outputs.add(buffer);
         }
-        return lowering.result(outputs);
+        return ReorderSums.in(lowering.context, lowering.definitions.assignments(), settings.partialSumBytes())
+                .map(reordered -> lowering.result(outputs, reordered, true))
+                .orElseGet(() -> lowering.result(outputs));
     }
 
     Lowered result(List<Buffer> outputs) {
-        return new Lowered(inputs, outputs, definitions.assignments(), context.sites(), List.copyOf(context.notes()));
+        return result(outputs, definitions.assignments(), false);
+    }
+
+    private Lowered result(List<Buffer> outputs, List<Assignment> assignments, boolean isReordered) {
+        return new Lowered(inputs, outputs, assignments, context.sites(), List.copyOf(context.notes()), isReordered);
     }
 
     Equalities equalities() {
@@ -197,9 +205,11 @@ public final class Lowering {
         faults = faults.and(
                 loops.faults(filter.faults().and(Checked.faults(bodies).onlyIf(filter.value()))));
         Expr place = Objects.requireNonNull(scope.get(reduce.indices().getFirst()));
-        return reduce.reduction()
-                .lower(new Reductions(context, loops, filter.value(), reduce), Checked.values(bodies), place)
-                .after(faults);
+        Checked result = reduce.reduction()
+                .lower(new Reductions(context, loops, filter.value(), reduce), Checked.values(bodies), place);
+        ReorderSums.Written.of(reduce, loops, filter.value(), bodies.getFirst().value(), result)
+                .ifPresent(sum -> context.sums().put(result.value(), sum));
+        return result.after(faults);
     }
 
     /** An index's positions, the errors in working them out, and which of them are in its range. */

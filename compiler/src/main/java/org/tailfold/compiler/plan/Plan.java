@@ -6,6 +6,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.tailfold.compiler.backend.Executable;
+import org.tailfold.compiler.backend.Guard;
 import org.tailfold.compiler.backend.Journal;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Settings;
@@ -63,6 +64,11 @@ public final class Plan implements Executable {
     /** The largest array that may be stored to save work. */
     public static long storageBytes(Machine machine, Settings settings) {
         return Math.min(settings.memoryBytes() / 4, Math.min(machine.largestWindow(), MOST_STORAGE_BYTES));
+    }
+
+    /** Whether a sum takes its indices in another order, so that a run may fail {@link Guard#ORDER_IS_HARMLESS}. */
+    public boolean isReordered() {
+        return lowered.isReordered();
     }
 
     /** What sets {@link #storageBytes}, for messages. */

@@ -9,14 +9,20 @@ import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Search;
 import org.tailfold.compiler.plan.Guarded;
 import org.tailfold.compiler.plan.Machine;
+import org.tailfold.compiler.plan.Plan;
 import org.tailfold.compiler.search.JoinedCounts;
 import org.tailfold.compiler.search.SearchPlan;
 
 /** The plans that every compiled back end makes. */
 public final class Planner {
+    private static final double LEAST_GAIN = 2;
+
     private Planner() {}
 
     public static Executable plan(Machine machine, Formula formula, Settings settings) {
+        if (!settings.math().isExact()) {
+            return inBestOrder(machine, formula, settings);
+        }
         Executable fast = JoinedCounts.orPlain(machine, formula, settings);
         return settings.math() == MathMode.EXACT
                 ? new Guarded(
@@ -24,6 +30,21 @@ public final class Planner {
                         Guard.SUMS_ARE_CERTAIN,
                         () -> JoinedCounts.orPlain(machine, formula, settings.withoutDoubt()))
                 : fast;
+    }
+
+    /** Reordered sums are in f64, which is slow on most cards, so the device decides whether they pay. */
+    private static Executable inBestOrder(Machine machine, Formula formula, Settings settings) {
+        Settings reordering = settings.withPartialSums(Math.min(settings.memoryBytes() / 4, machine.largestWindow()));
+        Plan plan = Plan.of(machine, formula, reordering);
+        Executable fast = JoinedCounts.orPlain(machine, formula, reordering, plan);
+        if (!plan.isReordered()) {
+            return fast;
+        }
+        Executable written = JoinedCounts.orPlain(machine, formula, settings);
+        return LEAST_GAIN * fast.work().seconds(machine.facts())
+                        < written.work().seconds(machine.facts())
+                ? new Guarded(fast, Guard.ORDER_IS_HARMLESS, () -> written)
+                : written;
     }
 
     /** A search cannot take back the hits that it has passed on. */

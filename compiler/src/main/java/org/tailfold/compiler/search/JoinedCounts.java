@@ -44,7 +44,10 @@ public final class JoinedCounts implements Executable {
 
     /** The formula's plain plan, unless joins save most of its work. */
     public static Executable orPlain(Machine machine, Formula formula, Settings settings) {
-        Plan plain = Plan.of(machine, formula, settings);
+        return orPlain(machine, formula, settings, Plan.of(machine, formula, settings));
+    }
+
+    public static Executable orPlain(Machine machine, Formula formula, Settings settings, Plan plain) {
         boolean isForced = "always".equals(System.getProperty("tailfold.search.join"));
         if (!isForced && plain.work().operations() < FEWEST_OPERATIONS) {
             return plain;
@@ -69,7 +72,8 @@ public final class JoinedCounts implements Executable {
             if (layout.count() == 0 || layout.denseBytes() > Plan.storageBytes(machine, settings)) {
                 continue;
             }
-            Settings own = new Settings(settings.math(), settings.memoryBytes(), List.of(layout), settings.pool());
+            Settings own =
+                    new Settings(settings.math(), settings.memoryBytes(), List.of(layout)).withPool(settings.pool());
             SearchPlan join = new SearchPlan(
                     machine, count.asSearch(formula.inputs()), count.axes().size(), own.withoutDoubt());
             if (join.isSafeJoin()) {

@@ -1,0 +1,183 @@
+package org.tailfold.compiler.lower;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.data.Value;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Conditions;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.expr.Op;
+import org.tailfold.compiler.reduce.Extreme;
+import org.tailfold.compiler.reduce.IntegerSum;
+import org.tailfold.compiler.reduce.Merging;
+import org.tailfold.compiler.reduce.RealSum;
+import org.tailfold.compiler.stage.Assignment;
+import org.tailfold.compiler.stage.Axis;
+
+/**
+ * A sum of products as a series of smaller sums. Those of reals are in f64, so that f32 factors keep their range and
+ * their bound.
+ *
+ * @param stored the partial sums that the value reads
+ * @param isInDoubt whether an infinity, or a partial product outside the range of f64, may have made the value differ
+ *     from the sum as written
+ */
+record PairwiseSums(List<Assignment> stored, Expr value, Expr isInDoubt) {
+    /** The errors of so many f64 sums add up to less than f64's bound. Any others compensate each term. */
+    private static final int MOST_PLAIN_STEPS = 3;
+
+    /** While no partial sum can pass this power of two, all that underflow takes is far below the next. */
+    private static final int LARGEST_SUM = 600;
+
+    private static final double CLEAR_OF_UNDERFLOW = 0x1p-400;
+
+    /** With fewer powers of two to each side of 1 for each factor, ordinary data would be in doubt. */
+    private static final int LEAST_ROOM = 10;
+
+    /** A sum of up to two to this many products of a few f32s is a normal f64. */
+    private static final int MOST_TERM_BITS = 128;
+
+    private static final int TINY = 1;
+    private static final int HUGE = 2;
+    private static final Extreme WORST = new Extreme(true, Type.INT, new Interval(0, HUGE));
+
+    /** @param extremity the worst of its factors: 0, {@link #TINY} or {@link #HUGE} */
+    private record Part(Expr value, Expr extremity) {}
+
+    /** Empty if a partial sum of integers may overflow, or the factors are too many to bound. */
+    static Optional<PairwiseSums> of(String name, SumOfProducts sum, EliminationOrder order) {
+        Graph graph = sum.factors().one().graph();
+        Type type = sum.factors().one().type().isReal() ? Type.F64 : Type.INT;
+        int termBits = sum.axes().stream()
+                .mapToInt(axis -> Long.SIZE - Long.numberOfLeadingZeros(axis.length()))
+                .sum();
+        int room = (LARGEST_SUM - termBits) / sum.factors().count();
+        if (room < LEAST_ROOM) {
+            return Optional.empty();
+        }
+        List<Part> parts = parts(sum.factors(), type, termBits, room);
+        List<Expr> tests = new ArrayList<>(sum.tests());
+        List<Assignment> stored = new ArrayList<>();
+        List<EliminationOrder.Step> plain =
+                sum.factors().one().type() == Type.F64 ? order.costliest(MOST_PLAIN_STEPS) : order.steps();
+        for (EliminationOrder.Step step : order.steps()) {
+            Loops loops = new Loops(graph, step.axes());
+            List<Part> taken =
+                    parts.stream().filter(part -> loops.areUsedBy(part.value)).toList();
+            Expr filter = Conditions.all(
+                    graph, tests.stream().filter(loops::areUsedBy).toList());
+            parts.removeAll(taken);
+            tests.removeIf(loops::areUsedBy);
+            Optional<Part> total = total(loops, filter, product(taken, type, graph), plain.contains(step))
+                    .map(value -> new Part(value, worst(taken, loops)))
+                    .flatMap(part -> step.isStored() ? store(name, part, step.result(), stored) : Optional.of(part));
+            if (total.isEmpty()) {
+                return Optional.empty();
+            }
+            parts.add(total.get());
+        }
+        Expr product = product(parts, type, graph);
+        Expr value = Conditions.all(graph, tests).select(product, product.constant(0));
+        if (type == Type.INT) {
+            return Optional.of(new PairwiseSums(stored, value, graph.bool(false)));
+        }
+        Expr worst = worst(parts, new Loops(graph, List.of()));
+        // As written, infinite terms may cancel, and a filter may leave out every term that has a NaN.
+        Expr isSpecial = sum.tests().isEmpty()
+                ? value.abs().equalTo(value.constant(Double.POSITIVE_INFINITY))
+                : value.isFinite().not();
+        Expr mayUnderflow = worst.equalTo(TINY).and(value.abs().less(value.constant(CLEAR_OF_UNDERFLOW)));
+        return Optional.of(new PairwiseSums(
+                stored, value, isSpecial.or(worst.equalTo(HUGE)).or(mayUnderflow)));
+    }
+
+    private static Optional<Expr> total(Loops loops, Expr filter, Expr term, boolean isPlain) {
+        if (term.type() == Type.INT) {
+            return IntegerSum.of(term.range(), loops.mostPoints())
+                    .map(sum -> loops.fold(sum, filter, List.of(term)).getFirst());
+        }
+        RealSum sum = new RealSum(Type.F64);
+        List<Expr> results = isPlain
+                ? loops.fold(sum, filter, List.of(term))
+                : loops.fold(new Merging(sum), filter, List.of(term, term.constant(0)));
+        return Optional.of(results.getFirst());
+    }
+
+    private static Optional<Part> store(String name, Part part, Coordinates coordinates, List<Assignment> stored) {
+        return coordinates
+                .tabulate(List.of(part.value, part.extremity))
+                .map(array -> new Part(
+                        store(name + "_part", array, array.values().getFirst(), stored),
+                        part.extremity.isConstant()
+                                ? part.extremity
+                                : store(name + "_size", array, array.values().getLast(), stored)));
+    }
+
+    private static Expr store(String name, Coordinates.Tabulated array, Expr value, List<Assignment> stored) {
+        Buffer buffer = Buffer.holding(
+                name + stored.size(), Buffer.Role.TEMPORARY, value.type(), value.range(), Axis.shape(array.axes()));
+        stored.add(Assignment.to(buffer, array.axes(), value));
+        return value.graph().load(buffer, array.subscripts());
+    }
+
+    private static List<Part> parts(Factors factors, Type type, int termBits, int room) {
+        Expr one = factors.one().to(type);
+        Expr ordinary = one.graph().integer(0);
+        boolean hasRoom = type == Type.INT
+                || (termBits <= MOST_TERM_BITS
+                        && factors.count() <= Factoring.MOST_F32S_IN_F64
+                        && factors.all().stream().allMatch(PairwiseSums::isInRangeOfF32));
+        Expr largest = one.graph().argument("largest_factor", Value.real(Type.F64, Math.scalb(1.0, room)));
+        List<Part> parts = new ArrayList<>();
+        Stream.concat(
+                        factors.above().stream().map(factor -> factor.to(type)),
+                        factors.below().stream().map(factor -> one.over(factor.to(type))))
+                .forEach(factor -> parts.add(new Part(factor, hasRoom ? ordinary : extremity(factor.abs(), largest))));
+        return parts;
+    }
+
+    private static boolean isInRangeOfF32(Expr factor) {
+        return factor.type() == Type.F32 || factor.is(Op.CONVERT);
+    }
+
+    private static Expr extremity(Expr size, Expr largest) {
+        Graph graph = size.graph();
+        Expr isTiny = size.constant(0).less(size).and(size.less(size.constant(1).over(largest)));
+        return largest.less(size).select(graph.integer(HUGE), isTiny.select(graph.integer(TINY), graph.integer(0)));
+    }
+
+    /** The largest comes last, so that the others make one operand. */
+    private static Expr product(List<Part> parts, Type type, Graph graph) {
+        return parts.stream()
+                .map(Part::value)
+                .sorted(Comparator.comparingDouble(factor -> factor.variables().stream()
+                        .mapToDouble(index -> (double) index.range().size())
+                        .reduce(1, (a, b) -> a * b)))
+                .reduce(graph.integer(1).to(type), Expr::times);
+    }
+
+    /** Each part is tested over its own indices alone, unless one has them all: then the test shares the sum's pass. */
+    private static Expr worst(List<Part> parts, Loops loops) {
+        Graph graph = loops.graph();
+        List<Expr> each = parts.stream().map(Part::extremity).toList();
+        Expr all = each.stream().reduce(graph.integer(0), Expr::max);
+        boolean isShared = each.stream().anyMatch(part -> part.variables().equals(all.variables()));
+        Expr worst = graph.integer(0);
+        for (Expr extremity : isShared ? List.of(all) : each) {
+            Loops own = new Loops(
+                    graph,
+                    loops.axes().stream()
+                            .filter(axis -> extremity.uses(axis.variable()))
+                            .toList());
+            worst = worst.max(
+                    own.fold(WORST, graph.bool(true), List.of(extremity)).getFirst());
+        }
+        return worst;
+    }
+}
