@@ -20,6 +20,7 @@ import org.tailfold.compiler.formula.Index;
 import org.tailfold.compiler.formula.Term;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Sliding;
 
 /**
  * Decides which definitions are stored. One is inlined, unless that would repeat costly work: a reducer, or a long
@@ -32,6 +33,9 @@ final class Definitions {
 
     /** A scalar with more reducers is stored, or a chain of them would be written out again in every stage. */
     private static final int MOST_REPEATED_FOLDS = 8;
+
+    /** Storing must win by this much, since it takes memory and more passes. */
+    private static final int SHARED_COST = 2;
 
     private record Reading(Definition definition, List<Expr> subscripts) {}
 
@@ -114,11 +118,28 @@ final class Definitions {
                 .distinct()
                 .mapToLong(variable -> variable.range().size())
                 .reduce(1, Layout::saturatedProduct);
-        if (uses.reduces(definition) && (uses.readCount(definition) > 1 || pointsRead > count)) {
-            return pointsRead >= count / 4;
-        }
+        boolean isRepeated = uses.reduces(definition) && (uses.readCount(definition) > 1 || pointsRead > count);
         Checked earlier = firstInlined.get(definition);
-        return earlier != null && isLong(earlier);
+        return (isRepeated ? pointsRead >= count / 4 : earlier != null && isLong(earlier))
+                || (uses.reduces(definition) && sharesMoreWhole(definition, access, pointsRead));
+    }
+
+    /** A running total, a window or a group shares work among its elements, which a gather of them cannot. */
+    private boolean sharesMoreWhole(Definition definition, Access access, long pointsRead) {
+        if (access.subscripts().stream().allMatch(Definitions::keepsNeighbours)) {
+            return false;
+        }
+        List<Axis> axes = axes(definition);
+        List<Expr> element =
+                List.of(inline(definition, values(definition, axes)).value());
+        return SHARED_COST * SharedWork.cost(element, axes) < (double) pointsRead * Walk.cost(element);
+    }
+
+    private static boolean keepsNeighbours(Expr subscript) {
+        return Sliding.isLinear(subscript)
+                && subscript.variables().stream()
+                        .allMatch(index ->
+                                Math.abs(Sliding.knownSlope(subscript, index).orElseThrow()) <= 1);
     }
 
     private boolean isLong(Checked element) {

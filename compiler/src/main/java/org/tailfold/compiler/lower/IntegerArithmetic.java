@@ -4,6 +4,7 @@ import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.error.Span;
+import org.tailfold.compiler.expr.Conditions;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Op;
@@ -14,6 +15,7 @@ import org.tailfold.compiler.reduce.CheckedProduct;
 /** The language's integers, which never wrap, from the graph's, which do. A check is left out where ranges allow. */
 public final class IntegerArithmetic {
     private static final int LONGEST_WRITTEN_POWER = 64;
+    private static final Interval FLAG = new Interval(0, 1);
 
     private final FaultSites sites;
     private final Span span;
@@ -39,10 +41,15 @@ public final class IntegerArithmetic {
 
     public Checked multiply(Expr a, Expr b) {
         Expr product = a.times(b);
+        if (a.range().isWithin(FLAG) || b.range().isWithin(FLAG)) {
+            return Checked.safe(product);
+        }
+        // Naming the masks lets a sum seek the overflow only where they hold.
         return checked(
                 product,
                 a.range().times(b.range()),
-                () -> CheckedProduct.hasWrapped(product, a.to(Type.F64).times(b.to(Type.F64))));
+                () -> Conditions.all(a.graph(), Masks.of(product).keySet())
+                        .and(CheckedProduct.hasWrapped(product, a.to(Type.F64).times(b.to(Type.F64)))));
     }
 
     public Checked abs(Expr a) {

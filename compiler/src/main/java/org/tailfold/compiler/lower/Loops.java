@@ -2,10 +2,12 @@ package org.tailfold.compiler.lower;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.expr.Conditions;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
@@ -19,6 +21,7 @@ import org.tailfold.compiler.reduce.IntegerSum;
 import org.tailfold.compiler.reduce.Merging;
 import org.tailfold.compiler.reduce.Partial;
 import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Bounds;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Grouping;
 
@@ -38,8 +41,31 @@ record Loops(Graph graph, List<Axis> axes) {
         return axes.stream().mapToLong(Axis::length).reduce(1, Layout::saturatedProduct);
     }
 
-    /** The reducer's results, as a fold of folds. The longest index goes inside, so that few states are merged. */
+    /** The reducer's results. */
     List<Expr> fold(Reducer reducer, Expr filter, List<Expr> terms) {
+        Narrowing narrow = new Narrowing(this, filter, terms).narrowed();
+        return narrow.loops().nested(reducer, narrow.filter(), narrow.terms());
+    }
+
+    /** Whether a test can spare terms, as a filter that is a range or a group does. */
+    boolean mayPrune(Expr test) {
+        return isGrouped(test)
+                || axes.stream()
+                        .anyMatch(axis ->
+                                !Bounds.of(test, axis.index(), _ -> true).isEmpty());
+    }
+
+    /** Whether this filter does. */
+    boolean prunes(Expr filter, Expr term) {
+        return isGrouped(filter)
+                || !new Narrowing(this, filter, List.of(term))
+                        .narrowed()
+                        .loops()
+                        .equals(this);
+    }
+
+    /** A fold of folds. The longest index goes inside, so that few states are merged. */
+    private List<Expr> nested(Reducer reducer, Expr filter, List<Expr> terms) {
         if (axes.size() > 1 && isGrouped(filter)) {
             return flatFold(reducer, filter, terms);
         }
@@ -72,7 +98,7 @@ record Loops(Graph graph, List<Axis> axes) {
     }
 
     /** Whether the filter sorts the points of a bounded box into the groups that an outer index names. */
-    private boolean isGrouped(Expr filter) {
+    boolean isGrouped(Expr filter) {
         if (mostPoints() > 1L << 62
                 || axes.stream()
                         .anyMatch(axis ->
@@ -87,12 +113,20 @@ record Loops(Graph graph, List<Axis> axes) {
     /** The outer indices that some values use, and these ranges do not. */
     private List<Axis> around(List<Expr> values) {
         List<Variable> own = axes.stream().map(Axis::variable).toList();
-        return values.stream()
-                .flatMap(value -> value.variables().stream())
-                .distinct()
-                .filter(variable -> !own.contains(variable)
-                        && variable.range().low() == 0
-                        && axes.stream().noneMatch(axis -> axis.count().uses(variable)))
+        return box(
+                graph,
+                values.stream()
+                        .flatMap(value -> value.variables().stream())
+                        .distinct()
+                        .filter(variable -> !own.contains(variable)
+                                && axes.stream().noneMatch(axis -> axis.count().uses(variable)))
+                        .toList());
+    }
+
+    /** Each index over its whole range. */
+    static List<Axis> box(Graph graph, List<Variable> indices) {
+        return indices.stream()
+                .filter(variable -> variable.range().low() == 0)
                 .map(variable -> new Axis(
                         graph.of(variable), graph.integer(variable.range().size())))
                 .toList();
@@ -121,6 +155,11 @@ record Loops(Graph graph, List<Axis> axes) {
         if (isBox() && !areUsedBy(test)) {
             return axes.stream().map(axis -> axis.count().less(1).not()).reduce(test, Expr::and);
         }
+        Narrowing narrow = new Narrowing(this, test, List.of(graph.integer(1))).narrowed();
+        return narrow.loops().anyInRange(narrow.filter());
+    }
+
+    private Expr anyInRange(Expr test) {
         // An inner fold is stored over the box around a varying range, and points outside the range must decide
         // nothing.
         boolean isScalar = axes.stream().map(Axis::variable).toList().containsAll(test.variables())
@@ -128,7 +167,7 @@ record Loops(Graph graph, List<Axis> axes) {
                         .allMatch(axis -> axes.size() == 1
                                 ? axis.count().variables().isEmpty()
                                 : axis.count().isKnown());
-        return fold(new Any(isScalar), test, List.of(graph.integer(1)))
+        return nested(new Any(isScalar), test, List.of(graph.integer(1)))
                 .getFirst()
                 .to(Type.BOOL);
     }
@@ -148,13 +187,41 @@ record Loops(Graph graph, List<Axis> axes) {
         if (axes.isEmpty() || ofPoint.isNone()) {
             return ofPoint;
         }
-        Expr code = ofPoint.code(graph);
+        Map<List<Expr>, Map<Expr, Expr>> byGuards = new LinkedHashMap<>();
+        ofPoint.testByCode().forEach((code, test) -> {
+            if (!new Narrowing(this, test, List.of()).isEmpty()) {
+                byGuards.computeIfAbsent(guards(code, test), _ -> new LinkedHashMap<>())
+                        .put(code, test);
+            }
+        });
+        return byGuards.entrySet().stream()
+                .map(entry -> faults(entry.getKey(), new FaultTests(entry.getValue())))
+                .reduce(FaultTests.NONE, FaultTests::and);
+    }
+
+    /** The range or the group to which a fault is confined, so that it costs no more to seek than the terms do. */
+    private List<Expr> guards(Expr code, Expr test) {
+        List<Expr> guards = Masks.impliedBy(test).stream()
+                .filter(part -> part != test && mayPrune(part))
+                .toList();
+        return !guards.isEmpty()
+                        && prunes(
+                                Conditions.all(graph, guards),
+                                Masks.given(guards, test).select(code, code.constant(0)))
+                ? guards
+                : List.of();
+    }
+
+    private FaultTests faults(List<Expr> guards, FaultTests ofPoint) {
+        Map<Expr, Expr> within = new LinkedHashMap<>(ofPoint.testByCode());
+        within.replaceAll((_, test) -> Masks.given(guards, test));
+        Expr code = new FaultTests(within).code(graph);
         // Not just the code: there, a fault that is certain hides the tests of later ones.
         boolean varies = ofPoint.testByCode().entrySet().stream()
                 .anyMatch(entry -> areUsedBy(entry.getKey()) || areUsedBy(entry.getValue()));
         return varies
-                ? FaultTests.ofCode(
-                        fold(GREATEST_CODE, graph.bool(true), List.of(code)).getFirst())
+                ? FaultTests.ofCode(fold(GREATEST_CODE, Conditions.all(graph, guards), List.of(code))
+                        .getFirst())
                 : ofPoint.onlyIf(any(graph.bool(true)));
     }
 

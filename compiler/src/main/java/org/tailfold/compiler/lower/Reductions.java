@@ -57,6 +57,12 @@ public final class Reductions {
     }
 
     private Checked realSum(Reducer sum, Expr term, Type result) {
+        MaskedSum masked = MaskedSum.of(loops, filter, term).orElse(null);
+        if (masked != null) {
+            Checked kept = new Reductions(context, loops, masked.filter(), reduce).realSum(sum, masked.term(), result);
+            Expr value = kept.value();
+            return new Checked(masked.dropsNan().select(value.constant(Double.NaN), value), kept.faults());
+        }
         return math.isExact()
                 ? new ExactSums(context, loops, filter, reduce.span()).of(term, result)
                 : Checked.safe(accurateSum(sum, term).to(result));
@@ -84,6 +90,10 @@ public final class Reductions {
                 && term.operand(1).isConstant(1)
                 && term.operand(2).isConstant(0)) {
             return Checked.safe(count(term.operand(0)));
+        }
+        MaskedSum masked = MaskedSum.of(loops, filter, term).orElse(null);
+        if (masked != null) {
+            return new Reductions(context, loops, masked.filter(), reduce).integerSum(masked.term());
         }
         return IntegerSum.of(term.range(), loops.mostPoints())
                 .map(sum -> Checked.safe(Factoring.of(context, loops, filter, term)

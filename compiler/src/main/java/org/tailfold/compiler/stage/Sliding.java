@@ -34,6 +34,11 @@ public record Sliding(Variable index, long hop, long dilation, boolean isReverse
     /** A count that may be longer is one whose range is unknown, and no table of its totals could be made. */
     private static final long MOST_TOTALS = 1L << 48;
 
+    /** Where the data gives the count, a table of all totals is made only if it is in proportion to the outputs. */
+    private static final int TOTALS_PER_LOOKUP = 64;
+
+    private static final long MOST_LOOKUPS = 1 << 22;
+
     /** How much an integer grows with the outer index, and with the fold's own. */
     private record Slopes(long outer, long own) {}
 
@@ -76,7 +81,8 @@ public record Sliding(Variable index, long hop, long dilation, boolean isReverse
                 && index.range().size() >= FEWEST_TOTALS
                 && longest >= FEWEST_TOTALS
                 && longest <= MOST_TOTALS
-                && FoldNode.expected(count) == (double) longest
+                && (FoldNode.expected(count) == (double) longest
+                        || longest / TOTALS_PER_LOOKUP <= Math.min(index.range().size(), MOST_LOOKUPS))
                 && !count.hasFold();
         if (!mayPay) {
             return Optional.empty();
@@ -93,7 +99,7 @@ public record Sliding(Variable index, long hop, long dilation, boolean isReverse
     }
 
     /** A count without its floor of 0. */
-    private static Expr unclamped(Expr count) {
+    public static Expr unclamped(Expr count) {
         return count.is(Op.MAX) && count.operand(1).isConstant(0) ? count.operand(0) : count;
     }
 
@@ -113,6 +119,14 @@ public record Sliding(Variable index, long hop, long dilation, boolean isReverse
             return slopes.isEmpty();
         });
         return found;
+    }
+
+    /** Whether an integer has a known slope along each index, and owes nothing to the data. */
+    public static boolean isLinear(Expr node) {
+        return !node.hasFold()
+                && Walk.loads(List.of(node)).isEmpty()
+                && node.variables().stream()
+                        .allMatch(variable -> knownSlope(node, variable).isPresent());
     }
 
     /** Only slopes whose products cannot overflow. */
