@@ -81,6 +81,11 @@ final class GpuMachine implements Machine {
     }
 
     @Override
+    public long bandBytes() {
+        return Long.getLong("band", 256) << 20;
+    }
+
+    @Override
     public int lanes() {
         return GpuTuning.GROUP_SIZE;
     }

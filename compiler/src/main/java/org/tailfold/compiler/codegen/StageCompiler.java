@@ -6,7 +6,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.tailfold.compiler.group.Groups;
 import org.tailfold.compiler.group.HistogramStrategy;
+import org.tailfold.compiler.plan.CodegenContext;
 import org.tailfold.compiler.plan.Launch;
+import org.tailfold.compiler.plan.PairBands;
 import org.tailfold.compiler.reduce.RoomySum;
 import org.tailfold.compiler.schedule.Choice;
 import org.tailfold.compiler.schedule.Level;
@@ -17,6 +19,8 @@ import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.EarlyStop;
 import org.tailfold.compiler.stage.Node;
+import org.tailfold.compiler.stage.SharedFactor;
+import org.tailfold.compiler.stage.SharedPairs;
 import org.tailfold.compiler.stage.Split;
 import org.tailfold.compiler.stage.Stage;
 
@@ -26,6 +30,9 @@ public abstract class StageCompiler {
 
     /** Fewer do not repay the launch that clears the flags. */
     private static final double FEWEST_FLAGGED_TERMS = 1 << 24;
+
+    /** HotSpot would not keep more in vectors. A CPU's tile takes a longer axis. */
+    private static final int MOST_POINTS_IN_A_LANE = 7;
 
     protected abstract Target target();
 
@@ -44,13 +51,16 @@ public abstract class StageCompiler {
     protected abstract long stateBytes();
 
     public final List<Launch> launches(Stage stage) {
-        return switch (Node.of(stage)) {
+        return launches(Node.of(stage));
+    }
+
+    private List<Launch> launches(Node kind) {
+        Stage stage = kind.stage();
+        return switch (kind) {
             case Node.Pointwise _ -> lowered(stage, chooseMap(stage));
             case Node.Reduce _ -> reduce(stage);
-            case Contraction contraction ->
-                chooseTile(contraction)
-                        .map(choice -> inParts(contraction.stage(), choice))
-                        .orElseGet(() -> reduce(stage));
+            case SharedFactor shared -> sharing(shared).orElseGet(() -> launches(shared.plain()));
+            case Contraction contraction -> tile(contraction);
             case Node.Moving node ->
                 Slides.launches(stage, node.sliding(), windowKernels(), this::launches, stateBytes());
             case Node.Group group ->
@@ -58,6 +68,26 @@ public abstract class StageCompiler {
                         .map(groups -> groups.launches(chooseTables(groups), this::launches))
                         .orElseGet(() -> reduce(stage));
         };
+    }
+
+    private Optional<List<Launch>> sharing(SharedFactor shared) {
+        if (!shared.fitsInRegisters()) {
+            return PairBands.launches(SharedPairs.of(shared), target().context(), this::launches);
+        }
+        return target().hasLanes() && shared.axis().length() > MOST_POINTS_IN_A_LANE
+                ? Optional.empty()
+                : Optional.of(launches(shared.writtenOut(quotient -> target().expanded(quotient) == quotient)));
+    }
+
+    private List<Launch> tile(Contraction contraction) {
+        CodegenContext context = target().context();
+        Optional<List<Stage>> simpler =
+                context.math().isExact() ? Optional.empty() : CentredProducts.of(contraction, context.storageBytes());
+        return simpler.map(stages -> stages.stream()
+                        .flatMap(stage -> launches(stage).stream())
+                        .toList())
+                .or(() -> chooseTile(contraction).map(choice -> inParts(contraction.stage(), choice)))
+                .orElseGet(() -> reduce(contraction.stage()));
     }
 
     protected List<Launch> reduce(Stage stage) {

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
@@ -17,6 +18,7 @@ import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Contraction;
+import org.tailfold.compiler.stage.SharedFactor;
 import org.tailfold.compiler.stage.Sliding;
 import org.tailfold.compiler.stage.StrideAnalysis;
 
@@ -88,8 +90,10 @@ final class SeparateFolds {
     /** A contraction in its terms stays there, since a tile needs no array of pairs. */
     private Expr asOuterFold(Expr fold, String name, List<Axis> axes) {
         FoldNode folding = FoldNode.of(fold);
-        List<Expr> fused =
-                Sliding.of(folding, fold.variables()).isPresent() ? List.of() : Contraction.fusedInto(fold, axes);
+        List<Expr> fused = Sliding.of(folding, fold.variables()).isPresent()
+                ? List.of()
+                : Stream.concat(Contraction.fusedInto(fold, axes).stream(), SharedFactor.within(fold, axes).stream())
+                        .toList();
         if (fused.isEmpty()) {
             return withInnerFoldsSeparated(fold, name, axes);
         }

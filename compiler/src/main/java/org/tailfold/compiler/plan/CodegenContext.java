@@ -15,9 +15,10 @@ import org.tailfold.compiler.expr.Buffer;
  * @param unaligned the buffers whose first element lies off the widest load's alignment
  * @param storageBytes the most that a strategy may take for arrays of its own
  * @param scratchBytes the most, where a card would stand idle with less
+ * @param bandBytes the size of a band of pairs that suits the device
  */
 public record CodegenContext(
-        MathMode math, Buffer faults, Set<Buffer> unaligned, long storageBytes, long scratchBytes) {
+        MathMode math, Buffer faults, Set<Buffer> unaligned, long storageBytes, long scratchBytes, long bandBytes) {
     private static final long MOST_SCRATCH_BYTES = 2L << 30;
 
     public static CodegenContext of(Machine machine, Settings settings, Set<Buffer> unaligned, long storageBytes) {
@@ -26,6 +27,7 @@ public record CodegenContext(
                 new Buffer("first_fault", Buffer.Role.TEMPORARY, Layout.rowMajor(Element.I64, List.of(1L))),
                 unaligned,
                 storageBytes,
-                Math.min(settings.memoryBytes() / 4, Math.min(machine.largestWindow(), MOST_SCRATCH_BYTES)));
+                Math.min(settings.memoryBytes() / 4, Math.min(machine.largestWindow(), MOST_SCRATCH_BYTES)),
+                machine.bandBytes());
     }
 }

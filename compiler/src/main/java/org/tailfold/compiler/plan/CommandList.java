@@ -39,7 +39,7 @@ public final class CommandList {
     /** The arrays are those that the caller provides; the samples of their storages have the same order. */
     CommandList(
             Machine machine,
-            List<Step> steps,
+            List<Step> inOrder,
             List<Buffer> arrays,
             List<Storage> samples,
             CodegenContext context,
@@ -49,12 +49,15 @@ public final class CommandList {
         arrays.forEach(array -> slots.put(array, slots.size()));
         Map<Buffer, Integer> lastUses = new HashMap<>();
         Set<Buffer> readByKernels = new HashSet<>();
+        for (Step step : inOrder) {
+            if (step instanceof Launch launch) {
+                launch.buffers().stream().filter(launch.kernel()::reads).forEach(readByKernels::add);
+            }
+        }
+        List<Step> steps = Step.Loop.gathered(inOrder, 0);
         for (int at = 0; at < steps.size(); at++) {
             for (Buffer buffer : steps.get(at).buffers()) {
                 lastUses.put(buffer, at);
-                if (steps.get(at) instanceof Launch launch && launch.kernel().reads(buffer)) {
-                    readByKernels.add(buffer);
-                }
             }
         }
         lastUses.remove(context.faults());
@@ -84,6 +87,9 @@ public final class CommandList {
     private double seconds(Step step) {
         return switch (step) {
             case Launch launch -> launch.seconds(machine.facts());
+            case Step.Loop loop ->
+                (double) loop.rounds()
+                        * loop.body().stream().mapToDouble(this::seconds).sum();
             case Step.Await _ -> 0;
             case Step.Fetch _, Step.Deliver _, Step.Clear _ ->
                 (double) step.buffers().getFirst().layout().denseBytes() / COPIED_BYTES_PER_SECOND;
@@ -110,6 +116,7 @@ public final class CommandList {
                     compiled.launch(buffers, groups, monitor);
                 };
             }
+            case Step.Loop loop -> repeating(loop, samples, math);
             case Step.Fetch fetch -> {
                 Transfer transfer = new Transfer(fetch.array().layout(), fetch.box());
                 int array = slot(fetch.array());
@@ -123,6 +130,24 @@ public final class CommandList {
             }
             case Step.Await _ -> (_, workspace, _) -> workspace.await();
             case Step.Clear _ -> (storages, workspace, _) -> workspace.clear(at(storages, used[0]));
+        };
+    }
+
+    private Action repeating(Step.Loop loop, List<Storage> samples, MathMode math) {
+        List<Action> body =
+                loop.body().stream().map(step -> action(step, samples, math)).toList();
+        double[] shares = loop.body().stream()
+                .mapToDouble(step -> seconds(step) / seconds(loop))
+                .toArray();
+        return (storages, workspace, monitor) -> {
+            double done = 0;
+            for (long round = 0; round < loop.rounds(); round++) {
+                for (int at = 0; at < shares.length; at++) {
+                    monitor.stopIfCancelled();
+                    body.get(at).run(storages, workspace, monitor.share(done, shares[at]));
+                    done += shares[at];
+                }
+            }
         };
     }
 

@@ -33,12 +33,16 @@ public final class Explanation {
                         launch.kernel().groups(),
                         launch.kernel().groupSize()));
             }
+            if (!launch.loops().isEmpty()) {
+                text.append(String.format(Locale.ROOT, "  It runs once for each of %,.0f bands.\n", launch.rounds()));
+            }
             schedule.reasons()
                     .forEach(reason -> text.append("  ").append(reason).append('\n'));
             text.append("  ").append(limit(launch, facts)).append('\n');
         }
-        double seconds =
-                launches.stream().mapToDouble(launch -> launch.seconds(facts)).sum();
+        double seconds = launches.stream()
+                .mapToDouble(launch -> launch.rounds() * launch.seconds(facts))
+                .sum();
         if (seconds >= 1) {
             text.append("\nExpect it to take ").append(duration(seconds)).append(" or more.\n");
         }

@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.tailfold.compiler.backend.DeviceFacts;
 import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.expr.Buffer;
@@ -15,8 +16,18 @@ import org.tailfold.compiler.stage.Stage;
  * A kernel over all its groups. Groups are independent, so they may be handed out in any batches.
  *
  * @param subject what it computes, for people
+ * @param work in one round
+ * @param loops those that it lies in, the outermost first
  */
-public record Launch(String subject, Kernel kernel, Schedule schedule, Executable.Work work) implements Step {
+public record Launch(String subject, Kernel kernel, Schedule schedule, Executable.Work work, List<Rounds> loops)
+        implements Step {
+    /** Neighbouring launches that run again and again, in order. They count their rounds in a buffer. */
+    public record Rounds(Buffer counter, long count) {}
+
+    public Launch(String subject, Kernel kernel, Schedule schedule, Executable.Work work) {
+        this(subject, kernel, schedule, work, List.of());
+    }
+
     public static Launch of(Stage stage, Kernel kernel, Schedule schedule) {
         String folds = stage.accumulation()
                 .map(all -> "; " + all.names() + " over " + all.variable().name()
@@ -38,12 +49,26 @@ public record Launch(String subject, Kernel kernel, Schedule schedule, Executabl
                 stage.work());
     }
 
+    public Launch in(Rounds outer) {
+        return new Launch(
+                subject,
+                kernel,
+                schedule,
+                work,
+                Stream.concat(Stream.of(outer), loops.stream()).toList());
+    }
+
+    /** How often it runs. */
+    public double rounds() {
+        return loops.stream().mapToDouble(Rounds::count).reduce(1, (a, b) -> a * b);
+    }
+
     @Override
     public List<Buffer> buffers() {
         return kernel.buffers();
     }
 
-    /** The least time that the device's peaks allow. */
+    /** The least time that the device's peaks allow, in one round. */
     public double seconds(DeviceFacts facts) {
         return work.seconds(facts);
     }

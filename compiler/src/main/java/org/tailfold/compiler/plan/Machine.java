@@ -11,6 +11,7 @@ import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.stage.Chain;
+import org.tailfold.compiler.stage.SharedPairs;
 import org.tailfold.compiler.stage.Stage;
 
 /** What the CPU and a GPU each add to the planning and running that they share. Safe for several threads. */
@@ -20,11 +21,18 @@ public interface Machine {
     /** Chooses a strategy for a stage, and writes its kernels. */
     List<Launch> launches(Stage stage, CodegenContext context);
 
-    /** One launch for all of a chain's stages, where that saves memory traffic, and otherwise each stage's own. */
+    /** Launches for all of a chain's stages together, where that saves work, and otherwise each stage's own. */
     default List<Launch> launches(Chain chain, CodegenContext context) {
-        return chain.stages().stream()
-                .flatMap(stage -> launches(stage, context).stream())
-                .toList();
+        return SharedPairs.of(chain.stages())
+                .flatMap(pairs -> PairBands.launches(pairs, context, stage -> launches(stage, context)))
+                .orElseGet(() -> chain.stages().stream()
+                        .flatMap(stage -> launches(stage, context).stream())
+                        .toList());
+    }
+
+    /** For pairs that are stored a band at a time. Larger ones would leave a CPU's cache, and cost it page faults. */
+    default long bandBytes() {
+        return Long.getLong("band", 8) << 20;
     }
 
     Kernel kernel(Tasks tasks, CodegenContext context);

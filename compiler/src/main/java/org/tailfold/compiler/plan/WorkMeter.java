@@ -28,6 +28,7 @@ import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Node;
+import org.tailfold.compiler.stage.SharedFactor;
 import org.tailfold.compiler.stage.Stage;
 
 /**
@@ -148,7 +149,7 @@ public final class WorkMeter {
                                 * longest);
             case Node.Group node ->
                 Groups.of(node, storageBytes()).map(groups -> points / (double) groups.bins() * longest);
-            case Node.Pointwise _, Node.Reduce _, Contraction _ -> Optional.empty();
+            case Node.Pointwise _, Node.Reduce _, SharedFactor _, Contraction _ -> Optional.empty();
         };
     }
 

@@ -8,7 +8,7 @@ import java.util.function.UnaryOperator;
 import org.tailfold.compiler.expr.Buffer;
 
 /**
- * Consecutive stages that a device may do in one kernel, because they go through the same {@link RowStages}; or one stage.
+ * Consecutive stages that a device may do together, as {@link RowStages} or {@link SharedPairs}; or one stage.
  *
  * @param internal the arrays that they write and that nothing else reads
  */
@@ -21,7 +21,7 @@ public record Chain(List<Stage> stages, Set<Buffer> internal) {
         List<Chain> chains = new ArrayList<>();
         int first = 0;
         while (first < stages.size()) {
-            int end = first + RowStages.longest(stages.subList(first, Math.min(first + LONGEST, stages.size())));
+            int end = first + longest(stages.subList(first, Math.min(first + LONGEST, stages.size())));
             List<Stage> own = stages.subList(first, end);
             Set<Buffer> internal = new HashSet<>();
             if (own.size() > 1) {
@@ -33,6 +33,15 @@ public record Chain(List<Stage> stages, Set<Buffer> internal) {
             first = end;
         }
         return chains;
+    }
+
+    private static int longest(List<Stage> stages) {
+        for (int count = stages.size(); count > 1; count--) {
+            if (SharedPairs.of(stages.subList(0, count)).isPresent()) {
+                return count;
+            }
+        }
+        return RowStages.longest(stages);
     }
 
     public Chain map(UnaryOperator<Stage> change) {

@@ -117,7 +117,7 @@ public record Contraction(Stage stage, Axis rows, Axis columns, Accumulation fol
                 .max(Comparator.comparingLong(Axis::length));
     }
 
-    private static boolean haveOneCount(FoldNode a, FoldNode b) {
+    static boolean haveOneCount(FoldNode a, FoldNode b) {
         return a.count() == b.count()
                 || (a.count().isKnown()
                         && b.count().isKnown()

@@ -1,9 +1,10 @@
 package org.tailfold.compiler.stage;
 
+import java.util.Optional;
 import org.tailfold.compiler.expr.FoldNode;
 
 /** A stage, by the kind of work that it is. Each kind has its own schedules, and its own cost. */
-public sealed interface Node permits Node.Pointwise, Node.Reduce, Node.Moving, Node.Group, Contraction {
+public sealed interface Node permits Node.Pointwise, Node.Reduce, Node.Moving, Node.Group, SharedFactor, Contraction {
     Stage stage();
 
     /** The first kind that fits, in the order of what they save. */
@@ -16,8 +17,11 @@ public sealed interface Node permits Node.Pointwise, Node.Reduce, Node.Moving, N
         return Sliding.of(all, stage.axes().stream().map(Axis::variable).toList())
                 .<Node>map(sliding -> sliding.isWindow() ? new Window(stage, sliding) : new Scan(stage, sliding))
                 .or(() -> Grouping.of(folds, stage.axes()).map(grouping -> new Group(stage, grouping)))
-                .or(() -> Contraction.of(stage, folds))
-                .orElseGet(() -> new Reduce(stage));
+                .orElseGet(() -> {
+                    Optional<Contraction> tile = Contraction.of(stage, folds);
+                    Node plain = tile.isPresent() ? tile.get() : new Reduce(stage);
+                    return SharedFactor.of(plain, folds).map(Node.class::cast).orElse(plain);
+                });
     }
 
     /** Each point by itself. */

@@ -125,6 +125,7 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
             case Contraction tile ->
                 (tile.isReducedAgain() ? terms * FoldNode.expected(tile.folds().count()) : terms)
                         * Walk.cost(tile.step(), counts);
+            case SharedFactor shared -> terms * shared.cost(counts);
             case Node.Pointwise _, Node.Reduce _ -> terms * step;
         };
     }
