@@ -2,6 +2,7 @@ package org.tailfold.cpu;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.DoubleAdder;
 import java.util.function.Function;
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.codegen.VectorWidth;
+import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.Machine;
@@ -29,6 +31,7 @@ final class CpuLaunch implements Machine.Compiled {
     record Loaded(KernelCode code, DoubleAdder operations) {}
 
     private final Launch launch;
+    private final Set<Buffer> offHeap;
     private final Workers workers;
     private final Function<byte[], Loaded> loader;
     private final long[] arguments;
@@ -36,14 +39,16 @@ final class CpuLaunch implements Machine.Compiled {
     private final @Nullable Loaded scalar;
     private volatile @Nullable KernelCode vector;
 
-    CpuLaunch(Launch launch, Workers workers, Function<byte[], Loaded> loader) {
+    CpuLaunch(Launch launch, Set<Buffer> offHeap, Workers workers, Function<byte[], Loaded> loader) {
         this.launch = launch;
+        this.offHeap = offHeap;
         this.workers = workers;
         this.loader = loader;
         this.threshold = isForced() ? 0 : hasLoadedVectors ? WORTH_WRITING : WORTH_VECTORS;
         this.arguments = launch.kernel().argumentBits();
-        this.scalar =
-                launch.work().operations() < threshold ? loader.apply(KernelClass.write(launch.kernel(), 0)) : null;
+        this.scalar = launch.work().operations() < threshold
+                ? loader.apply(KernelClass.write(launch.kernel(), 0, offHeap))
+                : null;
     }
 
     @Override
@@ -71,7 +76,9 @@ final class CpuLaunch implements Machine.Compiled {
         KernelCode code = vector;
         if (code == null) {
             Kernel kernel = launch.kernel();
-            code = loader.apply(kernel.group().graph().exclusively(() -> KernelClass.write(kernel, VectorWidth.bits())))
+            code = loader.apply(kernel.group()
+                            .graph()
+                            .exclusively(() -> KernelClass.write(kernel, VectorWidth.bits(), offHeap)))
                     .code;
             vector = code;
             hasLoadedVectors = true;

@@ -2,7 +2,9 @@ package org.tailfold.cpu;
 
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.DoubleAdder;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.backend.DeviceFacts;
@@ -10,6 +12,7 @@ import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.backend.MathMode;
 import org.tailfold.compiler.backend.Stopwatch;
 import org.tailfold.compiler.backend.Storage;
+import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.plan.CodegenContext;
 import org.tailfold.compiler.plan.Launch;
@@ -104,8 +107,16 @@ final class CpuMachine implements Machine {
         List<Integer> kinds = samples.stream()
                 .map(sample -> sample == null ? 0 : kindOf(sample))
                 .toList();
+        Set<Buffer> offHeap = new HashSet<>();
+        for (int at = 0; at < samples.size(); at++) {
+            Storage sample = samples.get(at);
+            if (sample == null || memory(sample).isNative()) {
+                offHeap.add(launch.buffers().get(at));
+            }
+        }
         return new CpuLaunch(
                 launch,
+                offHeap,
                 workers,
                 bytes -> classes.get(
                         new ClassKey(ByteBuffer.wrap(bytes), kinds),

@@ -9,6 +9,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.loop.Footprint;
@@ -18,12 +19,17 @@ final class Frame {
     static final ClassDesc OWNER = ClassDesc.of(KernelCode.class.getPackageName() + ".Generated");
     static final ClassDesc SEGMENT = ClassDesc.of(MemorySegment.class.getName());
 
+    /** Where an unchecked buffer's segment starts. */
+    record Address(Buffer buffer) {}
+
     private final CodeBuilder code;
+    private final Set<Buffer> unchecked;
     private final Map<Object, String> fields;
     private final Map<Object, Integer> slots = new HashMap<>();
 
     /** @param fields the name of the field for each buffer, argument, and variable that a lane loop takes */
-    Frame(CodeBuilder code, Map<Object, String> fields) {
+    Frame(CodeBuilder code, Map<Object, String> fields, Set<Buffer> unchecked) {
+        this.unchecked = unchecked;
         this.code = code;
         this.fields = fields;
     }
@@ -34,15 +40,26 @@ final class Frame {
                     ? Kind.of(buffer.element()).scalar().arrayType()
                     : SEGMENT;
         }
-        return Kind.of((Expr) thing).scalar();
+        return thing instanceof Address
+                ? ConstantDescs.CD_long
+                : Kind.of((Expr) thing).scalar();
     }
 
     CodeBuilder code() {
         return code;
     }
 
+    /** See {@link UncheckedAccess}. Scalar code indexes a scratch array as Java does, even so. */
+    boolean isUnchecked(Buffer buffer) {
+        return unchecked.contains(buffer);
+    }
+
+    private boolean hasAddress(Object thing) {
+        return thing instanceof Buffer buffer && fields.containsKey(new Address(buffer));
+    }
+
     void fetch(Footprint footprint) {
-        footprint.buffers().forEach(this::fetch);
+        footprint.buffers().forEach(buffer -> fetch(hasAddress(buffer) ? new Address(buffer) : buffer));
         footprint.arguments().forEach(this::fetch);
     }
 
@@ -77,6 +94,14 @@ final class Frame {
     }
 
     void load(Object thing) {
-        code.loadLocal(TypeKind.from(typeOf(thing)), slot(thing));
+        if (hasAddress(thing)) {
+            code.aload(0).getfield(OWNER, fields.get(thing), SEGMENT);
+        } else {
+            code.loadLocal(TypeKind.from(typeOf(thing)), slot(thing));
+        }
+    }
+
+    void loadAddress(Buffer buffer) {
+        load(new Address(buffer));
     }
 }

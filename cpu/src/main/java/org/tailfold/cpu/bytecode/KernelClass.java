@@ -10,10 +10,12 @@ import java.lang.constant.ConstantDescs;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.expr.Buffer;
@@ -28,20 +30,31 @@ public final class KernelClass {
     private static final MethodTypeDesc OVER_LANES =
             MethodTypeDesc.of(ConstantDescs.CD_void, ConstantDescs.CD_int, ConstantDescs.CD_int);
 
+    private static final MethodTypeDesc UNTIL_RARE = OVER_LANES.changeReturnType(ConstantDescs.CD_int);
+
     /** HotSpot inlines hot methods of up to 325 bytes, and several vector loops in one unit exhaust its limits. */
     private static final int PADDING = 330;
 
     private final Kernel kernel;
     private final int vectorBits;
+    private final Set<Buffer> unchecked = new HashSet<>();
     private final Map<Object, String> fields = new LinkedHashMap<>();
     private final List<LaneLoop> loops = new ArrayList<>();
 
-    private KernelClass(Kernel kernel, int vectorBits) {
+    private KernelClass(Kernel kernel, int vectorBits, Set<Buffer> offHeap) {
         this.kernel = kernel;
         this.vectorBits = vectorBits;
         Stream.of(kernel.buffers(), kernel.locals(), kernel.arguments())
                 .flatMap(List::stream)
                 .forEach(this::addField);
+        if (UncheckedAccess.isAvailable()) {
+            unchecked.addAll(kernel.locals());
+            unchecked.addAll(offHeap);
+            kernel.buffers().stream()
+                    .filter(offHeap::contains)
+                    .map(Frame.Address::new)
+                    .forEach(this::addField);
+        }
         for (Statement statement : Statement.flatten(kernel.body())) {
             if (statement instanceof Statement.Lanes lanes) {
                 loops.add(new LaneLoop(lanes, vectorBits));
@@ -50,10 +63,10 @@ public final class KernelClass {
         }
     }
 
-    /** With 0 vector bits, all code is scalar. */
-    public static byte[] write(Kernel kernel, int vectorBits) {
+    /** With 0 vector bits, all code is scalar. The buffers that are off the heap must be so in every launch. */
+    public static byte[] write(Kernel kernel, int vectorBits, Set<Buffer> offHeap) {
         try {
-            return ClassFile.of().build(Frame.OWNER, new KernelClass(kernel, vectorBits)::writeClass);
+            return ClassFile.of().build(Frame.OWNER, new KernelClass(kernel, vectorBits, offHeap)::writeClass);
         } catch (IllegalArgumentException failure) {
             if (String.valueOf(failure.getMessage()).startsWith("Code length")) {
                 throw new Problem(
@@ -114,6 +127,8 @@ public final class KernelClass {
             if (loop.vectorLanes() > 0) {
                 type.withMethodBody(
                         vectorName(loop), OVER_LANES, ClassFile.ACC_PRIVATE, code -> writeVectorLoop(code, loop));
+                type.withMethodBody(
+                        wholeName(loop), UNTIL_RARE, ClassFile.ACC_PRIVATE, code -> writeWholeVectors(code, loop));
             }
         }
     }
@@ -126,11 +141,24 @@ public final class KernelClass {
         return "vector" + loops.indexOf(loop);
     }
 
+    /** The launchers' options name these methods. */
+    private String wholeName(LaneLoop loop) {
+        return "whole" + loops.indexOf(loop);
+    }
+
     private void writeBind(CodeBuilder code) {
         code.new_(Frame.OWNER).dup().invokespecial(Frame.OWNER, ConstantDescs.INIT_NAME, ConstantDescs.MTD_void);
         List<Buffer> buffers = kernel.buffers();
         for (int at = 0; at < buffers.size(); at++) {
             setField(code.dup().aload(1).loadConstant(at).aaload(), buffers.get(at));
+            if (unchecked.contains(buffers.get(at))) {
+                code.dup()
+                        .aload(1)
+                        .loadConstant(at)
+                        .aaload()
+                        .invokestatic(BASE, "addressOf", MethodTypeDesc.of(ConstantDescs.CD_long, Frame.SEGMENT));
+                setField(code, new Frame.Address(buffers.get(at)));
+            }
         }
         for (Buffer local : kernel.locals()) {
             long length = local.role() == Buffer.Role.PRIVATE
@@ -164,7 +192,7 @@ public final class KernelClass {
     }
 
     private void writeRun(CodeBuilder code) {
-        Frame frame = new Frame(code, fields);
+        Frame frame = new Frame(code, fields, unchecked);
         frame.fetch(Footprint.of(outsideLanes(kernel.body())));
         TypeKind group = Kind.of(kernel.group()).type();
         code.lload(1).conversion(TypeKind.LONG, group).storeLocal(group, frame.declare(kernel.group()));
@@ -253,10 +281,14 @@ public final class KernelClass {
     /** The parameters are the first lane and the end. */
     private Frame begin(CodeBuilder code, LaneLoop loop) {
         pad(code);
-        Frame frame = new Frame(code, fields);
+        Frame frame = new Frame(code, fields, unchecked);
         frame.fetch(loop.footprint());
         loop.outerVariables().forEach(frame::fetch);
         code.iload(1).istore(frame.declare(loop.loop().lane()));
+        if (Polling.turnsInside(loop.loop()) <= WarmUp.MOST_BRIEF_TURNS) {
+            // With a value on the stack, HotSpot compiles the method once, and not once more for each of its loops.
+            code.iconst_0();
+        }
         return frame;
     }
 
@@ -273,52 +305,53 @@ public final class KernelClass {
         code.iinc(lane, 1).iload(lane).iload(2).if_icmplt(top).labelBinding(end).return_();
     }
 
-    private void writeVectorLoop(CodeBuilder code, LaneLoop loop) {
-        int lanes = loop.vectorLanes();
+    /** Does whole vectors that start below the second parameter, and returns the first lane that it has not done. */
+    private void writeWholeVectors(CodeBuilder code, LaneLoop loop) {
         Frame frame = begin(code, loop);
         int lane = frame.slot(loop.loop().lane());
+        Label end = code.newLabel();
+        code.iload(lane).iload(2).if_icmpge(end);
+        Label top = code.newBoundLabel();
+        new VectorStatements(frame, loop, loop.vectorLanes(), end)
+                .write(loop.loop().inner());
+        code.iinc(lane, loop.vectorLanes()).iload(lane).iload(2).if_icmplt(top);
+        code.labelBinding(end).iload(lane).ireturn();
+    }
+
+    /** Rare vectors and the tail are seen to here, where the first of each costs no compiling of the vector code. */
+    private void writeVectorLoop(CodeBuilder code, LaneLoop loop) {
+        int lanes = loop.vectorLanes();
+        int lane = 1;
         int last = code.allocateLocal(TypeKind.INT);
         code.iload(2).loadConstant(lanes).isub().istore(last);
-        Label rare = code.newLabel();
-        Label next = code.newLabel();
         Label tail = code.newLabel();
         Label end = code.newLabel();
 
-        // In any other form, a call with no whole vector makes HotSpot discard the compiled method.
-        int stop = code.allocateLocal(TypeKind.INT);
-        code.iload(last).iconst_1().iadd().istore(stop);
-        code.iload(lane).iload(stop).if_icmpge(tail);
         Label top = code.newBoundLabel();
-        new VectorStatements(frame, loop, lanes, rare).write(loop.loop().inner());
-        code.labelBinding(next)
-                .iinc(lane, lanes)
-                .iload(lane)
-                .iload(stop)
-                .if_icmplt(top)
-                .goto_(tail);
-
-        code.labelBinding(rare)
-                .aload(0)
-                .iload(lane)
-                .iload(lane)
-                .loadConstant(lanes)
-                .iadd();
-        code.invokevirtual(Frame.OWNER, scalarName(loop), OVER_LANES).goto_(next);
+        callWhole(code, loop, lane, last).istore(lane);
+        code.iload(lane).iload(last).if_icmpgt(tail);
+        code.aload(0).iload(lane).iinc(lane, lanes).iload(lane);
+        code.invokevirtual(Frame.OWNER, scalarName(loop), OVER_LANES).goto_(top);
 
         code.labelBinding(tail).iload(lane).iload(2).if_icmpge(end);
         if (loop.isRepeatable()) {
             // One more vector, which overlaps the one before it, costs less than scalar lanes.
             Label scalar = code.newLabel();
-            code.iload(last)
-                    .iflt(scalar)
-                    .aload(0)
-                    .iload(last)
-                    .iload(2)
-                    .invokevirtual(Frame.OWNER, vectorName(loop), OVER_LANES);
-            code.return_().labelBinding(scalar);
+            code.iload(last).iflt(scalar);
+            callWhole(code, loop, last, last).iload(last).if_icmpgt(end).labelBinding(scalar);
         }
         code.aload(0).iload(lane).iload(2).invokevirtual(Frame.OWNER, scalarName(loop), OVER_LANES);
         code.labelBinding(end).return_();
+    }
+
+    /** The locals hold where the first and the last vector may start. */
+    private CodeBuilder callWhole(CodeBuilder code, LaneLoop loop, int first, int last) {
+        return code.aload(0)
+                .iload(first)
+                .iload(last)
+                .iconst_1()
+                .iadd()
+                .invokevirtual(Frame.OWNER, wholeName(loop), UNTIL_RARE);
     }
 
     /** A lane loop itself is included, but not its body. */

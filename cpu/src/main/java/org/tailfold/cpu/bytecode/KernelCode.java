@@ -69,6 +69,13 @@ public abstract class KernelCode {
         warmUps[loop].run(this, count, triesVectors);
     }
 
+    protected static long addressOf(MemorySegment memory) {
+        if (!memory.isNative() || !memory.scope().isAlive()) {
+            throw new IllegalStateException("a kernel's memory is closed, or on the heap");
+        }
+        return memory.address();
+    }
+
     protected static int fetchAdd(MemorySegment memory, long offset, int addend) {
         return (int) Atomic.INT.getAndAdd(memory, offset, addend);
     }

@@ -74,6 +74,10 @@ enum Kind {
         return ClassDesc.of("jdk.incubator.vector." + word + "Vector");
     }
 
+    ClassDesc box() {
+        return ClassDesc.of("java.lang." + (this == INT ? "Integer" : word));
+    }
+
     String word() {
         return word;
     }

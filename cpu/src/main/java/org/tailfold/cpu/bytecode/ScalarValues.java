@@ -13,6 +13,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.data.Element;
@@ -102,10 +103,14 @@ final class ScalarValues {
 
     /** Pushes what precedes the value in a store, or the call in a load. */
     void address(LoadNode place) {
-        frame.load(place.buffer());
         if (place.buffer().role().isDeclared()) {
+            frame.load(place.buffer());
             push(place.offset(), Kind.INT);
+        } else if (frame.isUnchecked(place.buffer())) {
+            UncheckedAccess.beginScalar(code);
+            uncheckedAddress(place.buffer(), place.offset());
         } else {
+            frame.load(place.buffer());
             Kind stored = Kind.of(place.buffer().element());
             String name = "JAVA_" + stored.name() + (stored == Kind.BYTE ? "" : "_UNALIGNED");
             code.getstatic(ClassDesc.of(ValueLayout.class.getName()), name, layout(stored));
@@ -115,19 +120,44 @@ final class ScalarValues {
 
     /** As {@code fixed + (long) counter * scale}, the one form whose bounds check HotSpot takes out of a loop. */
     void byteOffset(LoadNode place) {
-        Map<Expr, Long> multiples = new TreeMap<>(
-                Comparator.comparingInt(ScalarValues::newestVariable).thenComparingInt(Expr::number));
-        addMultiples(place.offset(), place.buffer().element().bytes(), multiples, DEEPEST_SUM);
         code.lconst_0();
-        multiples.forEach((node, multiple) -> {
-            push(node, Kind.LONG);
-            code.loadConstant(multiple.longValue()).lmul().ladd();
-        });
+        addTo(multiples(place.buffer(), place.offset()));
         if (!place.guard().isTrue()) {
             // Any other form, then: hoisted past its guard, the check fails at every edge, and the loop is recompiled.
             code.lconst_0();
             call(MATH, "max", Kind.LONG, Kind.LONG, 2);
         }
+    }
+
+    /** For an array, the byte offset in its elements. Constants come last, where an instruction can hold them. */
+    void uncheckedAddress(Buffer buffer, Expr offset) {
+        if (buffer.role().isDeclared()) {
+            code.lconst_0();
+        } else {
+            frame.loadAddress(buffer);
+        }
+        Map<Expr, Long> multiples = multiples(buffer, offset);
+        long constant = 0;
+        for (Expr node : multiples.keySet().stream().filter(Expr::isConstant).toList()) {
+            constant += node.value().bits() * Objects.requireNonNull(multiples.remove(node));
+        }
+        addTo(multiples);
+        code.loadConstant(constant).ladd();
+    }
+
+    /** The terms of a byte offset, with those that change most often last. */
+    private static Map<Expr, Long> multiples(Buffer buffer, Expr offset) {
+        Map<Expr, Long> multiples = new TreeMap<>(
+                Comparator.comparingInt(ScalarValues::newestVariable).thenComparingInt(Expr::number));
+        addMultiples(offset, buffer.element().bytes(), multiples, DEEPEST_SUM);
+        return multiples;
+    }
+
+    private void addTo(Map<Expr, Long> multiples) {
+        multiples.forEach((node, multiple) -> {
+            push(node, Kind.LONG);
+            code.loadConstant(multiple.longValue()).lmul().ladd();
+        });
     }
 
     private static int newestVariable(Expr node) {
@@ -151,6 +181,8 @@ final class ScalarValues {
         Kind stored = Kind.of(buffer.element());
         if (buffer.role().isDeclared()) {
             code.arrayStore(stored.type());
+        } else if (frame.isUnchecked(buffer)) {
+            UncheckedAccess.storeScalar(code, stored);
         } else {
             code.invokeinterface(
                     Frame.SEGMENT,
@@ -165,6 +197,8 @@ final class ScalarValues {
         address(load);
         if (load.buffer().role().isDeclared()) {
             code.arrayLoad(stored.type());
+        } else if (frame.isUnchecked(load.buffer())) {
+            UncheckedAccess.loadScalar(code, stored);
         } else {
             code.invokeinterface(
                     Frame.SEGMENT, "get", MethodTypeDesc.of(stored.scalar(), layout(stored), ConstantDescs.CD_long));
@@ -221,7 +255,7 @@ final class ScalarValues {
             case BITS -> {
                 Kind real = Kind.of(first);
                 push(first);
-                call(boxOf(real), real == Kind.FLOAT ? "floatToRawIntBits" : "doubleToRawLongBits", kind, real, 1);
+                call(real.box(), real == Kind.FLOAT ? "floatToRawIntBits" : "doubleToRawLongBits", kind, real, 1);
             }
             case FROM_BITS -> {
                 push(first, kind.integer());
@@ -280,10 +314,6 @@ final class ScalarValues {
         };
     }
 
-    private static ClassDesc boxOf(Kind real) {
-        return ClassDesc.of("java.lang." + real.word());
-    }
-
     private void call(ClassDesc owner, String name, Kind result, Kind taken, int arity) {
         code.invokestatic(owner, name, MethodTypeDesc.of(result.scalar(), Collections.nCopies(arity, taken.scalar())));
     }
@@ -295,7 +325,7 @@ final class ScalarValues {
     static void fromBits(CodeBuilder code, Kind real) {
         String name = real == Kind.FLOAT ? "intBitsToFloat" : "longBitsToDouble";
         code.invokestatic(
-                boxOf(real),
+                real.box(),
                 name,
                 MethodTypeDesc.of(real.scalar(), real.integer().scalar()));
     }

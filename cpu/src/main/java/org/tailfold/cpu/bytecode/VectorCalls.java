@@ -8,11 +8,10 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import org.tailfold.compiler.expr.Buffer;
 
 /** Calls of the Vector API, on vectors of one number of lanes. Operands and results are on the stack. */
 final class VectorCalls {
-    private static final ClassDesc VECTOR = api("Vector");
+    static final ClassDesc VECTOR = api("Vector");
     private static final ClassDesc MASK = api("VectorMask");
     private static final ClassDesc SPECIES = api("VectorSpecies");
     private static final ClassDesc OPERATORS = api("VectorOperators");
@@ -32,6 +31,11 @@ final class VectorCalls {
 
     void species(Kind kind) {
         code.getstatic(kind.vector(), "SPECIES_" + lanes * kind.bits(), SPECIES);
+    }
+
+    void vectorClass(Kind kind) {
+        species(kind);
+        code.invokeinterface(SPECIES, "vectorType", MethodTypeDesc.of(ConstantDescs.CD_Class));
     }
 
     /** Takes a species and a scalar. */
@@ -112,34 +116,35 @@ final class VectorCalls {
     }
 
     /** Takes a species, then an array and an index, or a segment and an offset. */
-    void load(Buffer buffer) {
-        Kind kind = Kind.of(buffer.element());
-        List<ClassDesc> parameters = new ArrayList<>(List.of(SPECIES));
-        parameters.addAll(place(buffer));
+    static void load(CodeBuilder code, Kind kind, boolean isArray) {
+        MethodTypeDesc type = MethodTypeDesc.of(kind.vector(), place(code, kind, isArray));
         code.invokestatic(
-                kind.vector(),
-                isArray(buffer) ? "fromArray" : "fromMemorySegment",
-                MethodTypeDesc.of(kind.vector(), parameters));
+                kind.vector(), isArray ? "fromArray" : "fromMemorySegment", type.insertParameterTypes(0, SPECIES));
     }
 
     /** Takes a vector, then a place as {@link #load} does. */
-    void store(Buffer buffer) {
-        MethodTypeDesc type = MethodTypeDesc.of(ConstantDescs.CD_void, place(buffer));
-        code.invokevirtual(
-                Kind.of(buffer.element()).vector(), isArray(buffer) ? "intoArray" : "intoMemorySegment", type);
+    static void store(CodeBuilder code, Kind kind, boolean isArray) {
+        MethodTypeDesc type = MethodTypeDesc.of(ConstantDescs.CD_void, place(code, kind, isArray));
+        code.invokevirtual(kind.vector(), isArray ? "intoArray" : "intoMemorySegment", type);
+    }
+
+    /** As {@link #load} from a segment. */
+    static void loadAnyKind(CodeBuilder code) {
+        code.invokeinterface(SPECIES, "fromMemorySegment", MethodTypeDesc.of(VECTOR, placeInSegment(code)));
+    }
+
+    static void storeAnyKind(CodeBuilder code) {
+        code.invokevirtual(VECTOR, "intoMemorySegment", MethodTypeDesc.of(ConstantDescs.CD_void, placeInSegment(code)));
     }
 
     /** Pushes the byte order if it is needed, and returns the types that name a place. */
-    private List<ClassDesc> place(Buffer buffer) {
-        if (isArray(buffer)) {
-            return List.of(Frame.typeOf(buffer), ConstantDescs.CD_int);
-        }
-        code.invokestatic(BYTE_ORDER, "nativeOrder", MethodTypeDesc.of(BYTE_ORDER));
-        return List.of(Frame.SEGMENT, ConstantDescs.CD_long, BYTE_ORDER);
+    private static List<ClassDesc> place(CodeBuilder code, Kind kind, boolean isArray) {
+        return isArray ? List.of(kind.scalar().arrayType(), ConstantDescs.CD_int) : placeInSegment(code);
     }
 
-    private static boolean isArray(Buffer buffer) {
-        return buffer.role().isDeclared();
+    private static List<ClassDesc> placeInSegment(CodeBuilder code) {
+        code.invokestatic(BYTE_ORDER, "nativeOrder", MethodTypeDesc.of(BYTE_ORDER));
+        return List.of(Frame.SEGMENT, ConstantDescs.CD_long, BYTE_ORDER);
     }
 
     int lanes() {

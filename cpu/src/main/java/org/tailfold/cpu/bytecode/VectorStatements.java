@@ -45,8 +45,7 @@ final class VectorStatements {
                 store.writes().forEach(write -> values.prepare(write.value()));
                 for (Write write : store.writes()) {
                     values.push(write.value(), Kind.of(write.buffer().element()));
-                    values.address(write.place());
-                    calls.store(write.buffer());
+                    values.store(write.place());
                 }
             }
             case Statement.For inner ->

@@ -120,12 +120,27 @@ final class VectorValues {
                         .allMatch(side -> loop.isAffine(side) && !side.range().isAny());
     }
 
-    void address(LoadNode place) {
-        Expr offset =
-                place.buffer().role() == Buffer.Role.PRIVATE ? place.offset().times(calls.lanes()) : place.offset();
+    /** Takes the vector from the stack. */
+    void store(LoadNode place) {
+        Buffer buffer = place.buffer();
+        address(place);
+        if (frame.isUnchecked(buffer)) {
+            UncheckedAccess.storeVector(frame, calls, buffer);
+        } else {
+            VectorCalls.store(code, Kind.of(buffer.element()), buffer.role().isDeclared());
+        }
+    }
+
+    private void address(LoadNode place) {
+        Buffer buffer = place.buffer();
+        Expr offset = buffer.role() == Buffer.Role.PRIVATE ? place.offset().times(calls.lanes()) : place.offset();
+        if (frame.isUnchecked(buffer)) {
+            new ScalarValues(frame, List.of(offset)).uncheckedAddress(buffer, offset);
+            return;
+        }
         ScalarValues scalars = new ScalarValues(frame, List.of(offset));
-        frame.load(place.buffer());
-        if (place.buffer().role().isDeclared()) {
+        frame.load(buffer);
+        if (buffer.role().isDeclared()) {
             scalars.push(offset, Kind.INT);
         } else {
             scalars.byteOffset(place);
@@ -152,9 +167,14 @@ final class VectorValues {
     private void load(LoadNode load, Kind kind) {
         Element element = load.buffer().element();
         leaveUnless(load.guard());
-        calls.species(Kind.of(element));
-        address(load);
-        calls.load(load.buffer());
+        if (frame.isUnchecked(load.buffer())) {
+            address(load);
+            UncheckedAccess.loadVector(frame, calls, load.buffer());
+        } else {
+            calls.species(Kind.of(element));
+            address(load);
+            VectorCalls.load(code, Kind.of(element), load.buffer().role().isDeclared());
+        }
         calls.convert(Kind.of(element), kind);
         long mask = Kind.unsignedMask(element);
         if (mask != 0) {

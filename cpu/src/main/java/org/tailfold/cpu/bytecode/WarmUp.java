@@ -5,12 +5,15 @@ package org.tailfold.cpu.bytecode;
  * code is a hundred times slower, so one thread tries it now and then, and all use it once it wins. A loop that has
  * little work is never tried, and costs no compiling.
  *
- * <p>New code runs in short calls. HotSpot compiles a method whole if it sees 1024 calls before 40000 turns of its
- * loops; otherwise it first compiles the method once more for each loop.
+ * <p>New code runs in short calls, since HotSpot compiles a method only after some hundreds of them. The launchers have
+ * it compile vector code after a few, while the caller waits.
  */
 final class WarmUp {
-    /** Compiling a vector loop takes about 0.3 s, on a core that may have other work. */
-    private static final long WORTH_NANOS = 100_000_000;
+    /** Turns of a lane's inner loops. With more, a method must be compiled while it runs. */
+    static final int MOST_BRIEF_TURNS = 6144;
+
+    /** Compiling a vector loop takes about 0.05 s, or 0.3 with checked access, on a core that may have other work. */
+    private static final long WORTH_NANOS = UncheckedAccess.isAvailable() ? 10_000_000 : 100_000_000;
 
     /** The first trials load classes, which no later one has to. */
     private static final long MOST_CHARGED_NANOS = 10_000_000;
@@ -27,8 +30,8 @@ final class WarmUp {
     private static final int SHORT_CALLS = 1 << 15;
     private static final int CALLS_IN_TRIAL = 128;
 
-    /** Calls with no lanes make up for a lane's inner loops, unless those have no small bound. */
-    private static final int MOST_EMPTY_CALLS = 256;
+    /** Enough for the launchers' threshold. */
+    private static final int FIRST_EMPTY_CALLS = 64;
 
     /** Threads may see a stale value of any field, which only costs time. */
     boolean isOver;
@@ -36,6 +39,8 @@ final class WarmUp {
     private final int loop;
     private final int vectorLanes;
     private final int vectorsInCall;
+
+    /** Calls with no lanes make up for a lane's inner loops. */
     private final int emptyCalls;
 
     private int scalarCalls;
@@ -53,7 +58,7 @@ final class WarmUp {
         this.loop = loop;
         this.vectorLanes = vectorLanes;
         this.vectorsInCall = Math.max(1, TURNS_PER_CALL / turns);
-        this.emptyCalls = turns / TURNS_PER_CALL > MOST_EMPTY_CALLS ? 0 : turns / TURNS_PER_CALL;
+        this.emptyCalls = turns > MOST_BRIEF_TURNS ? 0 : turns / TURNS_PER_CALL;
     }
 
     void run(KernelCode code, int count, boolean triesVectors) {
@@ -61,9 +66,12 @@ final class WarmUp {
             runScalar(code, 0, count);
             return;
         }
-        boolean isTrial = scalarNanos - WORTH_NANOS >= trialNanos;
+        boolean isTrial = count >= vectorLanes && scalarNanos - WORTH_NANOS >= trialNanos;
         int tried = isTrial ? Math.min(count, CALLS_IN_TRIAL * vectorsInCall * vectorLanes) : 0;
-        if (tried > 0) {
+        if (isTrial && vectorCalls == 0) {
+            tried = vectorLanes;
+            startVectors(code);
+        } else if (isTrial) {
             tryVectors(code, tried);
         }
         if (tried < count) {
@@ -87,15 +95,22 @@ final class WarmUp {
         }
     }
 
+    /** One vector links what the code calls. Compiled before it has a profile, the code leaves no branch out. */
+    private void startVectors(KernelCode code) {
+        code.runLanes(loop, true, 0, vectorLanes);
+        for (; vectorCalls < FIRST_EMPTY_CALLS; vectorCalls++) {
+            code.runLanes(loop, true, 0, 0);
+        }
+    }
+
     private void tryVectors(KernelCode code, int count) {
         long start = System.nanoTime();
         if (wins > 0 || vectorCalls >= SHORT_CALLS) {
             code.runLanes(loop, true, 0, count);
         } else {
-            // A tail that HotSpot has never seen would make it discard the compiled method.
-            int ragged = Math.min(count, vectorLanes + 1);
-            code.runLanes(loop, true, 0, ragged);
-            vectorCalls += inShortCalls(code, true, ragged, count, vectorsInCall * vectorLanes);
+            // If HotSpot had never seen a call with no whole vector, one would make it discard the compiled method.
+            code.runLanes(loop, true, 0, 0);
+            vectorCalls += inShortCalls(code, true, 0, count, vectorsInCall * vectorLanes);
         }
         long nanos = System.nanoTime() - start;
         if ((double) nanos / count < NOISE * scalarPace) {
