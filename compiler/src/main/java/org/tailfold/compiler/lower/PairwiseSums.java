@@ -11,11 +11,11 @@ import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Conditions;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
-import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Op;
-import org.tailfold.compiler.reduce.Extreme;
+import org.tailfold.compiler.reduce.Additions;
 import org.tailfold.compiler.reduce.IntegerSum;
 import org.tailfold.compiler.reduce.Merging;
+import org.tailfold.compiler.reduce.PlainSum;
 import org.tailfold.compiler.reduce.RealSum;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
@@ -30,7 +30,7 @@ import org.tailfold.compiler.stage.Axis;
  */
 record PairwiseSums(List<Assignment> stored, Expr value, Expr isInDoubt) {
     /** The errors of so many f64 sums add up to less than f64's bound. Any others compensate each term. */
-    private static final int MOST_PLAIN_STEPS = 3;
+    private static final int MOST_STEPS_IN_RUNS = 3;
 
     /** While no partial sum can pass this power of two, all that underflow takes is far below the next. */
     private static final int LARGEST_SUM = 600;
@@ -43,12 +43,11 @@ record PairwiseSums(List<Assignment> stored, Expr value, Expr isInDoubt) {
     /** A sum of up to two to this many products of a few f32s is a normal f64. */
     private static final int MOST_TERM_BITS = 128;
 
-    private static final int TINY = 1;
-    private static final int HUGE = 2;
-    private static final Extreme WORST = new Extreme(true, Type.INT, new Interval(0, HUGE));
-
-    /** @param extremity the worst of its factors: 0, {@link #TINY} or {@link #HUGE} */
-    private record Part(Expr value, Expr extremity) {}
+    /**
+     * @param extremes the total size of those of its factors that are huge or tiny: 0 if there is none, and past the
+     *     largest ordinary size if one is huge
+     */
+    private record Part(Expr value, Expr extremes) {}
 
     /** Empty if a partial sum of integers may overflow, or the factors are too many to bound. */
     static Optional<PairwiseSums> of(String name, SumOfProducts sum, EliminationOrder order) {
@@ -61,11 +60,10 @@ record PairwiseSums(List<Assignment> stored, Expr value, Expr isInDoubt) {
         if (room < LEAST_ROOM) {
             return Optional.empty();
         }
-        List<Part> parts = parts(sum.factors(), type, termBits, room);
+        Expr largest = graph.argument("largest_factor", Value.real(Type.F64, Math.scalb(1.0, room)));
+        List<Part> parts = parts(sum.factors(), type, termBits, largest);
         List<Expr> tests = new ArrayList<>(sum.tests());
         List<Assignment> stored = new ArrayList<>();
-        List<EliminationOrder.Step> plain =
-                sum.factors().one().type() == Type.F64 ? order.costliest(MOST_PLAIN_STEPS) : order.steps();
         for (EliminationOrder.Step step : order.steps()) {
             Loops loops = new Loops(graph, step.axes());
             List<Part> taken =
@@ -74,8 +72,9 @@ record PairwiseSums(List<Assignment> stored, Expr value, Expr isInDoubt) {
                     graph, tests.stream().filter(loops::areUsedBy).toList());
             parts.removeAll(taken);
             tests.removeIf(loops::areUsedBy);
-            Optional<Part> total = total(loops, filter, product(taken, type, graph), plain.contains(step))
-                    .map(value -> new Part(value, worst(taken, loops)))
+            boolean isCostly = order.costliest(MOST_STEPS_IN_RUNS).contains(step);
+            Optional<Part> total = total(sum, loops, filter, product(taken, type, graph), isCostly)
+                    .map(value -> new Part(value, extremes(taken, loops)))
                     .flatMap(part -> step.isStored() ? store(name, part, step.result(), stored) : Optional.of(part));
             if (total.isEmpty()) {
                 return Optional.empty();
@@ -84,39 +83,43 @@ record PairwiseSums(List<Assignment> stored, Expr value, Expr isInDoubt) {
         }
         Expr product = product(parts, type, graph);
         Expr value = Conditions.all(graph, tests).select(product, product.constant(0));
-        if (type == Type.INT) {
-            return Optional.of(new PairwiseSums(stored, value, graph.bool(false)));
-        }
-        Expr worst = worst(parts, new Loops(graph, List.of()));
-        // As written, infinite terms may cancel, and a filter may leave out every term that has a NaN.
-        Expr isSpecial = sum.tests().isEmpty()
-                ? value.abs().equalTo(value.constant(Double.POSITIVE_INFINITY))
-                : value.isFinite().not();
-        Expr mayUnderflow = worst.equalTo(TINY).and(value.abs().less(value.constant(CLEAR_OF_UNDERFLOW)));
-        return Optional.of(new PairwiseSums(
-                stored, value, isSpecial.or(worst.equalTo(HUGE)).or(mayUnderflow)));
+        Expr isInDoubt = type == Type.INT
+                ? graph.bool(false)
+                : isInDoubt(value, extremes(parts, new Loops(graph, List.of())), largest, sum.tests());
+        return Optional.of(new PairwiseSums(stored, value, isInDoubt));
     }
 
-    private static Optional<Expr> total(Loops loops, Expr filter, Expr term, boolean isPlain) {
+    private static Expr isInDoubt(Expr value, Expr extremes, Expr largest, List<Expr> tests) {
+        // As written, infinite terms may cancel, and a filter may leave out every term that has a NaN.
+        Expr isSpecial = tests.isEmpty()
+                ? value.abs().equalTo(value.constant(Double.POSITIVE_INFINITY))
+                : value.isFinite().not();
+        Expr mayUnderflow = extremes.to(Type.BOOL).and(value.abs().less(value.constant(CLEAR_OF_UNDERFLOW)));
+        return isSpecial.or(largest.less(extremes)).or(mayUnderflow);
+    }
+
+    private static Optional<Expr> total(SumOfProducts whole, Loops loops, Expr filter, Expr term, boolean isCostly) {
         if (term.type() == Type.INT) {
             return IntegerSum.of(term.range(), loops.mostPoints())
                     .map(sum -> loops.fold(sum, filter, List.of(term)).getFirst());
         }
-        RealSum sum = new RealSum(Type.F64);
-        List<Expr> results = isPlain
-                ? loops.fold(sum, filter, List.of(term))
-                : loops.fold(new Merging(sum), filter, List.of(term, term.constant(0)));
+        boolean isForF32 = whole.factors().one().type() == Type.F32;
+        List<Expr> results = isForF32 && whole.innermost() == 1 && loops.mostPoints() <= PlainSum.MOST_TERMS
+                ? loops.fold(new PlainSum(), filter, List.of(term))
+                : isForF32 || isCostly
+                        ? loops.fold(new RealSum(Type.F64), filter, List.of(term))
+                        : loops.fold(new Merging(new RealSum(Type.F64)), filter, List.of(term, term.constant(0)));
         return Optional.of(results.getFirst());
     }
 
     private static Optional<Part> store(String name, Part part, Coordinates coordinates, List<Assignment> stored) {
         return coordinates
-                .tabulate(List.of(part.value, part.extremity))
+                .tabulate(List.of(part.value, part.extremes))
                 .map(array -> new Part(
                         store(name + "_part", array, array.values().getFirst(), stored),
-                        part.extremity.isConstant()
-                                ? part.extremity
-                                : store(name + "_size", array, array.values().getLast(), stored)));
+                        part.extremes.isKnown()
+                                ? part.extremes
+                                : store(name + "_extremes", array, array.values().getLast(), stored)));
     }
 
     private static Expr store(String name, Coordinates.Tabulated array, Expr value, List<Assignment> stored) {
@@ -126,30 +129,32 @@ record PairwiseSums(List<Assignment> stored, Expr value, Expr isInDoubt) {
         return value.graph().load(buffer, array.subscripts());
     }
 
-    private static List<Part> parts(Factors factors, Type type, int termBits, int room) {
+    private static List<Part> parts(Factors factors, Type type, int termBits, Expr largest) {
         Expr one = factors.one().to(type);
-        Expr ordinary = one.graph().integer(0);
         boolean hasRoom = type == Type.INT
                 || (termBits <= MOST_TERM_BITS
                         && factors.count() <= Factoring.MOST_F32S_IN_F64
                         && factors.all().stream().allMatch(PairwiseSums::isInRangeOfF32));
-        Expr largest = one.graph().argument("largest_factor", Value.real(Type.F64, Math.scalb(1.0, room)));
         List<Part> parts = new ArrayList<>();
         Stream.concat(
                         factors.above().stream().map(factor -> factor.to(type)),
                         factors.below().stream().map(factor -> one.over(factor.to(type))))
-                .forEach(factor -> parts.add(new Part(factor, hasRoom ? ordinary : extremity(factor.abs(), largest))));
+                .forEach(factor ->
+                        parts.add(new Part(factor, hasRoom ? largest.constant(0) : sizeIfExtreme(factor, largest))));
         return parts;
     }
 
+    /** Only an f32 or an integer is converted to f64. */
     private static boolean isInRangeOfF32(Expr factor) {
         return factor.type() == Type.F32 || factor.is(Op.CONVERT);
     }
 
-    private static Expr extremity(Expr size, Expr largest) {
-        Graph graph = size.graph();
-        Expr isTiny = size.constant(0).less(size).and(size.less(size.constant(1).over(largest)));
-        return largest.less(size).select(graph.integer(HUGE), isTiny.select(graph.integer(TINY), graph.integer(0)));
+    private static Expr sizeIfExtreme(Expr factor, Expr largest) {
+        Expr size = factor.abs();
+        Expr isExtreme = largest.less(size).or(size.less(size.constant(1).over(largest)));
+        return factor.is(Op.CONVERT) && factor.operand(0).type() == Type.INT && largest.value().asDouble() >= 0x1p63
+                ? size.constant(0)
+                : isExtreme.select(size, size.constant(0));
     }
 
     /** The largest comes last, so that the others make one operand. */
@@ -163,21 +168,23 @@ record PairwiseSums(List<Assignment> stored, Expr value, Expr isInDoubt) {
     }
 
     /** Each part is tested over its own indices alone, unless one has them all: then the test shares the sum's pass. */
-    private static Expr worst(List<Part> parts, Loops loops) {
+    private static Expr extremes(List<Part> parts, Loops loops) {
         Graph graph = loops.graph();
-        List<Expr> each = parts.stream().map(Part::extremity).toList();
-        Expr all = each.stream().reduce(graph.integer(0), Expr::max);
+        Expr total = graph.integer(0).to(Type.F64);
+        List<Expr> each = parts.stream().map(Part::extremes).toList();
+        Expr all = each.stream().reduce(total, Additions::add);
         boolean isShared = each.stream().anyMatch(part -> part.variables().equals(all.variables()));
-        Expr worst = graph.integer(0);
-        for (Expr extremity : isShared ? List.of(all) : each) {
+        for (Expr extremes : isShared ? List.of(all) : each) {
             Loops own = new Loops(
                     graph,
                     loops.axes().stream()
-                            .filter(axis -> extremity.uses(axis.variable()))
+                            .filter(axis -> extremes.uses(axis.variable()))
                             .toList());
-            worst = worst.max(
-                    own.fold(WORST, graph.bool(true), List.of(extremity)).getFirst());
+            total = Additions.add(
+                    total,
+                    own.fold(new PlainSum(), graph.bool(true), List.of(extremes))
+                            .getFirst());
         }
-        return worst;
+        return total;
     }
 }
