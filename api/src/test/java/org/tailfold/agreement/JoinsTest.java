@@ -42,6 +42,28 @@ class JoinsTest {
                             Operand.f32("y", 67).with(-0f, 5).with(Float.NaN, 6).with(7f, 7)))
             .toList();
 
+    private static final List<Job> SYSTEMS = List.of(
+            new Job(
+                    "h = find(a in 1..7, b in a..7, c in 1..7, d in c..7, e in 1..9, f in e..9: a^2 + b^2 == c^2 + d^2 and c^2 + d^2 == e^2 + f^2 and a <= c)"),
+            new Job("h = find(a in -20..20, b in 0..30, c in 2..40 by 2: a^2 == b and a^2 == c + 1 - 3)"),
+            new Job(
+                    "h = find(a in 1..9, b in 1..9, c in 1..9, d in 1..12, e in 1..12: a + b == d and a + c == e and b * c == a + 2)"),
+            new Job(
+                    "h = find(a in 1..6, b in 1..6, c in 1..6, d in 1..8, e in 1..8, f in 1..8: a + b == d and a + c == e and b + c == f)"),
+            new Job("h = find(a in 1..20, b in 1..20, c in 1..12, d in 1..20: a^2 == 4 * b and a * c == d^2)"),
+            new Job("h = find(a in 1..12, b in 1..12, c in 1..12, d in 1..12: a^40 == b^20 and c^3 == d^2)"),
+            new Job(
+                    "r[n in 1..30] = count(a in 0..6, b in 0..6, c in 0..6, d in 0..6: a^2 + b^2 == n and c^2 + 2 * d^2 == n)"),
+            new Job(
+                    "r = any(i, j, l: x[i] == y[j] and k[l] == j - 12); s = count(i, j, l: x[i] == y[j] and k[l] == i)",
+                    Operand.f32("x", 31),
+                    Operand.f32("y", 27),
+                    Operand.i8("k", 29)),
+            new Job(
+                            "h = find(a in 1..20, b in 1..20, c in 1..20: a == 2 * b and a + b == c and k[a] > 0 and a < 5)",
+                            Operand.i8("k", 12))
+                    .failing());
+
     @ParameterizedTest
     @FieldSource("DEVICES")
     void countsAreJoinedAndExact(String device) {
@@ -79,6 +101,43 @@ class JoinsTest {
                 device,
                 Options.defaults().withMemoryLimit(100_000),
                 engine -> assertThat(values(engine, powers, Map.of())).isEqualTo(expected.getLast()));
+    }
+
+    @ParameterizedTest
+    @FieldSource("DEVICES")
+    void everyEquationIsAJoin(String device) {
+        Engines.with(device + " search.join=always", engine -> {
+            for (Job job : SYSTEMS) {
+                assertThat(engine.plan(job.program(), job.bindings()).source())
+                        .as("%s", job)
+                        .contains("later_residue");
+            }
+            assertThat(Job.differences(engine, SYSTEMS)).isEmpty();
+        });
+        for (String setup : List.of(device + " search.modulus=7", device + " search.buckets=0")) {
+            Engines.with(
+                    setup + " search.join=always",
+                    Options.defaults().withMemoryLimit(12_000),
+                    engine -> assertThat(Job.differences(engine, SYSTEMS)).isEmpty());
+        }
+    }
+
+    @Test
+    void aSystemCostsAboutWhatItsLargestEquationDoes() {
+        String cubes = "h = find(a in 1..500, b in a..500, c in 1..500, d in c..500, e in 1..500, f in e..500: "
+                + "a^3 + b^3 == c^3 + d^3 and c^3 + d^3 == e^3 + f^3 and a < c and c < e)";
+        String bricks = "n = count(a in 1..300, b in a..300, c in b..300, d in 1..500, e in 1..500, f in 1..500: "
+                + "a^2 + b^2 == d^2 and a^2 + c^2 == e^2 and b^2 + c^2 == f^2)";
+        Engines.with("cpu", engine -> {
+            for (String text : List.of(cubes, bricks)) {
+                assertThat(engine.plan(Program.compile(text), Map.of()).operations())
+                        .isLessThan(1e10);
+            }
+            assertThat(values(engine, cubes, Map.of()))
+                    .containsExactly(11, 493, 90, 492, 346, 428, 167, 436, 228, 423, 255, 414);
+            // 44, 117 and 240; and 240, 252 and 275.
+            assertThat(values(engine, bricks, Map.of())).containsExactly(2);
+        });
     }
 
     @Test

@@ -119,7 +119,11 @@ record PairwiseSums(List<Assignment> stored, Expr value, Expr isInDoubt) {
                         store(name + "_part", array, array.values().getFirst(), stored),
                         part.extremes.isKnown()
                                 ? part.extremes
-                                : store(name + "_extremes", array, array.values().getLast(), stored)));
+                                : store(
+                                        name + "_extremes",
+                                        array,
+                                        array.values().getLast(),
+                                        stored)));
     }
 
     private static Expr store(String name, Coordinates.Tabulated array, Expr value, List<Assignment> stored) {
@@ -152,7 +156,9 @@ record PairwiseSums(List<Assignment> stored, Expr value, Expr isInDoubt) {
     private static Expr sizeIfExtreme(Expr factor, Expr largest) {
         Expr size = factor.abs();
         Expr isExtreme = largest.less(size).or(size.less(size.constant(1).over(largest)));
-        return factor.is(Op.CONVERT) && factor.operand(0).type() == Type.INT && largest.value().asDouble() >= 0x1p63
+        return factor.is(Op.CONVERT)
+                        && factor.operand(0).type() == Type.INT
+                        && largest.value().asDouble() >= 0x1p63
                 ? size.constant(0)
                 : isExtreme.select(size, size.constant(0));
     }

@@ -2,6 +2,7 @@ package org.tailfold.compiler.search;
 
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -13,10 +14,12 @@ import java.util.stream.Stream;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Conditions;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Op;
+import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.lower.LoweredSearch;
@@ -29,6 +32,7 @@ import org.tailfold.compiler.stage.Axis;
  * For an equation whose summands fall into groups that share no index. The residues of one side go into a hash table;
  * each point of the other side probes it, and the whole test runs only where both residues match. The probing side is
  * an outer and an inner part, each tabulated, so a probe costs an addition and a look at a bit filter.
+ * Each match then probes the table of the next equation, if there is one.
  */
 final class Join implements Sweep {
     /** Safe primes, under which powers seldom collide; small enough that two residues add in 32 bits. */
@@ -39,6 +43,13 @@ final class Join implements Sweep {
 
     private static final int OPERATIONS_PER_UNCACHED_PROBE = 560;
     private static final int LARGEST_CACHED_TABLE = 1 << 18;
+
+    /** A later join's table, the residues that fill it, and those that probe it. */
+    private record Lookup(LaterJoin join, ResidueTable table, List<Buffer> tabledKeys, List<Expr> keys) {
+        int size() {
+            return (int) join.tabled().points();
+        }
+    }
 
     private final LoweredSearch search;
     private final Graph graph;
@@ -53,6 +64,7 @@ final class Join implements Sweep {
     private final List<Buffer> innerKeys;
     private final List<Buffer> tabledKeys;
     private final ResidueTable table;
+    private final List<Lookup> lookups = new ArrayList<>();
 
     Join(LoweredSearch search, JoinSides sides, int mostLanes, Hits hits) {
         this.search = search;
@@ -75,6 +87,13 @@ final class Join implements Sweep {
         this.innerKeys = tabulate("inner", sides.inner(), innerStart, false);
         this.tabledKeys = tabulate("tabled", sides.tabled(), tabledStart, true);
         this.table = new ResidueTable((int) sides.sliceLength(sides.tabled()));
+        for (LaterJoin join : sides.later()) {
+            lookups.add(new Lookup(
+                    join,
+                    new ResidueTable((int) join.tabled().points()),
+                    tabulate("later", join.tabled(), graph.integer(0), true),
+                    keys(join.probing(), false)));
+        }
     }
 
     /** The first point of a part's slice. */
@@ -151,7 +170,11 @@ final class Join implements Sweep {
                 + Stream.of(sides.outer(), sides.inner(), sides.tabled())
                         .map(part -> part.names() + Axis.shape(part.axes()))
                         .collect(Collectors.joining(" "))
-                + " in " + sides.slices(sides.inner()) + " x " + sides.slices(sides.tabled());
+                + " in " + sides.slices(sides.inner()) + " x " + sides.slices(sides.tabled())
+                + sides.later().stream()
+                        .map(join -> " then " + join.probing().names() + " "
+                                + join.tabled().names())
+                        .collect(Collectors.joining());
     }
 
     @Override
@@ -169,6 +192,7 @@ final class Join implements Sweep {
     public double operationsPerTest() {
         boolean isCached = sides.sliceLength(sides.tabled()) <= LARGEST_CACHED_TABLE;
         return (isCached ? OPERATIONS_PER_PROBE : OPERATIONS_PER_UNCACHED_PROBE)
+                        * (1 + sides.laterProbes() / sides.mostProbes())
                 + Walk.cost(outerKeys) / (double) sides.sliceLength(sides.inner());
     }
 
@@ -180,10 +204,21 @@ final class Join implements Sweep {
     /** Every probe may meet the fullest bucket. Proofs of wide equalities are left out: few probes reach one. */
     @Override
     public double mostMatchOperations(long pass, Function<Buffer, int[]> stored) {
-        double eachMatch = graph.exclusively(() -> new OperationCount(
-                        graph, count -> count.is(Op.SPECULATE) ? 0 : OperationCount.highest(count))
-                .most(List.of(search.test(), search.fault())));
+        double test = mostOperations(List.of(search.test(), search.fault()));
+        double eachMatch = test;
+        for (Lookup lookup : lookups.reversed()) {
+            int fullest = lookup.table.fullestBucket(stored.apply(lookup.tabledKeys.getFirst()), lookup.size());
+            eachMatch = test
+                    + (double) lookup.join.probing().points()
+                            * (OPERATIONS_PER_PROBE + mostOperations(lookup.keys) + fullest * eachMatch);
+        }
         return mostProbes() * table.fullestBucket(stored.apply(tabledKeys.getFirst()), tabledPoints(pass)) * eachMatch;
+    }
+
+    private double mostOperations(List<Expr> roots) {
+        return graph.exclusively(() -> new OperationCount(
+                        graph, count -> count.is(Op.SPECULATE) ? 0 : OperationCount.highest(count))
+                .most(roots));
     }
 
     /** In one pass. */
@@ -220,8 +255,50 @@ final class Join implements Sweep {
                 point -> table.forEachMatch(code, key.apply(0, point), key.apply(1, point), match -> {
                     code.defineIndices(inner.axes(), point(inner, innerStart, point));
                     code.defineIndices(sides.tabled().axes(), point(sides.tabled(), tabledStart, match));
-                    hits.test(code, search);
+                    follow(code, lookups);
                 }));
+    }
+
+    /** Goes on from a point that has passed the earlier joins. */
+    private void follow(Code code, List<Lookup> left) {
+        if (left.isEmpty()) {
+            hits.test(code, search);
+            return;
+        }
+        Lookup next = left.getFirst();
+        JoinSides.Part probing = next.join.probing();
+        Runnable probe = () -> {
+            List<Expr> keys = code.let("key", next.keys);
+            code.when(
+                    next.table.mayHold(keys.get(0), keys.get(1)),
+                    () -> next.table.forEachMatch(code, keys.get(0), keys.get(1), match -> {
+                        code.defineIndices(next.join.tabled().axes(), match);
+                        follow(code, left.subList(1, left.size()));
+                    }));
+        };
+        code.when(
+                mayLeadToHit(left),
+                probing.axes().isEmpty()
+                        ? probe
+                        : () -> code.loop("point", graph.argument("later_points", probing.points()), point -> {
+                            code.defineIndices(probing.axes(), point);
+                            probe.run();
+                        }));
+    }
+
+    /** The quick parts of the test that use no open index. One of them might hide an error that comes before it. */
+    private Expr mayLeadToHit(List<Lookup> left) {
+        List<Variable> open = left.stream()
+                .flatMap(lookup -> lookup.join.axes().stream())
+                .map(Axis::variable)
+                .toList();
+        return Conditions.all(
+                graph,
+                Conditions.conjuncts(search.test()).stream()
+                        .filter(part -> search.fault().isConstant(0)
+                                && !part.hasFold()
+                                && open.stream().noneMatch(part::uses))
+                        .toList());
     }
 
     /** A triangular range lets each row skip the inner points before its own start. */
@@ -247,13 +324,19 @@ final class Join implements Sweep {
 
     @Override
     public long hostTableHeapBytes() {
-        return sides.sliceLength(sides.tabled()) * ResidueTable.HEAP_BYTES_EACH;
+        long later = lookups.stream().mapToLong(Lookup::size).sum();
+        return (sides.sliceLength(sides.tabled()) + later) * ResidueTable.HEAP_BYTES_EACH;
     }
 
     @Override
     public Map<Buffer, MemorySegment> hostTables(long pass, Function<Buffer, int[]> stored, Monitor monitor) {
-        return table.build(
-                stored.apply(tabledKeys.get(0)), stored.apply(tabledKeys.get(1)), tabledPoints(pass), monitor);
+        Map<Buffer, MemorySegment> all = new HashMap<>(table.build(
+                stored.apply(tabledKeys.get(0)), stored.apply(tabledKeys.get(1)), tabledPoints(pass), monitor));
+        for (Lookup lookup : lookups) {
+            List<int[]> keys = lookup.tabledKeys.stream().map(stored).toList();
+            all.putAll(lookup.table.build(keys.get(0), keys.get(1), lookup.size(), monitor));
+        }
+        return all;
     }
 
     private int tabledPoints(long pass) {
@@ -267,12 +350,24 @@ final class Join implements Sweep {
         return Schedule.of(
                 "join",
                 String.format(
-                        Locale.ROOT,
-                        "The residues of the summands over %s go into a table of %,d%s. The other points make about %,.0f probes of it.",
-                        sides.tabled().names(),
-                        sides.tabled().points(),
-                        slices == 1 ? "" : ", in " + slices + " slices that each fit in memory",
-                        tests),
+                                Locale.ROOT,
+                                "The residues of the summands over %s go into a table of %,d%s. The other points make about %,.0f probes of it.",
+                                sides.tabled().names(),
+                                sides.tabled().points(),
+                                slices == 1 ? "" : ", in " + slices + " slices that each fit in memory",
+                                tests)
+                        + sides.later().stream().map(Join::inWords).collect(Collectors.joining()),
                 "The whole test, which is exact, runs only where two residues match.");
+    }
+
+    private static String inWords(LaterJoin join) {
+        return String.format(
+                Locale.ROOT,
+                " Each match%s probes a table of %,d over %s.",
+                join.probing().axes().isEmpty()
+                        ? ""
+                        : ", with every " + join.probing().names() + ",",
+                join.tabled().points(),
+                join.tabled().names());
     }
 }

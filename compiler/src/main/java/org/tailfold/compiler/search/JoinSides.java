@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.expr.Expr;
@@ -17,8 +18,10 @@ import org.tailfold.compiler.stage.Axis;
 /**
  * An equation's summands in three parts with no index in common: one is tabled, and the sums of the other two probe it.
  * The inner part and the table are taken in slices, if they are longer than their limits.
+ *
+ * @param later the search's other equations, which give the indices that no part has
  */
-record JoinSides(Part outer, Part inner, Part tabled, long limit) {
+record JoinSides(Part outer, Part inner, Part tabled, long limit, List<LaterJoin> later) {
     private static final double FEWEST_SAVED_POINTS = 64;
     private static final int MOST_GROUPS = 12;
     private static final long MOST_POINTS = 1L << 54;
@@ -38,22 +41,31 @@ record JoinSides(Part outer, Part inner, Part tabled, long limit) {
         }
     }
 
-    /** For the equation that takes the fewest probes. */
+    /** Starting with the equation that makes for the fewest probes. */
     static Optional<JoinSides> of(LoweredSearch search, long limit) {
         return search.equations().stream()
                 .filter(_ -> !search.test().isFalse())
                 .flatMap(equation -> of(search, equation, limit).stream())
-                .min(Comparator.comparingDouble(JoinSides::mostProbes));
+                .min(Comparator.comparingDouble(JoinSides::cost));
     }
 
     private static Optional<JoinSides> of(LoweredSearch search, List<UnaryOperator<Expr>> equation, long limit) {
         List<Part> groups = groups(search, equation);
-        double all = search.axes().stream()
-                .mapToDouble(axis -> (double) axis.length())
-                .reduce(1, (a, b) -> a * b);
-        if (groups.size() < 2 || groups.size() > MOST_GROUPS || all < FEWEST_SAVED_POINTS) {
+        if (groups.size() < 2 || points(search.axes()) < FEWEST_SAVED_POINTS) {
             return Optional.empty();
         }
+        List<Axis> own = union(search, groups).axes;
+        List<LaterJoin> later = table(search, groups, points(own), limit)
+                .map(tabled -> LaterJoin.after(
+                        search,
+                        own,
+                        (double) tabled.points(),
+                        limit / 2 / search.equations().size()))
+                .orElse(List.of());
+        List<Axis> axes = search.axes().stream()
+                .filter(axis -> later.stream().noneMatch(join -> join.axes().contains(axis)))
+                .toList();
+        double all = points(axes);
         return table(search, groups, all, limit).flatMap(tabled -> {
             double probing = all / (double) tabled.points();
             Part inner = groups.reversed().stream()
@@ -64,27 +76,26 @@ record JoinSides(Part outer, Part inner, Part tabled, long limit) {
                     .filter(group -> (double) group.points() < probing)
                     .orElse(new Part(List.of(), List.of()));
             Part outer = new Part(
-                    search.axes().stream()
+                    axes.stream()
                             .filter(axis -> !tabled.axes.contains(axis) && !inner.axes.contains(axis))
                             .toList(),
                     equation.stream()
                             .filter(summand -> !tabled.summands.contains(summand) && !inner.summands.contains(summand))
                             .toList());
-            return Optional.of(new JoinSides(outer, inner, tabled, limit))
+            return Optional.of(new JoinSides(outer, inner, tabled, limit, later))
                     .filter(sides -> outer.points() < MOST_POINTS && sides.passes() < Hits.MOST_PASSES);
         });
+    }
+
+    private static double points(List<Axis> axes) {
+        return axes.stream().mapToDouble(axis -> (double) axis.length()).reduce(1, (a, b) -> a * b);
     }
 
     /** The largest that is no larger than the side that probes it; of equals, the one of the latest indices. */
     private static Optional<Part> table(LoweredSearch search, List<Part> groups, double all, long limit) {
         Part best = null;
         double bestWorth = 1;
-        for (int choice = 1; choice < 1 << groups.size(); choice++) {
-            Part part = union(
-                    search,
-                    BitSet.valueOf(new long[] {choice}).stream()
-                            .mapToObj(groups::get)
-                            .toList());
+        for (Part part : unions(search, groups)) {
             double size = (double) part.points();
             // Each slice is built and probed anew, so a table that fits is better than a somewhat larger one.
             double worth = size <= (double) limit ? size : Math.max(1.5, (double) limit / 2);
@@ -97,7 +108,7 @@ record JoinSides(Part outer, Part inner, Part tabled, long limit) {
     }
 
     /** The summands that use indices, gathered so that no two groups share one; ordered by their last index. */
-    private static List<Part> groups(LoweredSearch search, List<UnaryOperator<Expr>> equation) {
+    static List<Part> groups(LoweredSearch search, List<UnaryOperator<Expr>> equation) {
         List<Part> groups = new ArrayList<>();
         for (UnaryOperator<Expr> summand : equation) {
             Expr sample = summand.apply(search.test().graph().integer(Join.MODULI.getFirst()));
@@ -119,7 +130,18 @@ record JoinSides(Part outer, Part inner, Part tabled, long limit) {
         return groups;
     }
 
-    private static Part union(LoweredSearch search, List<Part> parts) {
+    /** Of one group or more; none if there are too many to try. */
+    static List<Part> unions(LoweredSearch search, List<Part> groups) {
+        return LongStream.range(1, groups.size() > MOST_GROUPS ? 0 : 1L << groups.size())
+                .mapToObj(choice -> union(
+                        search,
+                        BitSet.valueOf(new long[] {choice}).stream()
+                                .mapToObj(groups::get)
+                                .toList()))
+                .toList();
+    }
+
+    static Part union(LoweredSearch search, List<Part> parts) {
         return new Part(
                 search.axes().stream()
                         .filter(axis -> parts.stream().anyMatch(part -> part.axes.contains(axis)))
@@ -145,7 +167,18 @@ record JoinSides(Part outer, Part inner, Part tabled, long limit) {
         return Layout.saturatedProduct(slices(inner), slices(tabled));
     }
 
-    private double mostProbes() {
+    double mostProbes() {
         return (double) outer.points() * (double) inner.points() * (double) slices(tabled);
+    }
+
+    /** Those of the later joins, on the guess that each entry of the first table matches once. */
+    double laterProbes() {
+        return later.stream()
+                .mapToDouble(join -> join.cost((double) tabled.points()))
+                .sum();
+    }
+
+    private double cost() {
+        return mostProbes() + laterProbes();
     }
 }
