@@ -61,7 +61,13 @@ public final class CardlessCuda implements Gpu {
 
     @Override
     public GpuLimits limits() {
-        return new GpuLimits(GpuLimits.Language.CUDA, 132, LARGEST_GROUP, 48 << 10, BYTES);
+        return new GpuLimits(
+                GpuLimits.Language.CUDA,
+                132,
+                LARGEST_GROUP,
+                48 << 10,
+                BYTES,
+                Boolean.getBoolean("tailfold.simulated.tensorCores"));
     }
 
     @Override

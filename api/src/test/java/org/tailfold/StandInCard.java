@@ -41,7 +41,7 @@ final class StandInCard implements Card {
 
     Engine open() {
         DeviceFacts facts = new DeviceFacts("cuda:0", "a stand-in", BYTES, 3e11, 1.5e13, 1.5e13 / f64Slowdown, true);
-        GpuLimits limits = new GpuLimits(GpuLimits.Language.CUDA, 58, 1024, 48 << 10, largestAllocation);
+        GpuLimits limits = new GpuLimits(GpuLimits.Language.CUDA, 58, 1024, 48 << 10, largestAllocation, false);
         return Engine.open(Device.cuda(0), Options.defaults(), new InstalledBackends() {
             @Override
             public Backend open(Device device, Options options) {

@@ -9,6 +9,8 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.tailfold.CardlessCuda;
 import org.tailfold.Engine;
 import org.tailfold.MathMode;
@@ -64,6 +66,20 @@ class CudaTextTest {
         assertThat(compiled).hasSizeGreaterThan(RANDOM_FORMULAS);
     }
 
+    /** The A100 has a smaller instruction than the H100. */
+    @ParameterizedTest
+    @ValueSource(ints = {80, HOPPER})
+    void tensorCoresCompile(int architecture) {
+        Job job = TensorCoresTest.JOBS.getFirst();
+        System.setProperty("tailfold.simulated.tensorCores", "true");
+        try (Engine engine = open(MathMode.ACCURATE, architecture)) {
+            engine.run(job.program(), job.bindings()).close();
+        } finally {
+            System.clearProperty("tailfold.simulated.tensorCores");
+        }
+        assertThat(compiled).singleElement().asString().contains("mma(total");
+    }
+
     @Test
     void theHardwaresFunctionsCompile() {
         Job job = new Job(
@@ -93,12 +109,16 @@ class CudaTextTest {
     }
 
     private Engine open(MathMode math) {
+        return open(math, HOPPER);
+    }
+
+    private Engine open(MathMode math, int architecture) {
         if (Nvrtc.find().isEmpty()) {
             Suite.skipOutsideCi(Nvrtc.howToGet());
         }
         Nvrtc nvrtc = Nvrtc.find().orElseThrow();
         return CardlessCuda.open(Options.defaults().withMath(math), source -> {
-            nvrtc.compile(source, HOPPER);
+            nvrtc.compile(source, architecture);
             compiled.add(source);
         });
     }

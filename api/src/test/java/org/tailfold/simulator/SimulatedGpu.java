@@ -16,7 +16,7 @@ import org.tailfold.gpu.driver.GpuLimits;
 
 /**
  * A small card that runs a kernel's loop code, not its text, and throws a {@link KernelFault} where that goes wrong.
- * Beside the properties that lower any card's limits, it takes {@code tailfold.simulated.units}, and {@code .peak} in
+ * Beside the properties that lower any card's limits, it takes {@code tailfold.simulated.units}, {@code .tensorCores}, and {@code .peak} in
  * bytes and operations a second. A low peak makes short launches go in slices.
  */
 public final class SimulatedGpu implements Gpu {
@@ -44,7 +44,8 @@ public final class SimulatedGpu implements Gpu {
                 Integer.getInteger("tailfold.simulated.units", 4),
                 Math.min(Integer.getInteger("tailfold.gpu.largestGroup", Integer.MAX_VALUE), isCuda ? 1024 : 256),
                 isCuda ? 48 << 10 : 32 << 10,
-                Long.getLong("tailfold.gpu.largestAllocation", BYTES));
+                Long.getLong("tailfold.gpu.largestAllocation", BYTES),
+                isCuda && Boolean.getBoolean("tailfold.simulated.tensorCores"));
     }
 
     @Override

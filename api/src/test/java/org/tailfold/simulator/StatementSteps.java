@@ -52,6 +52,7 @@ final class StatementSteps {
             case Statement.Lanes _ -> throw new KernelFault("a GPU has no lane loops");
             case Statement.Barrier _ -> barrier();
             case Statement.Shuffle shuffle -> shuffle(shuffle);
+            case Statement.TensorProduct product -> tensorProduct(product);
             case Statement.WideLoad load -> wideLoad(load);
             case Statement.Atomic atomic -> atomic(atomic);
             case Statement.FetchAdd add -> fetchAdd(add);
@@ -184,16 +185,7 @@ final class StatementSteps {
         if (bit >= WARP) {
             throw new KernelFault("a shuffle by " + bit + " leaves the warp");
         }
-        steps.add((_, threads) -> {
-            int[] numbers = threads.numbers;
-            for (int at = 0; at < numbers.length; at += WARP) {
-                if (numbers[at] % WARP != 0
-                        || at + WARP > numbers.length
-                        || numbers[at + WARP - 1] != numbers[at] + WARP - 1) {
-                    throw new KernelFault(numbers[at], "reaches a shuffle without its whole warp");
-                }
-            }
-        });
+        requireWholeWarps("a shuffle");
         for (int at = 0; at < shuffle.variables().size(); at++) {
             int from = values.of(shuffle.reads().get(at));
             int to = registers.declare(shuffle.variables().get(at));
@@ -206,6 +198,41 @@ final class StatementSteps {
             });
             checkRange(shuffle.variables().get(at), to);
         }
+    }
+
+    private void requireWholeWarps(String statement) {
+        steps.add((_, threads) -> {
+            int[] numbers = threads.numbers;
+            for (int at = 0; at < numbers.length; at += WARP) {
+                if (numbers[at] % WARP != 0
+                        || at + WARP > numbers.length
+                        || numbers[at + WARP - 1] != numbers[at] + WARP - 1) {
+                    throw new KernelFault(numbers[at], "reaches " + statement + " without its whole warp");
+                }
+            }
+        });
+    }
+
+    private void tensorProduct(Statement.TensorProduct product) {
+        requireWholeWarps("a tensor product");
+        int[] sums = product.variables().stream().mapToInt(registers::of).toArray();
+        int[] given = product.reads().stream().mapToInt(values::of).toArray();
+        steps.add((group, threads) -> {
+            for (int thread : threads.numbers) {
+                for (int at = 0; at < sums.length; at++) {
+                    int ofRow = thread / 4 * 4;
+                    int ofColumn = thread / WARP * WARP + 4 * (thread % 4 * 2 + at % 2);
+                    double sum = Double.longBitsToDouble(group.registers[sums[at]][thread]);
+                    for (int term = 0; term < 4; term++) {
+                        sum = Math.fma(
+                                Double.longBitsToDouble(group.registers[given[at / 2]][ofRow + term]),
+                                Double.longBitsToDouble(group.registers[given[2]][ofColumn + term]),
+                                sum);
+                    }
+                    group.registers[sums[at]][thread] = Double.doubleToRawLongBits(sum);
+                }
+            }
+        });
     }
 
     private void wideLoad(Statement.WideLoad load) {

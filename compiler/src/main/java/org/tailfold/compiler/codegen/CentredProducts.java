@@ -5,9 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.tailfold.compiler.data.Type;
-import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
@@ -15,11 +13,9 @@ import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Reducer;
 import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
-import org.tailfold.compiler.passes.Passes;
 import org.tailfold.compiler.reduce.Moments;
 import org.tailfold.compiler.reduce.Partial;
 import org.tailfold.compiler.reduce.RealSum;
-import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Stage;
@@ -39,20 +35,20 @@ final class CentredProducts {
 
     private final Contraction contraction;
     private final Graph graph;
-    private final List<Assignment> assignments = new ArrayList<>();
+    private final SideArrays arrays;
 
-    private CentredProducts(Contraction contraction) {
+    private CentredProducts(Contraction contraction, long storageBytes) {
+        this.arrays = new SideArrays(contraction, storageBytes);
         this.contraction = contraction;
         this.graph = contraction.stage().graph();
     }
 
     /** Empty unless some fold is a moment of one term along the rows and one along the columns. */
     static Optional<List<Stage>> of(Contraction contraction, long storageBytes) {
-        CentredProducts rewrite = new CentredProducts(contraction);
+        CentredProducts rewrite = new CentredProducts(contraction, storageBytes);
         Map<FoldNode, List<Expr>> results = new HashMap<>();
         for (FoldNode fold : contraction.folds().foldings()) {
-            if (Partial.whole(fold.reducer()) instanceof Moments moments
-                    && rewrite.applies(fold, moments, storageBytes)) {
+            if (Partial.whole(fold.reducer()) instanceof Moments moments && rewrite.applies(fold, moments)) {
                 results.put(fold, fold.reducer().finish(rewrite.state(fold, moments)));
             }
         }
@@ -60,34 +56,23 @@ final class CentredProducts {
             return Optional.empty();
         }
         List<FoldNode> folds = contraction.folds().foldings();
-        List<Stage> stages = new ArrayList<>(Passes.whole(rewrite.assignments, storageBytes));
-        stages.add(contraction
+        return Optional.of(rewrite.arrays.before(contraction
                 .stage()
                 .replacing(contraction
                         .folds()
                         .results(at -> results.getOrDefault(
-                                folds.get(at), folds.get(at).results()))));
-        return Optional.of(stages);
+                                folds.get(at), folds.get(at).results())))));
     }
 
-    private boolean applies(FoldNode fold, Moments moments, long storageBytes) {
+    private boolean applies(FoldNode fold, Moments moments) {
         Variable rows = contraction.rows().variable();
         Variable columns = contraction.columns().variable();
         return fold.terms().size() == 2
                 && moments.split().isEmpty()
                 && !fold.filter().uses(rows)
                 && !fold.filter().uses(columns)
-                && contraction.columns().count().isKnown()
-                && fold.terms().stream()
-                        .allMatch(term -> !(term.uses(rows) && term.uses(columns))
-                                && Axis.points(axesOf(fold, term)) <= storageBytes / 128);
-    }
-
-    private List<Axis> axesOf(FoldNode fold, Expr term) {
-        return Stream.concat(contraction.batch().stream(), Stream.of(contraction.rows(), contraction.columns()))
-                .filter(axis ->
-                        Stream.of(term, fold.filter(), fold.count()).anyMatch(part -> part.uses(axis.variable())))
-                .toList();
+                && fold.terms().stream().noneMatch(term -> term.uses(rows) && term.uses(columns))
+                && arrays.fit(fold.terms());
     }
 
     private List<Expr> state(FoldNode fold, Moments moments) {
@@ -122,11 +107,10 @@ final class CentredProducts {
     }
 
     private Side side(FoldNode fold, Expr term, Type result, Type type) {
-        List<Axis> axes = axesOf(fold, term);
         Reducer variance = Partial.of(new Moments(Moments.Statistic.VAR, result, List.of()));
         List<Expr> state = new ArrayList<>();
         for (Expr slot : new FoldNode(variance, fold.index(), fold.count(), fold.filter(), List.of(term)).results()) {
-            state.add(stored(variance.state().get(state.size()).name(), axes, slot));
+            state.add(arrays.stored(variance.state().get(state.size()).name(), slot));
         }
         Expr pivot = state.get(1);
         Expr centre = state.get(2);
@@ -138,11 +122,11 @@ final class CentredProducts {
             Expr spread =
                     powerOfTwoNear(squares.over(state.getFirst().max(unit)).apply(Op.SQRT));
             Expr scale = squares.equalTo(0).select(unit.constant(0), unit.over(spread));
-            unit = stored("unit", axes, spread);
+            unit = arrays.stored("unit", spread);
             Expr high = pivot.plus(centre).times(scale).to(Type.F32);
             Expr low = pivot.times(scale).minus(high.to(Type.F64)).plus(centre.times(scale));
-            away = term.fma(stored("scale", axes, scale.to(Type.F32)), stored("high", axes, high.negate()))
-                    .minus(stored("low", axes, low.to(Type.F32)));
+            away = term.fma(arrays.stored("scale", scale.to(Type.F32)), arrays.stored("high", high.negate()))
+                    .minus(arrays.stored("low", low.to(Type.F32)));
         }
         return new Side(state.getFirst(), pivot, centre, squares, fold.filter().select(away, away.constant(0)), unit);
     }
@@ -154,11 +138,5 @@ final class CentredProducts {
                 .bits()
                 .and(-1L << 52)
                 .fromBits(Type.F64);
-    }
-
-    private Expr stored(String name, List<Axis> axes, Expr value) {
-        Buffer buffer = Buffer.holding(name, Buffer.Role.TEMPORARY, value.type(), value.range(), Axis.shape(axes));
-        assignments.add(Assignment.to(buffer, axes, value));
-        return graph.load(buffer, Axis.indices(axes));
     }
 }

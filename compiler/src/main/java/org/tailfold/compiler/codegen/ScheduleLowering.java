@@ -95,8 +95,10 @@ final class ScheduleLowering {
         TeamMerge team = new TeamMerge(code, folds, binding, target);
         states.forEach(state -> team.write(state, reduced));
         code.when(binding.leads(reduced), () -> {
+            List<Map<Expr, Expr>> results = RareFolds.settled(
+                    code, stage.roots(), states.stream().map(folds::results).toList(), points);
             for (int at = 0; at < points.size(); at++) {
-                code.finish(stage.replacing(folds.results(states.get(at))).replacing(points.get(at)));
+                code.finish(stage.replacing(results.get(at)).replacing(points.get(at)));
             }
         });
     }

@@ -1,6 +1,7 @@
 package org.tailfold.compiler.codegen;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Head;
 import org.tailfold.compiler.expr.Linear;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
@@ -42,6 +44,7 @@ final class SharedPanel {
     /** Whether neighbouring threads fetch neighbouring terms, and not neighbouring places. */
     private final boolean isAlongTerms;
 
+    private final List<Expr> parts;
     private final int pack;
     private final List<Share> shares = new ArrayList<>();
 
@@ -51,6 +54,7 @@ final class SharedPanel {
         this.operand = operand;
         this.terms = terms;
         this.block = block;
+        this.parts = fetchedParts();
         int places = block == null ? 1 : (int) block.split.blockSize();
         this.memory = StructOfArrays.of("panel", Buffer.Role.LOCAL, List.of(operand), shape(depth, places));
         this.isAlongTerms = block == null
@@ -86,13 +90,31 @@ final class SharedPanel {
         return width;
     }
 
-    int valuesEach() {
-        return shares.size() * pack;
+    /** A tile fetches the loads alone, and does the rest as it stores them, so that it need not wait for memory. */
+    private List<Expr> fetchedParts() {
+        return block == null || operand.hasFold()
+                ? List.of(operand)
+                : Walk.usualNodes(List.of(operand), node -> !node.isKnown() && !(node.head() instanceof Head.Load))
+                        .stream()
+                        .filter(node -> node.head() instanceof Head.Load && node.uses(terms.variable()))
+                        .toList();
+    }
+
+    /** What each of the values that this thread fetches stands for. */
+    List<Expr> sources() {
+        return Registers.flat(Collections.nCopies(shares.size() * pack, parts));
     }
 
     /** This thread's values, for the terms from a multiple of the depth on. Those past the end repeat others. */
     List<Expr> fetch(Expr firstTerm, Expr count) {
-        List<Expr> values = new ArrayList<>();
+        return Registers.flat(elements(firstTerm, count).stream()
+                .map(here -> Walk.replace(parts, here))
+                .toList());
+    }
+
+    /** The indices of each of this thread's elements. */
+    private List<Map<Expr, Expr>> elements(Expr firstTerm, Expr count) {
+        List<Map<Expr, Expr>> elements = new ArrayList<>();
         for (Share share : shares) {
             int termPack = isAlongTerms ? pack : 1;
             Expr term = clamped(firstTerm.plus(share.term), count, termPack, termPack);
@@ -108,10 +130,10 @@ final class SharedPanel {
                 if (block != null && index != null) {
                     here.put(block.axis().index(), isAlongTerms ? index : index.plus(at));
                 }
-                values.add(Walk.replace(operand, here));
+                elements.add(here);
             }
         }
-        return values;
+        return elements;
     }
 
     /**
@@ -124,13 +146,26 @@ final class SharedPanel {
         return code.let("at", whole.plus(position.remainder(size).over(step))).times(step);
     }
 
-    void store(List<Expr> fetched, Expr copy) {
+    /** @param pads whether terms past the end are 0 */
+    void store(List<Expr> fetched, Expr copy, Expr firstTerm, Expr count, boolean pads) {
+        List<Expr> values = new ArrayList<>();
+        if (parts.equals(List.of(operand))) {
+            values.addAll(fetched);
+        } else {
+            for (Map<Expr, Expr> here : elements(firstTerm, count)) {
+                int first = values.size() * parts.size();
+                values.add(Walk.replace(
+                        operand,
+                        ThreadBinding.joined(here, Walk.zip(parts, fetched.subList(first, first + parts.size())))));
+            }
+        }
         for (int number = 0; number < shares.size(); number++) {
             Share share = shares.get(number);
             List<Write> writes = new ArrayList<>();
             for (int at = 0; at < pack; at++) {
+                Expr value = values.get(number * pack + at);
                 writes.addAll(memory.set(
-                        List.of(fetched.get(number * pack + at)),
+                        List.of(pads ? firstTerm.plus(share.term).less(count).select(value, value.constant(0)) : value),
                         copy,
                         share.term.plus(isAlongTerms ? at : 0),
                         share.place.plus(isAlongTerms ? 0 : at)));

@@ -79,11 +79,15 @@ public abstract class StageCompiler {
                 : Optional.of(launches(shared.writtenOut(quotient -> target().expanded(quotient) == quotient)));
     }
 
-    private List<Launch> tile(Contraction contraction) {
+    /** Stages that do a contraction's work with a cheaper step. */
+    protected Optional<List<Stage>> simplify(Contraction contraction) {
         CodegenContext context = target().context();
-        Optional<List<Stage>> simpler =
-                context.math().isExact() ? Optional.empty() : CentredProducts.of(contraction, context.storageBytes());
-        return simpler.map(stages -> stages.stream()
+        return context.math().isExact() ? Optional.empty() : CentredProducts.of(contraction, context.storageBytes());
+    }
+
+    private List<Launch> tile(Contraction contraction) {
+        return simplify(contraction)
+                .map(stages -> stages.stream()
                         .flatMap(stage -> launches(stage).stream())
                         .toList())
                 .or(() -> chooseTile(contraction).map(choice -> inParts(contraction.stage(), choice)))

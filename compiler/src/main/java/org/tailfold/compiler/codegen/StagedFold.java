@@ -43,6 +43,7 @@ final class StagedFold {
     private final int unroll;
     private final int run;
     private final Carry carry;
+    private final boolean isOnTensorCores;
     /** Which of each panel's two copies is in use. */
     private final Expr copy;
 
@@ -56,6 +57,7 @@ final class StagedFold {
         AxisSplit staged = schedule.splitOf(folds.index()).orElseThrow();
         this.depth = (int) staged.blockSize();
         this.unroll = staged.size(Level.UNROLLED);
+        this.isOnTensorCores = staged.has(Level.TENSOR_CORES);
         int longest = Math.min(depth, LONGEST_RUN);
         this.carry =
                 schedule.hasNarrowTotals() ? folds.carry(folds.count().range().high()) : folds.wideCarry(longest);
@@ -91,13 +93,14 @@ final class StagedFold {
                                             position.min(count.minus(1)).max(0)))))
                     .toList();
             List<List<Expr>> inner = write(blocks, pairs, places(blocks));
+            List<Map<Expr, Expr>> results = RareFolds.settled(
+                    code, outer.inputs(), inner.stream().map(folds::results).toList(), pairs);
             List<Expr> after = new ArrayList<>();
             for (int row = 0; row < rows.size(); row++) {
                 List<Expr> terms = outer.emptyRun();
                 for (int at = 0; at < each; at++) {
                     int pair = row * each + at;
-                    List<Expr> inputs =
-                            Walk.replace(Walk.replace(outer.inputs(), folds.results(inner.get(pair))), pairs.get(pair));
+                    List<Expr> inputs = Walk.replace(Walk.replace(outer.inputs(), results.get(pair)), pairs.get(pair));
                     // Named first, or each would be worked out behind a branch of its own.
                     terms = Accumulation.select(
                             positions.get(at).less(count), code.let("stepped", outer.step(terms, inputs)), terms);
@@ -149,7 +152,7 @@ final class StagedFold {
         Expr start = graph.index("start", folds.count());
         Expr term = graph.index("term", graph.integer(depth));
         List<Expr> terms = new ArrayList<>();
-        for (int point = 0; point < points.size(); point++) {
+        for (int point = 0; point < points.size() && !isOnTensorCores; point++) {
             Map<Expr, Expr> here = ThreadBinding.joined(points.get(point), Map.of(folds.index(), start.plus(term)));
             for (int at = 0; at < panels.size(); at++) {
                 here.put(schedule.shared().get(at), panels.get(at).at(copy, term, places.get(point)));
@@ -166,14 +169,31 @@ final class StagedFold {
         next.fetch(graph.integer(0));
         code.loop("slab", graph.integer(0), count, graph.integer(depth), slabsUnrolled(), slab -> {
             code.define(start, slab);
-            next.store();
+            next.store(start);
             next.fetch(start.plus(depth));
             Expr length = Linear.isMultiple(folds.count(), depth)
                     ? graph.integer(depth)
                     : code.declare(
                             "length", new Interval(1, depth), count.minus(start).min(depth));
             Consumer<Expr> addRun = from -> {
-                add(registers, length.minus(from), at -> Walk.replace(inputs, Map.of(term, from.plus(at))));
+                if (isOnTensorCores) {
+                    TensorStep step = new TensorStep(
+                            code,
+                            binding,
+                            blocks.getFirst().split(),
+                            blocks.getLast().split(),
+                            target);
+                    for (int at = 0; at < run; at += TensorStep.TERMS) {
+                        step.write(
+                                folds,
+                                operand -> panels.get(schedule.shared().indexOf(operand)),
+                                registers.runs(),
+                                copy,
+                                from.plus(at));
+                    }
+                } else {
+                    add(registers, length.minus(from), at -> Walk.replace(inputs, Map.of(term, from.plus(at))));
+                }
                 if (carry.interval() < Long.MAX_VALUE) {
                     code.when(
                             start.plus(from)
@@ -280,15 +300,16 @@ final class StagedFold {
         Prefetch(List<SharedPanel> panels, Expr count) {
             this.panels = panels;
             this.count = count;
-            for (int at = 0; at < panels.size(); at++) {
-                Expr operand = schedule.shared().get(at);
-                Expr nothing = graph.integer(
-                                operand.type() == Type.INT ? operand.range().low() : 0)
-                        .to(operand.type());
-                held.add(IntStream.range(0, panels.get(at).valuesEach())
-                        .mapToObj(_ -> code.declare("next", operand.range(), nothing))
+            for (SharedPanel panel : panels) {
+                held.add(panel.sources().stream()
+                        .map(source -> code.declare("next", source.range(), nothing(source)))
                         .toList());
             }
+        }
+
+        private Expr nothing(Expr like) {
+            return graph.integer(like.type() == Type.INT ? like.range().low() : 0)
+                    .to(like.type());
         }
 
         void fetch(Expr firstTerm) {
@@ -301,9 +322,15 @@ final class StagedFold {
         }
 
         /** No thread gets two slabs ahead of another, so one barrier for each is enough. */
-        void store() {
+        void store(Expr firstTerm) {
             for (int at = 0; at < panels.size(); at++) {
-                panels.get(at).store(held.get(at), copy);
+                panels.get(at)
+                        .store(
+                                held.get(at),
+                                copy,
+                                firstTerm,
+                                count,
+                                isOnTensorCores && !Linear.isMultiple(folds.count(), depth));
             }
             if (!panels.isEmpty()) {
                 code.add(new Statement.Barrier());

@@ -94,6 +94,12 @@ public sealed interface Statement {
     /** GPU: declares the values of the thread whose number differs in one bit, within a warp. */
     record Shuffle(List<Expr> variables, List<Expr> reads, int bit) implements Statement {}
 
+    /**
+     * GPU: a warp adds the product of a 16 x 4 and a 4 x 8 matrix of f64s to its variables. Thread {@code 4 g + t} reads
+     * term t of rows g and g + 8, and of column g. Its variables are columns 2 t and 2 t + 1 of the first row, then of the second.
+     */
+    record TensorProduct(List<Expr> variables, List<Expr> reads) implements Statement {}
+
     /** GPU: declares neighbouring elements, with one aligned load. */
     record WideLoad(List<Expr> variables, Buffer buffer, Expr offset) implements Statement {
         @Override

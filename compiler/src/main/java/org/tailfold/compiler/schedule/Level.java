@@ -15,7 +15,9 @@ public enum Level {
     /** A loop over the terms whose operands are in shared memory together. */
     STAGED,
     /** A loop that is written out. */
-    UNROLLED;
+    UNROLLED,
+    /** The terms that a warp's tensor cores take at once. */
+    TENSOR_CORES;
 
     public Part of(long size) {
         return new Part(this, size);

@@ -10,6 +10,6 @@ public record Part(Level level, long size) {
 
     @Override
     public String toString() {
-        return level.name().toLowerCase(Locale.ROOT) + (isRest() ? "" : " " + size);
+        return level.name().toLowerCase(Locale.ROOT).replace('_', ' ') + (isRest() ? "" : " " + size);
     }
 }

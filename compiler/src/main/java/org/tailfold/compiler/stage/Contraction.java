@@ -11,6 +11,7 @@ import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Head;
+import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Walk;
 
 /**
@@ -126,7 +127,9 @@ public record Contraction(Stage stage, Axis rows, Axis columns, Accumulation fol
 
     private static List<Expr> innerFolds(Accumulation outer, Axis rows) {
         return Walk.outermostFolds(outer.inputs()).stream()
-                .filter(fold -> fold.uses(rows.variable()) && fold.uses(outer.variable()))
+                .filter(fold -> fold.uses(rows.variable())
+                        && fold.uses(outer.variable())
+                        && !FoldNode.of(fold).count().is(Op.SPECULATE))
                 .toList();
     }
 

@@ -65,6 +65,11 @@ public interface Dialect {
         throw lacks("shuffles");
     }
 
+    /** The arguments are the statement's variables, then its values. */
+    default String tensorProduct(List<String> arguments) {
+        throw lacks("tensor cores");
+    }
+
     /** Declares {@code name} as the elements at a pointer. */
     default String wideLoad(String name, String type, int width, String pointer, boolean isShared) {
         throw lacks("wide loads");

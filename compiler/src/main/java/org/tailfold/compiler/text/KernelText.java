@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Op;
@@ -123,6 +124,12 @@ public final class KernelText {
                 Walk.zip(shuffle.variables(), shuffle.reads())
                         .forEach((variable, value) -> line(
                                 declaration(variable) + " = " + dialect.shuffle(text.of(value), shuffle.bit()) + ";"));
+            case Statement.TensorProduct product ->
+                line(dialect.tensorProduct(Stream.concat(
+                                        product.variables().stream().map(sum -> ExpressionText.nameOf(sum, names)),
+                                        product.reads().stream().map(text::of))
+                                .toList())
+                        + ";");
             case Statement.WideLoad load -> {
                 String pack = names.fresh("pack");
                 String pointer = "&" + name(load.buffer()) + "[" + text.of(load.offset()) + "]";

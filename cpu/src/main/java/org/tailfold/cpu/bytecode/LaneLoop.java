@@ -126,6 +126,7 @@ final class LaneLoop {
                     Statement.Atomic _,
                     Statement.Barrier _,
                     Statement.Shuffle _,
+                    Statement.TensorProduct _,
                     Statement.WideLoad _ -> false;
         };
     }

@@ -72,8 +72,11 @@ final class ScalarStatements {
                                 ConstantDescs.CD_int, Frame.SEGMENT, ConstantDescs.CD_long, ConstantDescs.CD_int));
                 code.istore(frame.declare(add.variable()));
             }
-            case Statement.Atomic _, Statement.Barrier _, Statement.Shuffle _, Statement.WideLoad _ ->
-                throw new IllegalArgumentException("only a GPU has " + statement);
+            case Statement.Atomic _,
+                    Statement.Barrier _,
+                    Statement.Shuffle _,
+                    Statement.TensorProduct _,
+                    Statement.WideLoad _ -> throw new IllegalArgumentException("only a GPU has " + statement);
         }
     }
 

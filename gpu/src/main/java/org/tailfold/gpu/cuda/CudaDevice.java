@@ -50,7 +50,13 @@ record CudaDevice(int number, int handle) {
                 attribute(MULTIPROCESSOR_COUNT),
                 attribute(MAX_THREADS_PER_BLOCK),
                 attribute(MAX_SHARED_MEMORY_PER_BLOCK),
-                memoryBytes());
+                memoryBytes(),
+                hasFastTensorCores());
+    }
+
+    /** By name, since the H20 and H800 have the same architecture and almost no f64. */
+    private boolean hasFastTensorCores() {
+        return (architecture() == 80 || architecture() == 90) && name().matches(".*\\b(A30|A[18]00|G?H[12]00)\\b.*");
     }
 
     GpuListing.Entry entry() {

@@ -24,6 +24,19 @@ public record CudaDialect(MathMode math) implements Dialect {
                 __device__ inline float leastf(float a, float b) { return a < b || a != a ? a : b; }
                 __device__ inline float greatestf(float a, float b) { return b < a || a != a ? a : b; }
                 #endif
+                #if __CUDA_ARCH__ >= 900
+                __device__ inline void mma(double& p, double& q, double& r, double& s, double top, double bottom, double b) {
+                    asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+                        : "+d"(p), "+d"(q), "+d"(r), "+d"(s) : "d"(top), "d"(bottom), "d"(b));
+                }
+                #elif __CUDA_ARCH__ >= 800
+                __device__ inline void mma(double& p, double& q, double a, double b) {
+                    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};" : "+d"(p), "+d"(q) : "d"(a), "d"(b));
+                }
+                __device__ inline void mma(double& p, double& q, double& r, double& s, double top, double bottom, double b) {
+                    mma(p, q, top, b); mma(r, s, bottom, b);
+                }
+                #endif
                 __device__ inline float normal_rsqrtf(float a) { asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(a)); return a; }
                 __device__ inline float normal_log2f(float a) { asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(a)); return a; }
                 __device__ inline void raise_to(int* at, int value) { if (*(volatile int*) at < value) atomicMax(at, value); }
@@ -114,6 +127,11 @@ public record CudaDialect(MathMode math) implements Dialect {
     @Override
     public String shuffle(String value, int bit) {
         return "__shfl_xor_sync(0xffffffffu, " + value + ", " + bit + ")";
+    }
+
+    @Override
+    public String tensorProduct(List<String> arguments) {
+        return Dialect.call("mma", arguments);
     }
 
     @Override

@@ -7,8 +7,15 @@ package org.tailfold.gpu.driver;
  * @param largestGroup threads in a block, or work-items in a work-group
  * @param localBytes shared, or local, memory that a kernel may declare
  * @param largestAllocation bytes
+ * @param hasTensorCores whether it has them for f64, and they are as fast as its f32 lanes
  */
-public record GpuLimits(Language language, int units, int largestGroup, long localBytes, long largestAllocation) {
+public record GpuLimits(
+        Language language,
+        int units,
+        int largestGroup,
+        long localBytes,
+        long largestAllocation,
+        boolean hasTensorCores) {
     /** The dialect of C that the card's compiler takes. */
     public enum Language {
         CUDA,

@@ -60,7 +60,8 @@ public final class ManagedGpu implements Gpu {
                 (int) lowered("tailfold.gpu.units", limits.units()),
                 (int) lowered("tailfold.gpu.largestGroup", limits.largestGroup()),
                 limits.localBytes(),
-                lowered("tailfold.gpu.largestAllocation", limits.largestAllocation()));
+                lowered("tailfold.gpu.largestAllocation", limits.largestAllocation()),
+                limits.hasTensorCores());
         this.pool = new MemoryPool(card, facts.memoryBytes(), this.limits.largestAllocation());
         this.slabs = new MappedSlabs(card);
         this.staging = new Staging(card);

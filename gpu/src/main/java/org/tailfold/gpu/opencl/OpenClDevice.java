@@ -89,7 +89,8 @@ record OpenClDevice(long platform, long handle) {
                 (int) number(COMPUTE_UNITS),
                 (int) Math.min(number(MAX_WORK_GROUP_SIZE), number(MAX_WORK_ITEM_SIZES)),
                 number(LOCAL_MEMORY),
-                number(MAX_ALLOCATION));
+                number(MAX_ALLOCATION),
+                false);
     }
 
     GpuListing.Entry entry(int number) {

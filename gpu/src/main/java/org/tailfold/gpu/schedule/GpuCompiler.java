@@ -99,7 +99,12 @@ public final class GpuCompiler extends StageCompiler {
 
     @Override
     protected Optional<Choice> chooseTile(Contraction contraction) {
-        return new RegisterTiles(contraction, target).choose();
+        return TensorTiles.choose(contraction, target).or(() -> new RegisterTiles(contraction, target).choose());
+    }
+
+    @Override
+    protected Optional<List<Stage>> simplify(Contraction contraction) {
+        return super.simplify(contraction).or(() -> TensorTiles.prepare(contraction, target));
     }
 
     @Override

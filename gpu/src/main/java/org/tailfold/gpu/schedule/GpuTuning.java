@@ -120,6 +120,19 @@ public final class GpuTuning {
     /** Groups for each unit, where cutting a second reduction costs almost nothing. */
     static final int TILE_WAVES = 32;
 
+    // Tensor cores.
+
+    static final int TENSOR_ROWS = 128;
+    /** A thread's columns. */
+    static final int TENSOR_WIDTH = 16;
+
+    static final int SHORTEST_TENSOR_SIDE = 16;
+    static final int MOST_TENSOR_FOLDS = 4;
+    /** More slots for each row of a second reduction would not fit beside the tile. */
+    static final int MOST_TENSOR_STATES = 4;
+    /** For each unit. Fewer do not repay the launches for the norms. */
+    static final int FEWEST_EXPANDED_TERMS = 1 << 18;
+
     // Groups.
 
     /** On an H100, 2^26 terms took 0.8 ms in private tables of 10 sums and 5.8 ms in those of 100; in blocks' tables, 3.5 to 4.8. */

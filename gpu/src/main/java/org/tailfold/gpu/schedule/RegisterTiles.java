@@ -160,13 +160,18 @@ final class RegisterTiles {
     }
 
     private double mostGroups(Tile tile) {
+        return mostGroups(contraction, tile.rows.size(), tile.columns.size());
+    }
+
+    /** For blocks of this size, with the terms cut as finely as they may be. */
+    static double mostGroups(Contraction contraction, int rows, int columns) {
         double parts = contraction.isReducedAgain()
                 ? 1
                 : Math.max(
                         1, Math.floor(FoldNode.expected(contraction.folds().count()) / GpuTuning.FEWEST_STAGED_TERMS));
         return (double) Axis.points(contraction.batch())
-                * (double) Math.ceilDiv(contraction.rows().length(), tile.rows.size())
-                * (double) Math.ceilDiv(contraction.columns().length(), tile.columns.size())
+                * (double) Math.ceilDiv(contraction.rows().length(), rows)
+                * (double) Math.ceilDiv(contraction.columns().length(), columns)
                 * parts;
     }
 

@@ -1,0 +1,60 @@
+package org.tailfold.compiler.codegen;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.passes.Passes;
+import org.tailfold.compiler.stage.Assignment;
+import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Contraction;
+import org.tailfold.compiler.stage.Stage;
+
+/** What a rewritten contraction needs to know of each row, column or term, worked out by stages before it. */
+final class SideArrays {
+    /** For all the arrays of one side. */
+    private static final int BYTES_EACH = 128;
+
+    private final List<Axis> axes;
+    private final long storageBytes;
+    private final List<Assignment> assignments = new ArrayList<>();
+
+    SideArrays(Contraction contraction, long storageBytes) {
+        this.axes = Stream.concat(
+                        contraction.batch().stream(),
+                        Stream.of(
+                                contraction.rows(),
+                                contraction.columns(),
+                                contraction.folds().axis()))
+                .toList();
+        this.storageBytes = storageBytes;
+    }
+
+    /** Whether folds of these values, for every batch, can be stored. */
+    boolean fit(List<Expr> sides) {
+        List<Axis> outer = axes.subList(0, axes.size() - 1);
+        List<Axis> batch = outer.subList(0, outer.size() - 2);
+        return outer.stream().allMatch(axis -> axis.count().isKnown())
+                && sides.stream()
+                        .allMatch(side -> Axis.points(outer.stream()
+                                        .filter(axis -> batch.contains(axis) || side.uses(axis.variable()))
+                                        .toList())
+                                <= storageBytes / BYTES_EACH);
+    }
+
+    /** Returns the load of a value that is stored for the indices that it uses. */
+    Expr stored(String name, Expr value) {
+        List<Axis> used =
+                axes.stream().filter(axis -> value.uses(axis.variable())).toList();
+        Buffer buffer = Buffer.holding(name, Buffer.Role.TEMPORARY, value.type(), value.range(), Axis.shape(used));
+        assignments.add(Assignment.to(buffer, used, value));
+        return value.graph().load(buffer, Axis.indices(used));
+    }
+
+    /** The stages that store them, and then one that reads them. */
+    List<Stage> before(Stage reader) {
+        return Stream.concat(Passes.whole(assignments, storageBytes).stream(), Stream.of(reader))
+                .toList();
+    }
+}

@@ -1,0 +1,151 @@
+package org.tailfold.gpu.schedule;
+
+import static org.tailfold.compiler.schedule.Level.GRID;
+import static org.tailfold.compiler.schedule.Level.REGISTERS;
+import static org.tailfold.compiler.schedule.Level.SERIAL;
+import static org.tailfold.compiler.schedule.Level.STAGED;
+import static org.tailfold.compiler.schedule.Level.TENSOR_CORES;
+import static org.tailfold.compiler.schedule.Level.THREADS;
+
+import java.util.List;
+import java.util.Optional;
+import org.tailfold.compiler.codegen.TensorProducts;
+import org.tailfold.compiler.expr.FoldNode;
+import org.tailfold.compiler.schedule.Choice;
+import org.tailfold.compiler.schedule.Schedule;
+import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Contraction;
+import org.tailfold.compiler.stage.Stage;
+
+/**
+ * Chooses a tile for f64 tensor cores. Its warps lie one below another.
+ *
+ * @param height a thread's rows
+ * @param width a thread's columns
+ * @param depth the terms in a slab
+ */
+record TensorTiles(int warps, int height, int width, int depth) {
+    /** The stages that put a contraction's sums in the form that tensor cores take. */
+    static Optional<List<Stage>> prepare(Contraction contraction, GpuTarget target) {
+        double terms = (double) Axis.points(contraction.batch())
+                * (double) contraction.rows().length()
+                * (double) contraction.columns().length()
+                * FoldNode.expected(contraction.folds().count());
+        return suits(contraction, target)
+                ? TensorProducts.of(
+                        contraction,
+                        target.context().storageBytes(),
+                        terms
+                                >= (double) GpuTuning.FEWEST_EXPANDED_TERMS
+                                        * target.limits().units())
+                : Optional.empty();
+    }
+
+    private static boolean suits(Contraction contraction, GpuTarget target) {
+        return target.limits().hasTensorCores()
+                && !Boolean.getBoolean("notensor")
+                && !target.context().math().isExact()
+                && target.limits().largestGroup() >= GpuTuning.TILE_GROUP_SIZE
+                && contraction.folds().foldings().size() <= GpuTuning.MOST_TENSOR_FOLDS
+                && FoldNode.expected(contraction.folds().count()) >= GpuTuning.SHORTEST_TENSOR_SIDE
+                && Math.min(contraction.rows().length(), contraction.columns().length())
+                        >= GpuTuning.SHORTEST_TENSOR_SIDE
+                && secondStates(contraction) <= GpuTuning.MOST_TENSOR_STATES;
+    }
+
+    /** The slots that each row holds for a second reduction. */
+    private static int secondStates(Contraction contraction) {
+        return contraction.isReducedAgain()
+                ? contraction.stage().accumulation().orElseThrow().stateSlots().size()
+                : 0;
+    }
+
+    static Optional<Choice> choose(Contraction contraction, GpuTarget target) {
+        if (!suits(contraction, target) || !TensorProducts.areReady(contraction)) {
+            return Optional.empty();
+        }
+        Accumulation folds = contraction.folds();
+        int slots = folds.runSlots().size()
+                + folds.carry(folds.count().range().high()).slots().size();
+        int points = Integer.highestOneBit(Math.clamp(
+                (long) Math.min(
+                        (double) Integer.getInteger("points", GpuTuning.MOST_TILE_POINTS) / slots,
+                        GpuTuning.LONGEST_TILE_EPILOGUE / contraction.epilogueCost()),
+                4,
+                GpuTuning.MOST_TILE_POINTS));
+        TensorTiles tile = of(contraction, points, target);
+        // Smaller tiles fill the card where there are too few terms to cut.
+        while (points > 4
+                && (tile.depth < 4
+                        || (points > 16
+                                && tile.mostGroups(contraction)
+                                        < target.limits().units()))) {
+            points /= 2;
+            tile = of(contraction, points, target);
+        }
+        TensorTiles chosen = tile;
+        boolean isInside = contraction.isReducedAgain();
+        return chosen.depth < 4
+                ? Optional.empty()
+                : Optional.of(new Choice(
+                        part -> chosen.schedule(contraction.in(part)),
+                        (long) target.limits().units() * (isInside ? GpuTuning.TILE_WAVES : 2),
+                        isInside ? chosen.columns() : GpuTuning.FEWEST_STAGED_TERMS,
+                        isInside ? chosen.columns() : GpuTuning.LONGEST_RUN,
+                        GpuTuning.LONGEST_TILE_GROUP));
+    }
+
+    private static TensorTiles of(Contraction contraction, int points, GpuTarget target) {
+        int mostRows = Teams.powerOfTwoFrom((double) contraction.rows().length());
+        int mostColumns = Teams.powerOfTwoFrom((double) contraction.columns().length());
+        int width =
+                Math.min(Math.min(points / 2, Integer.getInteger("width", GpuTuning.TENSOR_WIDTH)), mostColumns / 4);
+        int height = Math.min(Math.min(points / width, 8), mostRows / 8);
+        int warps = Math.clamp(
+                Math.min(mostRows, Integer.getInteger("rows", points < 32 ? 64 : GpuTuning.TENSOR_ROWS)) / (8 * height),
+                1,
+                8);
+        long bytesPerTerm = contraction.operands().stream()
+                .mapToLong(operand -> operand.uses(contraction.rows().variable()) ? 8L * warps * height : 4L * width)
+                .map(places -> 2 * (places + 4) * Double.BYTES)
+                .sum();
+        return new TensorTiles(
+                warps,
+                height,
+                width,
+                Integer.highestOneBit(
+                        Math.clamp(target.limits().localBytes() / bytesPerTerm, 0, GpuTuning.TILE_DEPTH)));
+    }
+
+    private int rows() {
+        return 8 * warps * height;
+    }
+
+    private int columns() {
+        return 4 * width;
+    }
+
+    private double mostGroups(Contraction contraction) {
+        return RegisterTiles.mostGroups(contraction, rows(), columns());
+    }
+
+    private Schedule schedule(Contraction part) {
+        return Schedule.of(
+                        "register tile of " + part.rows().name() + " by "
+                                + part.columns().name() + ", on tensor cores",
+                        "They multiply and add in f64. Each operand that a block loads serves "
+                                + Math.min(rows(), columns()) + " or more pairs.")
+                .onGrid(part.batch())
+                .split(part.rows(), GRID.rest(), REGISTERS.of(height / 2), THREADS.of(8L * warps), REGISTERS.of(2))
+                .split(
+                        part.columns(),
+                        part.isReducedAgain() ? SERIAL.rest() : GRID.rest(),
+                        REGISTERS.of(width / 2),
+                        THREADS.of(4),
+                        REGISTERS.of(2))
+                .split(part.folds().axis(), SERIAL.rest(), STAGED.of(depth / 4), TENSOR_CORES.of(4))
+                .share(part.operands())
+                .withNarrowTotals(true);
+    }
+}
