@@ -20,7 +20,7 @@ import org.tailfold.Tensor;
 
 /** Factors that an output axis shares, and matrices of moments. */
 class SharedWorkTest {
-    static final List<String> SETUPS = Engines.cardsAnd("cpu", "cpu cpu.vectorize=always");
+    static final List<String> SETUPS = Engines.cardsAnd("cpu", "cpu cpu.vectorize=always", TensorCoresTest.SIMULATED);
 
     private static final String DISTANCE = "sum(d: (x[i, d] - y[j, d])^2)";
     private static final String ATTENTION = """

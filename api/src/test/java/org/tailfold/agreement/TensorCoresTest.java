@@ -20,7 +20,7 @@ import org.tailfold.Tensor;
 
 /** A card of one unit expands even small squares. A real one without f64 tensor cores takes these as plain tiles. */
 class TensorCoresTest {
-    private static final String SIMULATED = "simulated-cuda simulated.tensorCores=true simulated.units=1";
+    static final String SIMULATED = "simulated-cuda simulated.tensorCores=true simulated.units=1";
 
     static final List<String> SETUPS = List.of(SIMULATED, "cuda gpu.units=1");
 

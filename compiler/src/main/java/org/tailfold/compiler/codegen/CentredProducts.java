@@ -1,5 +1,6 @@
 package org.tailfold.compiler.codegen;
 
+import org.tailfold.compiler.reduce.WideSum;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -24,7 +25,7 @@ import org.tailfold.compiler.stage.Stage;
  * Turns a matrix of {@code cov} or {@code corr} into a plain product. Each row's own moments come first, and its
  * terms are then measured from its mean, so no offset costs digits. An error in the means enters only as their product.
  */
-final class CentredProducts {
+public final class CentredProducts {
     /** One variable's state, as {@link Moments} lays it out, and its term from the mean in some unit. */
     private record Side(Expr count, Expr pivot, Expr centre, Expr squares, Expr term, Expr unit) {
         Side at(Map<Expr, Expr> indices) {
@@ -36,16 +37,21 @@ final class CentredProducts {
     private final Contraction contraction;
     private final Graph graph;
     private final SideArrays arrays;
+ private final boolean isWide;
 
-    private CentredProducts(Contraction contraction, long storageBytes) {
+    private CentredProducts(Contraction contraction, long storageBytes, boolean isWide) {
+ this.isWide = isWide;
         this.arrays = new SideArrays(contraction, storageBytes);
         this.contraction = contraction;
         this.graph = contraction.stage().graph();
     }
 
-    /** Empty unless some fold is a moment of one term along the rows and one along the columns. */
-    static Optional<List<Stage>> of(Contraction contraction, long storageBytes) {
-        CentredProducts rewrite = new CentredProducts(contraction, storageBytes);
+    /** Empty unless some fold is a moment of one term along the rows and one along the columns.
+     *
+     * @param isWide whether the device multiplies f64s as fast as f32s
+     */
+    public static Optional<List<Stage>> of(Contraction contraction, long storageBytes, boolean isWide) {
+        CentredProducts rewrite = new CentredProducts(contraction, storageBytes, isWide);
         Map<FoldNode, List<Expr>> results = new HashMap<>();
         for (FoldNode fold : contraction.folds().foldings()) {
             if (Partial.whole(fold.reducer()) instanceof Moments moments && rewrite.applies(fold, moments)) {
@@ -87,7 +93,7 @@ final class CentredProducts {
                 ? left.at(mirror)
                 : side(fold, second, moments.type(), type);
         Expr sum = graph.fold(
-                        new RealSum(type),
+                        type == Type.F32 && isWide ? new WideSum() : new RealSum(type),
                         fold.index().asVariable(),
                         fold.count(),
                         graph.bool(true),
@@ -117,7 +123,9 @@ final class CentredProducts {
         Expr squares = state.get(3).abs();
         Expr unit = squares.constant(1);
         Expr away = term.to(Type.F64).minus(pivot).minus(centre);
-        if (type == Type.F32) {
+        if (type == Type.F32 && isWide) {
+            away = term.to(Type.F64).minus(arrays.stored("mean", pivot.plus(centre)));
+        } else if (type == Type.F32) {
             // In units near the spread, no product leaves f32's range. Equal values have no spread, and count as 0.
             Expr spread =
                     powerOfTwoNear(squares.over(state.getFirst().max(unit)).apply(Op.SQRT));

@@ -1,5 +1,6 @@
 package org.tailfold.compiler.codegen;
 
+import org.tailfold.compiler.data.Value;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -30,7 +31,7 @@ final class RareFolds {
         List<Map<Expr, Expr>> settled = new ArrayList<>();
         results.forEach(own -> settled.add(new HashMap<>(own)));
         for (Expr node : Walk.nodes(roots, part -> part.hasFold() && !Walk.isFold(part))) {
-            if (node.is(Op.SPECULATE) && isRare(node.operand(2), node.operand(0))) {
+            if (node.is(Op.SPECULATE) && node.type().isReal() && isRare(node.operand(2), node.operand(0))) {
                 List<Expr> values = settle(code, node, results, points);
                 IntStream.range(0, values.size()).forEach(at -> settled.get(at).put(node, values.get(at)));
             }
@@ -53,19 +54,21 @@ final class RareFolds {
         for (int at = 0; at < points.size(); at++) {
             List<Expr> own =
                     Walk.replace(Walk.replace(choice.operands().subList(0, 2), results.get(at)), points.get(at));
-            List<Expr> named = code.let("quick", own);
-            tests.add(named.getFirst());
-            usual.add(code.declare("value", choice.range(), named.getLast()));
+            usual.add(code.declare("value", choice.range(), own.getLast()));
+            tests.add(Walk.replace(own.getFirst(), Map.of(own.getLast(), usual.getLast())));
         }
         FoldNode rare = FoldNode.of(choice.operand(2));
         Expr fold = rare.over(rare.index(), rare.count().operand(2), rare.index())
                 .results()
                 .get(FoldNode.resultOf(choice.operand(2)));
-        code.rarely(Conditions.all(graph, tests).not(), () -> {
+        code.rarely(Conditions.all(graph, tests.stream().flatMap(test -> Conditions.conjuncts(test).stream()).distinct().toList()).not(), () -> {
+            // Tested afresh, or a card's compiler would keep every test's result for this branch.
+            Expr one = graph.argument("one", Value.real(choice.type(), 1));
+            List<Expr> again = Walk.replace(tests, Walk.zip(usual, usual.stream().map(one::times).toList()));
             Expr failed = code.let(
                     "failed",
                     IntStream.range(0, tests.size())
-                            .mapToObj(at -> tests.get(at).select(graph.integer(0), graph.integer(1L << at)))
+                            .mapToObj(at -> again.get(at).select(graph.integer(0), graph.integer(1L << at)))
                             .reduce(Expr::or)
                             .orElseThrow());
             code.loop("point", graph.integer(0), graph.integer(points.size()), graph.integer(1), 1, point -> {

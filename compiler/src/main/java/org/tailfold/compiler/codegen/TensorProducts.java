@@ -165,7 +165,8 @@ public final class TensorProducts {
         Expr quick = sumOfProducts(fold, new WideSum(), x, y).getFirst().fma(norms.constant(-2), norms);
         Expr least = ofX.times(fold.count().plus(8).to(Type.F64).times(norms.constant(0x1p-29)));
         // A NaN among the points gives NaN either way. An infinite point may give a NaN here alone.
-        Expr holds = least.atMost(quick).or(norms.isNan());
+        Expr infinity = norms.constant(Double.POSITIVE_INFINITY);
+        Expr holds = quick.less(least).not().and(ofX.equalTo(infinity).not()).and(ofY.equalTo(infinity).not());
         Expr index = graph.index(fold.index().asVariable().name(), fold.count());
         FoldNode asWritten = fold.over(index, holds.speculate(graph.integer(0), fold.count()), index);
         return List.of(holds.speculate(quick, asWritten.results().getFirst()));

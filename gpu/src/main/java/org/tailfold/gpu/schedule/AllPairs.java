@@ -1,5 +1,6 @@
 package org.tailfold.gpu.schedule;
 
+import org.tailfold.compiler.data.Type;
 import static org.tailfold.compiler.schedule.Level.GRID;
 import static org.tailfold.compiler.schedule.Level.REGISTERS;
 import static org.tailfold.compiler.schedule.Level.SERIAL;
@@ -34,7 +35,6 @@ final class AllPairs {
                 || (loads.stream().noneMatch(load -> load.uses(folds.variable())) && EarlyStop.suits(folds))) {
             return Optional.empty();
         }
-        int size = target.groupSize(GpuTuning.PAIRS_GROUP_SIZE, (long) Long.BYTES * GpuTuning.MOST_SHARED);
         return StrideAnalysis.inMemoryOrder(stage).reversed().stream()
                 .filter(axis -> axis.length() >= GpuTuning.FEWEST_PAIRED_OUTPUTS
                         && !folds.count().uses(axis.variable()))
@@ -42,12 +42,17 @@ final class AllPairs {
                         loads.stream().noneMatch(load -> load.uses(axis.variable()) && load.uses(folds.variable())))
                 .filter(axis -> folds.inputs().stream().anyMatch(input -> input.uses(axis.variable())))
                 .findFirst()
-                .map(axis -> new Choice(
+                .map(axis -> choice(axis, target));
+    }
+
+    private static Choice choice(Axis axis, GpuTarget target) {
+        int size = target.groupSize(GpuTuning.PAIRS_GROUP_SIZE, (long) Integer.BYTES * GpuTuning.MOST_SHARED_WORDS);
+        return new Choice(
                         part -> schedule(part, axis, size),
                         4 * target.residentThreads() / size,
                         GpuTuning.FEWEST_STAGED_TERMS,
                         GpuTuning.LONGEST_RUN,
-                        GpuTuning.LONGEST_GROUP));
+                        GpuTuning.LONGEST_GROUP);
     }
 
     private static Schedule schedule(Stage stage, Axis axis, int size) {
@@ -55,7 +60,7 @@ final class AllPairs {
         // More outputs share each load from shared memory, and cost registers.
         int each = 4;
         while (each > 1
-                && (each * folds.stateSlots().size() > 16
+                && (each * folds.stateSlots().size() > Integer.getInteger("slots", 16)
                         || each * folds.stepCost() > 400
                         || axis.length() < 4L * size * each)) {
             each /= 2;
@@ -63,6 +68,7 @@ final class AllPairs {
         List<Expr> ofTerm = Invariants.of(folds.inputs(), axis.variable()).stream()
                 .filter(part -> part.uses(folds.variable()))
                 .toList();
+        int words = ofTerm.stream().mapToInt(part -> part.type() == Type.F32 ? 1 : 2).sum();
         double shared = Walk.cost(ofTerm);
         double step = shared + each * (Walk.cost(folds.step(), node -> node.uses(folds.variable())) - shared);
         int unroll = Integer.highestOneBit(
@@ -76,6 +82,6 @@ final class AllPairs {
                         .toList())
                 .split(axis, GRID.rest(), REGISTERS.of(each), THREADS.of(size))
                 .split(folds.axis(), SERIAL.rest(), STAGED.of(size / unroll), UNROLLED.of(unroll))
-                .share(ofTerm.size() <= GpuTuning.MOST_SHARED ? ofTerm : List.of());
+                .share(words <= GpuTuning.MOST_SHARED_WORDS ? ofTerm : List.of());
     }
 }

@@ -104,7 +104,7 @@ public final class GpuCompiler extends StageCompiler {
 
     @Override
     protected Optional<List<Stage>> simplify(Contraction contraction) {
-        return super.simplify(contraction).or(() -> TensorTiles.prepare(contraction, target));
+        return TensorTiles.suits(contraction, target) ? TensorTiles.prepare(contraction, target) : super.simplify(contraction);
     }
 
     @Override

@@ -91,7 +91,7 @@ public final class GpuTuning {
 
     static final int PAIRS_GROUP_SIZE = 128;
     static final int FEWEST_PAIRED_OUTPUTS = 96;
-    static final int MOST_SHARED = 16;
+    static final int MOST_SHARED_WORDS = 32;
     /** Operations in an unrolled loop over shared operands. The sweep takes 12.8 ms with 400, 12.6 with 800, and 12.3 with 1600. */
     static final int LONGEST_STAGED_BODY = 1600;
 

@@ -1,5 +1,6 @@
 package org.tailfold.gpu.schedule;
 
+import org.tailfold.compiler.codegen.CentredProducts;
 import static org.tailfold.compiler.schedule.Level.GRID;
 import static org.tailfold.compiler.schedule.Level.REGISTERS;
 import static org.tailfold.compiler.schedule.Level.SERIAL;
@@ -32,17 +33,12 @@ record TensorTiles(int warps, int height, int width, int depth) {
                 * (double) contraction.rows().length()
                 * (double) contraction.columns().length()
                 * FoldNode.expected(contraction.folds().count());
-        return suits(contraction, target)
-                ? TensorProducts.of(
-                        contraction,
-                        target.context().storageBytes(),
-                        terms
-                                >= (double) GpuTuning.FEWEST_EXPANDED_TERMS
-                                        * target.limits().units())
-                : Optional.empty();
+        long storage = target.context().storageBytes();
+        boolean isLarge = terms >= (double) GpuTuning.FEWEST_EXPANDED_TERMS * target.limits().units();
+        return CentredProducts.of(contraction, storage, true).or(() -> TensorProducts.of(contraction, storage, isLarge));
     }
 
-    private static boolean suits(Contraction contraction, GpuTarget target) {
+    static boolean suits(Contraction contraction, GpuTarget target) {
         return target.limits().hasTensorCores()
                 && !Boolean.getBoolean("notensor")
                 && !target.context().math().isExact()
