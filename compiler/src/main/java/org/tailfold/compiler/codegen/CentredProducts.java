@@ -1,6 +1,5 @@
 package org.tailfold.compiler.codegen;
 
-import org.tailfold.compiler.reduce.WideSum;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,6 +16,7 @@ import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.reduce.Moments;
 import org.tailfold.compiler.reduce.Partial;
 import org.tailfold.compiler.reduce.RealSum;
+import org.tailfold.compiler.reduce.WideSum;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Stage;
@@ -37,10 +37,10 @@ public final class CentredProducts {
     private final Contraction contraction;
     private final Graph graph;
     private final SideArrays arrays;
- private final boolean isWide;
+    private final boolean isWide;
 
     private CentredProducts(Contraction contraction, long storageBytes, boolean isWide) {
- this.isWide = isWide;
+        this.isWide = isWide;
         this.arrays = new SideArrays(contraction, storageBytes);
         this.contraction = contraction;
         this.graph = contraction.stage().graph();

@@ -1,6 +1,5 @@
 package org.tailfold.compiler.codegen;
 
-import org.tailfold.compiler.data.Value;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -9,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.expr.Conditions;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.FoldNode;
@@ -61,27 +61,37 @@ final class RareFolds {
         Expr fold = rare.over(rare.index(), rare.count().operand(2), rare.index())
                 .results()
                 .get(FoldNode.resultOf(choice.operand(2)));
-        code.rarely(Conditions.all(graph, tests.stream().flatMap(test -> Conditions.conjuncts(test).stream()).distinct().toList()).not(), () -> {
-            // Tested afresh, or a card's compiler would keep every test's result for this branch.
-            Expr one = graph.argument("one", Value.real(choice.type(), 1));
-            List<Expr> again = Walk.replace(tests, Walk.zip(usual, usual.stream().map(one::times).toList()));
-            Expr failed = code.let(
-                    "failed",
-                    IntStream.range(0, tests.size())
-                            .mapToObj(at -> again.get(at).select(graph.integer(0), graph.integer(1L << at)))
-                            .reduce(Expr::or)
-                            .orElseThrow());
-            code.loop("point", graph.integer(0), graph.integer(points.size()), graph.integer(1), 1, point -> {
-                code.when(failed.apply(Op.SHIFT_RIGHT, point).and(1).to(Type.BOOL), () -> {
-                    Expr value = code.let("value", Walk.replace(fold, indicesOf(code, points, point)));
-                    code.assign(
-                            usual,
-                            IntStream.range(0, usual.size())
-                                    .mapToObj(at -> point.equalTo(at).select(value, usual.get(at)))
-                                    .toList());
+        code.rarely(
+                Conditions.all(
+                                graph,
+                                tests.stream()
+                                        .flatMap(test -> Conditions.conjuncts(test).stream())
+                                        .distinct()
+                                        .toList())
+                        .not(),
+                () -> {
+                    // Tested afresh, or a card's compiler would keep every test's result for this branch.
+                    Expr one = graph.argument("one", Value.real(choice.type(), 1));
+                    List<Expr> again = Walk.replace(
+                            tests,
+                            Walk.zip(usual, usual.stream().map(one::times).toList()));
+                    Expr failed = code.let(
+                            "failed",
+                            IntStream.range(0, tests.size())
+                                    .mapToObj(at -> again.get(at).select(graph.integer(0), graph.integer(1L << at)))
+                                    .reduce(Expr::or)
+                                    .orElseThrow());
+                    code.loop("point", graph.integer(0), graph.integer(points.size()), graph.integer(1), 1, point -> {
+                        code.when(failed.apply(Op.SHIFT_RIGHT, point).and(1).to(Type.BOOL), () -> {
+                            Expr value = code.let("value", Walk.replace(fold, indicesOf(code, points, point)));
+                            code.assign(
+                                    usual,
+                                    IntStream.range(0, usual.size())
+                                            .mapToObj(at -> point.equalTo(at).select(value, usual.get(at)))
+                                            .toList());
+                        });
+                    });
                 });
-            });
-        });
         return usual;
     }
 

@@ -82,7 +82,9 @@ public abstract class StageCompiler {
     /** Stages that do a contraction's work with a cheaper step. */
     protected Optional<List<Stage>> simplify(Contraction contraction) {
         CodegenContext context = target().context();
-        return context.math().isExact() ? Optional.empty() : CentredProducts.of(contraction, context.storageBytes(), false);
+        return context.math().isExact()
+                ? Optional.empty()
+                : CentredProducts.of(contraction, context.storageBytes(), false);
     }
 
     private List<Launch> tile(Contraction contraction) {

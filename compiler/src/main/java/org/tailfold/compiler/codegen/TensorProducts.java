@@ -166,7 +166,10 @@ public final class TensorProducts {
         Expr least = ofX.times(fold.count().plus(8).to(Type.F64).times(norms.constant(0x1p-29)));
         // A NaN among the points gives NaN either way. An infinite point may give a NaN here alone.
         Expr infinity = norms.constant(Double.POSITIVE_INFINITY);
-        Expr holds = quick.less(least).not().and(ofX.equalTo(infinity).not()).and(ofY.equalTo(infinity).not());
+        Expr holds = quick.less(least)
+                .not()
+                .and(ofX.equalTo(infinity).not())
+                .and(ofY.equalTo(infinity).not());
         Expr index = graph.index(fold.index().asVariable().name(), fold.count());
         FoldNode asWritten = fold.over(index, holds.speculate(graph.integer(0), fold.count()), index);
         return List.of(holds.speculate(quick, asWritten.results().getFirst()));

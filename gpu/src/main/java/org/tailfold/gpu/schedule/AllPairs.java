@@ -1,6 +1,5 @@
 package org.tailfold.gpu.schedule;
 
-import org.tailfold.compiler.data.Type;
 import static org.tailfold.compiler.schedule.Level.GRID;
 import static org.tailfold.compiler.schedule.Level.REGISTERS;
 import static org.tailfold.compiler.schedule.Level.SERIAL;
@@ -10,6 +9,7 @@ import static org.tailfold.compiler.schedule.Level.UNROLLED;
 
 import java.util.List;
 import java.util.Optional;
+import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Invariants;
@@ -48,11 +48,11 @@ final class AllPairs {
     private static Choice choice(Axis axis, GpuTarget target) {
         int size = target.groupSize(GpuTuning.PAIRS_GROUP_SIZE, (long) Integer.BYTES * GpuTuning.MOST_SHARED_WORDS);
         return new Choice(
-                        part -> schedule(part, axis, size),
-                        4 * target.residentThreads() / size,
-                        GpuTuning.FEWEST_STAGED_TERMS,
-                        GpuTuning.LONGEST_RUN,
-                        GpuTuning.LONGEST_GROUP);
+                part -> schedule(part, axis, size),
+                4 * target.residentThreads() / size,
+                GpuTuning.FEWEST_STAGED_TERMS,
+                GpuTuning.LONGEST_RUN,
+                GpuTuning.LONGEST_GROUP);
     }
 
     private static Schedule schedule(Stage stage, Axis axis, int size) {
@@ -60,7 +60,7 @@ final class AllPairs {
         // More outputs share each load from shared memory, and cost registers.
         int each = 4;
         while (each > 1
-                && (each * folds.stateSlots().size() > Integer.getInteger("slots", 16)
+                && (folds.stateSlots().size() > (each > 2 ? 4 : 16)
                         || each * folds.stepCost() > 400
                         || axis.length() < 4L * size * each)) {
             each /= 2;
@@ -68,7 +68,9 @@ final class AllPairs {
         List<Expr> ofTerm = Invariants.of(folds.inputs(), axis.variable()).stream()
                 .filter(part -> part.uses(folds.variable()))
                 .toList();
-        int words = ofTerm.stream().mapToInt(part -> part.type() == Type.F32 ? 1 : 2).sum();
+        int words = ofTerm.stream()
+                .mapToInt(part -> part.type() == Type.F32 ? 1 : 2)
+                .sum();
         double shared = Walk.cost(ofTerm);
         double step = shared + each * (Walk.cost(folds.step(), node -> node.uses(folds.variable())) - shared);
         int unroll = Integer.highestOneBit(

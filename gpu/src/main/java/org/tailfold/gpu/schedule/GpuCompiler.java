@@ -104,7 +104,9 @@ public final class GpuCompiler extends StageCompiler {
 
     @Override
     protected Optional<List<Stage>> simplify(Contraction contraction) {
-        return TensorTiles.suits(contraction, target) ? TensorTiles.prepare(contraction, target) : super.simplify(contraction);
+        return TensorTiles.suits(contraction, target)
+                ? TensorTiles.prepare(contraction, target)
+                : super.simplify(contraction);
     }
 
     @Override

@@ -1,6 +1,5 @@
 package org.tailfold.gpu.schedule;
 
-import org.tailfold.compiler.codegen.CentredProducts;
 import static org.tailfold.compiler.schedule.Level.GRID;
 import static org.tailfold.compiler.schedule.Level.REGISTERS;
 import static org.tailfold.compiler.schedule.Level.SERIAL;
@@ -10,6 +9,7 @@ import static org.tailfold.compiler.schedule.Level.THREADS;
 
 import java.util.List;
 import java.util.Optional;
+import org.tailfold.compiler.codegen.CentredProducts;
 import org.tailfold.compiler.codegen.TensorProducts;
 import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.schedule.Choice;
@@ -34,8 +34,10 @@ record TensorTiles(int warps, int height, int width, int depth) {
                 * (double) contraction.columns().length()
                 * FoldNode.expected(contraction.folds().count());
         long storage = target.context().storageBytes();
-        boolean isLarge = terms >= (double) GpuTuning.FEWEST_EXPANDED_TERMS * target.limits().units();
-        return CentredProducts.of(contraction, storage, true).or(() -> TensorProducts.of(contraction, storage, isLarge));
+        boolean isLarge = terms
+                >= (double) GpuTuning.FEWEST_EXPANDED_TERMS * target.limits().units();
+        return CentredProducts.of(contraction, storage, true)
+                .or(() -> TensorProducts.of(contraction, storage, isLarge));
     }
 
     static boolean suits(Contraction contraction, GpuTarget target) {
