@@ -71,6 +71,14 @@ public record SharedFactor(Node plain, Axis axis, List<Expr> factors) implements
     }
 
     private boolean paysInRegisters() {
+        if (plain instanceof Contraction tile && tile.batch().contains(axis)) {
+            // The tile already shares all but the work on its pairs.
+            return Walk.cost(
+                            factors,
+                            node -> node.uses(tile.rows().variable())
+                                    && node.uses(tile.columns().variable()))
+                    >= 2 * COSTLY;
+        }
         double own = Walk.cost(folds().step(), node -> node.uses(axis.variable()));
         return own * (double) axis.length() <= LONGEST_STEP
                 && (Walk.cost(factors) >= Math.max(COSTLY, own / 2)

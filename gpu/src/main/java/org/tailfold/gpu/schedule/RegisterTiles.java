@@ -80,7 +80,14 @@ final class RegisterTiles {
                 ? Optional.empty()
                 : Optional.of(new Choice(
                         part -> schedule(contraction.in(part), chosen),
-                        (long) target.limits().units() * (isInside ? GpuTuning.TILE_WAVES : 2),
+                        (long) target.limits().units()
+                                * (isInside
+                                        ? GpuTuning.TILE_WAVES
+                                        : Math.min(
+                                                GpuTuning.TILE_WAVES,
+                                                2
+                                                        * GpuTuning.TILE_GROUP_SIZE
+                                                        / (chosen.rows.threads * chosen.columns.threads))),
                         isInside ? chosen.columns.size() : GpuTuning.FEWEST_STAGED_TERMS,
                         isInside ? chosen.columns.size() : GpuTuning.LONGEST_RUN,
                         GpuTuning.LONGEST_TILE_GROUP));

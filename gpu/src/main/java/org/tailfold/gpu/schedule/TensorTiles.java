@@ -88,7 +88,7 @@ record TensorTiles(int warps, int height, int width, int depth) {
                 ? Optional.empty()
                 : Optional.of(new Choice(
                         part -> chosen.schedule(contraction.in(part)),
-                        (long) target.limits().units() * (isInside ? GpuTuning.TILE_WAVES : 2),
+                        (long) target.limits().units() * (isInside ? GpuTuning.TILE_WAVES : chosen.groupsPerUnit()),
                         isInside ? chosen.columns() : GpuTuning.FEWEST_STAGED_TERMS,
                         isInside ? chosen.columns() : GpuTuning.LONGEST_RUN,
                         GpuTuning.LONGEST_TILE_GROUP));
@@ -114,6 +114,11 @@ record TensorTiles(int warps, int height, int width, int depth) {
                 width,
                 Integer.highestOneBit(
                         Math.clamp(target.limits().localBytes() / bytesPerTerm, 0, GpuTuning.TILE_DEPTH)));
+    }
+
+    /** A unit's registers hold 8 warps of the largest tile, and about twice as many of a small one. */
+    private int groupsPerUnit() {
+        return (height * width > 16 ? 8 : 16) / warps;
     }
 
     private int rows() {
