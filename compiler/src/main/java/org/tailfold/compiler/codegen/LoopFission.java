@@ -27,7 +27,7 @@ import org.tailfold.compiler.stage.Write;
  * only short methods well, and one operation that vectors lack should not make the rest scalar. No value changes.
  */
 public final class LoopFission {
-    static final int MOST_HOISTED = 24;
+    public static final int MOST_HOISTED = 24;
 
     /** In vector instructions. Past about 250, HotSpot stops inlining, and vectors become objects. */
     private static final int LONGEST = 120;
@@ -79,7 +79,7 @@ public final class LoopFission {
     }
 
     /** The roots, with what does not use a variable worked out now, unless that is too much for one method. */
-    static List<Expr> hoisted(Code code, List<Expr> roots, Expr variable) {
+    public static List<Expr> hoisted(Code code, List<Expr> roots, Expr variable) {
         List<Expr> parts = Invariants.of(roots, variable.asVariable());
         return parts.size() > MOST_HOISTED || isLong(parts)
                 ? roots

@@ -69,7 +69,7 @@ public record RealRange(double low, double high, boolean mayBeNan) {
             case EXP -> operand.apply(0).through(op).rounded();
             case LOG, LOG2, LOG10 -> operand.apply(0).fromZero().through(op).corners(Op.ADD, around(SLACK));
             case SELECT, SPECULATE -> {
-                RealRange chosen = operand.apply(1);
+                RealRange chosen = operand.apply(1).within(node.operand(0), node.operand(1));
                 RealRange other = operand.apply(2);
                 yield new RealRange(
                         Math.min(chosen.low, other.low),
@@ -82,6 +82,20 @@ public record RealRange(double low, double high, boolean mayBeNan) {
 
     private static RealRange around(double radius) {
         return new RealRange(-radius, radius, false);
+    }
+
+    /** Given a test that may bound the value's magnitude by a constant. */
+    private RealRange within(Expr test, Expr value) {
+        boolean bounds = test.is(Op.LESS_OR_EQUAL)
+                && test.operand(0).is(Op.ABS)
+                && test.operand(0).operand(0) == value
+                && test.operand(1).isConstant()
+                && test.operand(1).value().asDouble() >= 0;
+        if (!bounds) {
+            return this;
+        }
+        double most = test.operand(1).value().asDouble();
+        return new RealRange(Math.clamp(low, -most, most), Math.clamp(high, -most, most), false);
     }
 
     /** Whether the test fails for a NaN. */

@@ -1,20 +1,24 @@
 package org.tailfold.compiler.group;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
+import org.tailfold.compiler.expr.LoadNode;
+import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Grouping;
 import org.tailfold.compiler.stage.Node;
 import org.tailfold.compiler.stage.Split;
 import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.StrideAnalysis;
 
 /**
- * Plans a stage whose terms are grouped by a key. The terms are cut into parts, each part is added into a table, and
- * the tables merge in order. No real is added atomically, so the bits are the same on every run.
+ * Plans a stage whose terms are grouped by a key. Each term goes into its group's entry of a table. No real
+ * is added atomically, so the bits are the same on every run.
  *
  * @param affordable the tables that fit in memory
  */
@@ -45,34 +49,33 @@ public record Groups(Stage stage, Grouping grouping, long affordable) {
         return stage.points() / bins();
     }
 
-    /** A table costs its bins to clear and to merge, so each should get at least as many terms. */
-    public long tables(long wantedInAll) {
-        return tables(wantedInAll, 1);
+    /** For each set. A table costs its bins to clear and to merge, so each should get some number of terms. */
+    public long tables(long wanted, long fewestTermsEach) {
+        long useful = terms() / Math.max(fewestTermsEach, FEWEST_TERMS_EACH);
+        return Math.clamp(Math.min(useful, affordable), 1, wanted);
     }
 
-    /** Where a term costs as much as so many bins do. */
-    public long tables(long wantedInAll, int binsPerTerm) {
-        long useful = terms() / Math.max(bins() / binsPerTerm, FEWEST_TERMS_EACH);
-        return Math.clamp(Math.min(useful, affordable), 1, Math.ceilDiv(wantedInAll, sets()));
+    /** Another axis along which the terms are stored, so that each key has a vector. */
+    public Optional<Axis> vectorAxis() {
+        List<Axis> others = Axis.without(stage.axes(), grouping.axis());
+        List<LoadNode> loads =
+                Walk.loads(folds().inputs()).stream().map(LoadNode::of).toList();
+        int contiguous = StrideAnalysis.contiguousAxis(loads, folds().index(), others);
+        if (contiguous != StrideAnalysis.NONE) {
+            return contiguous < 0 ? Optional.empty() : Optional.of(others.get(contiguous));
+        }
+        // Generated terms share their key's work, too.
+        return others.stream()
+                .filter(axis -> axis.length() > 1 && !grouping.bin().uses(axis.variable()))
+                .max(Comparator.comparingLong(Axis::length));
     }
 
-    public List<Launch> launches(HistogramStrategy filling, Function<Stage, List<Launch>> compiler) {
-        Tables tables = Tables.of(stage, grouping, filling);
-        Stage clear = new Stage(
-                "table",
-                tables.axes(),
-                null,
-                tables.set(tables.folds().emptyState()),
-                stage.graph().integer(0));
-        Schedule schedule = Schedule.of(
-                "group by " + grouping.axis().name(),
-                "Each term is read once, whatever the number of groups.",
-                filling.reason());
-        return Stream.of(
-                        compiler.apply(clear),
-                        List.of(Launch.of(stage, filling.kernel(tables), schedule)),
-                        compiler.apply(Split.merging(stage, tables.folds(), tables.part(), tables.entry())))
-                .flatMap(List::stream)
-                .toList();
+    public Schedule schedule(String reason) {
+        return Schedule.of(
+                "group by " + grouping.axis().name(), "A term's cost does not grow with the number of groups.", reason);
+    }
+
+    public List<Launch> launches(HistogramStrategy strategy, Function<Stage, List<Launch>> compiler) {
+        return strategy.launches(this, compiler);
     }
 }

@@ -1,24 +1,12 @@
 package org.tailfold.compiler.group;
 
 import java.util.List;
-import org.tailfold.compiler.expr.Reducer;
-import org.tailfold.compiler.loop.Kernel;
-import org.tailfold.compiler.stage.Accumulation;
+import java.util.function.Function;
+import org.tailfold.compiler.plan.Launch;
+import org.tailfold.compiler.stage.Stage;
 
-/** A way to add a grouped stage's terms into some tables, which then merge in order. */
+/** A way to take a grouped stage's terms into tables, and to end the stage from those. */
 public interface HistogramStrategy {
-    long tables();
-
-    /** Whether the same entry of neighbouring tables should be neighbours in memory. */
-    boolean interleaves();
-
-    /** What an entry holds. */
-    default List<Reducer.Slot> slots(Accumulation folds) {
-        return folds.stateSlots();
-    }
-
-    Kernel kernel(Tables tables);
-
-    /** A sentence for people. */
-    String reason();
+    /** @param compiler for the plain stages that it needs */
+    List<Launch> launches(Groups groups, Function<Stage, List<Launch>> compiler);
 }

@@ -1,7 +1,6 @@
 package org.tailfold.compiler.group;
 
 import java.util.List;
-import java.util.stream.Stream;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.loop.Code;
@@ -10,7 +9,6 @@ import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Grouping;
 import org.tailfold.compiler.stage.Stage;
-import org.tailfold.compiler.stage.StrideAnalysis;
 import org.tailfold.compiler.stage.Write;
 
 /**
@@ -20,20 +18,26 @@ import org.tailfold.compiler.stage.Write;
  */
 public record Tables(
         Stage stage, Accumulation folds, Grouping grouping, Axis part, List<Axis> axes, StructOfArrays columns) {
-    static Tables of(Stage stage, Grouping grouping, HistogramStrategy filling) {
-        Accumulation folds = stage.accumulation().orElseThrow();
+    static Tables of(Groups groups, StateTables filling) {
+        Stage stage = groups.stage();
+        Accumulation folds = groups.folds();
         Axis part = Axis.of(stage.graph(), "part", filling.tables());
-        List<Axis> axes = filling.interleaves()
-                ? StrideAnalysis.withLast(stage.axes(), part)
-                : Stream.concat(Stream.of(part), stage.axes().stream()).toList();
-        List<Expr> samples = stage.graph().fresh(filling.slots(folds));
+        List<Axis> axes = filling.storage(groups, part);
+        List<Expr> samples = stage.graph().fresh(folds.stateSlots());
         return new Tables(
                 stage,
                 folds,
-                grouping,
+                groups.grouping(),
                 part,
                 axes,
                 StructOfArrays.of("table", Buffer.Role.TEMPORARY, samples, Axis.shape(axes)));
+    }
+
+    /** One of the tables, in arrays that a kernel declares. */
+    public Tables inScratch(List<Axis> own, List<Long> shape) {
+        List<Expr> samples = stage.graph().fresh(folds.stateSlots());
+        return new Tables(
+                stage, folds, grouping, part, own, StructOfArrays.of("scratch", Buffer.Role.LOCAL, samples, shape));
     }
 
     /** The axes that tell one table from another. */
@@ -47,9 +51,9 @@ public record Tables(
         code.define(grouping.axis().index(), grouping.bin());
     }
 
-    /** The state of the defined term alone. */
-    public List<Expr> term() {
-        return folds.widen(folds.step(folds.emptyRun(), folds.inputs()));
+    /** The state of one term alone. */
+    public List<Expr> term(List<Expr> inputs) {
+        return folds.widen(folds.step(folds.emptyRun(), inputs));
     }
 
     /** The state at the axes' indices. */

@@ -19,8 +19,9 @@ import org.tailfold.compiler.expr.Walk;
  *
  * @param equality the part of the filter that says so
  * @param bin the only position on the axis that the term can belong to
+ * @param isInBin the equality, in a form that may be cheaper
  */
-public record Grouping(Axis axis, Expr equality, Expr bin) {
+public record Grouping(Axis axis, Expr equality, Expr bin, Expr isInBin) {
     /** With fewer, testing each term against each group costs less than a table does. */
     private static final int FEWEST_GROUPS = 8;
 
@@ -60,14 +61,15 @@ public record Grouping(Axis axis, Expr equality, Expr bin) {
         if (key.uses(axis.variable()) || !key.uses(term) || label.uses(term)) {
             return Optional.empty();
         }
+        Expr isInBin = equality;
         if (label.is(Op.CONVERT)
                 && label.operand(0).type() == Type.INT
                 && label.operand(0).range().isWithin(EXACT_AS_REALS)) {
             label = label.operand(0);
-            key = key.abs()
-                    .atMost(key.constant(EXACT_AS_REALS.high()))
-                    .select(key, key.constant(0))
-                    .to(Type.INT);
+            key = narrowed(key);
+        } else if (key.is(Op.CONVERT) && key.type() == Type.INT && label.range().isWithin(EXACT_AS_REALS)) {
+            key = narrowed(key.operand(0));
+            isInBin = key.equalTo(label);
         }
         long step = label.type() == Type.INT && !label.range().isAny()
                 ? Sliding.knownSlope(label, axis.variable()).orElse(0L)
@@ -79,6 +81,12 @@ public record Grouping(Axis axis, Expr equality, Expr bin) {
         Expr distance = key.minus(Walk.replace(label, Map.of(axis.index(), graph.integer(0))));
         Expr position = step == 1 ? distance : distance.over(graph.argument("step", step));
         return Optional.of(
-                new Grouping(axis, equality, position.max(0).min(axis.count().minus(1))));
+                new Grouping(axis, equality, position.max(0).min(axis.count().minus(1)), isInBin));
+    }
+
+    /** A real's whole part in 32 bits, which convert faster than 64. One that is far from every label stays so. */
+    private static Expr narrowed(Expr real) {
+        Expr far = real.constant(2 * EXACT_AS_REALS.high());
+        return real.abs().atMost(far).select(real, far).to(Type.INT);
     }
 }

@@ -12,7 +12,6 @@ import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.group.Groups;
 import org.tailfold.compiler.group.HistogramStrategy;
-import org.tailfold.compiler.group.PrivateTables;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.plan.CodegenContext;
@@ -76,7 +75,7 @@ public final class CpuCompiler extends StageCompiler {
 
     @Override
     protected HistogramStrategy chooseTables(Groups groups) {
-        return new PrivateTables(groups.tables(CpuTuning.ENOUGH_TABLES), false, this::kernel);
+        return new StripTables(groups, this::kernel);
     }
 
     @Override

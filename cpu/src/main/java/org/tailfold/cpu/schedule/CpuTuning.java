@@ -21,7 +21,29 @@ final class CpuTuning {
     static final int STRIP = 1024;
     static final double OPERATIONS_PER_STRIP = 1 << 20;
     static final double OPERATIONS_PER_TASK_GROUP = 1 << 16;
+
+    // Groups.
+
     static final long ENOUGH_TABLES = 64;
+    /** For a large machine's threads, even where clearing and merging them then takes a large share of the time. */
+    static final long FEWEST_TABLES = 16;
+    /** With so many, that share is small. */
+    static final long TERMS_PER_ENTRY = 32;
+
+    /** Shorter rows cost more in calls than their divisions do. */
+    static final int FEWEST_COLUMNS = 16;
+
+    /** HotSpot checks an array's bounds more cheaply than a segment's. 6.4e7 pairs are counted in 66 ms, not 98. */
+    static final long MOST_SCRATCH_ENTRIES = 1 << 15;
+
+    /** Each vector of lanes passes over these rows. 500000 x 32 floats take 10 ms; with 1024, 13. */
+    static final int STRIP_OF_VECTORS = 64;
+
+    /** Longer ones are added a row at a time: rows of 500 floats take 18 ms so, and 33 in passes. */
+    static final int LONGEST_PASSED_VECTOR = 64;
+
+    static final int SHORTEST_ADDED_VECTOR = 8;
+    static final int WIDEST_SLICE = 256;
 
     // Lanes along the reduced index.
 

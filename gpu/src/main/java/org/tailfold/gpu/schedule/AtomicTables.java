@@ -1,112 +1,205 @@
 package org.tailfold.gpu.schedule;
 
+import static org.tailfold.compiler.schedule.Level.SERIAL;
+import static org.tailfold.compiler.schedule.Level.THREADS;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import org.tailfold.compiler.data.Type;
+import java.util.stream.Stream;
+import org.tailfold.compiler.codegen.ThreadBinding;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
-import org.tailfold.compiler.expr.Interval;
-import org.tailfold.compiler.expr.Reducer;
+import org.tailfold.compiler.expr.Head;
+import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.group.Groups;
 import org.tailfold.compiler.group.HistogramStrategy;
-import org.tailfold.compiler.group.Tables;
-import org.tailfold.compiler.loop.Kernel;
-import org.tailfold.compiler.loop.Statement;
-import org.tailfold.compiler.plan.Tasks;
-import org.tailfold.compiler.reduce.IntegerSum;
-import org.tailfold.compiler.reduce.Partial;
-import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.group.IntegerPasses;
+import org.tailfold.compiler.group.IntegerPasses.Total;
+import org.tailfold.compiler.group.Nest;
+import org.tailfold.compiler.loop.Code;
+import org.tailfold.compiler.loop.Invariants;
+import org.tailfold.compiler.plan.Launch;
+import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.StrideAnalysis;
-import org.tailfold.compiler.stage.Write;
 
 /**
- * For groups' counts and small integer sums, whose additions give the same result in any order. Many threads share a
- * table, so the tables stay in the cache however many groups there are.
+ * For reducers that are {@link IntegerPasses}: all threads share one table, atomically, through their block's
+ * {@link TableCache}. A block takes a box of rows and columns. Each thread holds a few columns, and goes down the rows.
  *
- * @param threadsEach that share a table
- * @param slots narrowed to what one table's terms can add up to
+ * @param axes the stage's, in the order of the tables
  */
-record AtomicTables(long tables, long threadsEach, List<Reducer.Slot> slots, Function<Tasks, Kernel> kernels)
+record AtomicTables(Groups groups, Nest nest, List<Axis> axes, IntegerPasses passes, GpuTarget target)
         implements HistogramStrategy {
 
-    static Optional<HistogramStrategy> of(Groups groups, GpuTarget target, Function<Tasks, Kernel> kernels) {
-        List<IntegerSum> sums = new ArrayList<>();
-        for (FoldNode folding : groups.folds().foldings()) {
-            Reducer reducer = folding.reducer() instanceof Partial partial ? partial.whole() : folding.reducer();
-            if (!(reducer instanceof IntegerSum sum) || sum.terms().magnitude() > 1 << 16) {
-                return Optional.empty();
-            }
-            sums.add(sum);
-        }
-        long largest = sums.stream().mapToLong(sum -> sum.terms().magnitude()).reduce(1, Math::max);
-        long mostEach = Integer.MAX_VALUE / largest / 2;
-        long tables = Math.max(
-                Math.ceilDiv(groups.terms(), mostEach),
-                groups.tables(Math.clamp(
-                        GpuTuning.ATOMIC_ENTRIES / groups.bins(), 1, target.residentThreads() / GpuTuning.GROUP_SIZE)));
-        long termsEach = Math.ceilDiv(groups.terms(), tables);
-        long threads = Math.max(
-                termsEach / GpuTuning.MOST_ATOMIC_TERMS_EACH,
-                Math.ceilDiv(target.residentThreads(), tables * groups.sets()));
-        List<Reducer.Slot> slots = sums.stream()
-                .map(sum -> Reducer.Slot.integer("total", 0, sum.terms().times(new Interval(0, termsEach))))
+    /** Empty where a reducer has no such form, or the later passes would cost more than other tables do. */
+    static Optional<HistogramStrategy> of(Groups groups, GpuTarget target) {
+        Nest nest = Nest.of(groups, GpuTuning.FEWEST_COLUMNS);
+        List<Axis> axes = StrideAnalysis.withLast(
+                groups.stage().axes(),
+                groups.vectorAxis().orElse(groups.grouping().axis()));
+        double affordable =
+                groups.bins() <= GpuTuning.MOST_PRIVATE_BINS ? GpuTuning.PRIVATE_TERM_COST : GpuTuning.BLOCK_TERM_COST;
+        double passCost = GpuTuning.ATOMIC_TERM_COST + Walk.cost(groups.folds().inputs());
+        return IntegerPasses.of(groups, nest, axes)
+                .filter(passes -> passes.bytes() <= target.context().scratchBytes()
+                        && (passes.count() - 1) * passCost <= affordable)
+                .map(passes -> new AtomicTables(groups, nest, axes, passes, target));
+    }
+
+    @Override
+    public List<Launch> launches(Groups own, Function<Stage, List<Launch>> compiler) {
+        return passes.launches(this::launch, compiler);
+    }
+
+    private Launch launch(List<Total> totals) {
+        Graph graph = groups.stage().graph();
+        Axis bins = groups.grouping().axis();
+        List<Expr> values = Stream.concat(
+                        Stream.of(nest.bin(), nest.belongs()),
+                        totals.stream().map(total -> Walk.replace(total.amount(), Map.of(bins.index(), nest.bin()))))
                 .toList();
-        return tables <= groups.affordable()
-                ? Optional.of(new AtomicTables(tables, Math.min(threads, termsEach), slots, kernels))
-                : Optional.empty();
-    }
+        long bytes = Math.min(target.limits().localBytes() * 7 / 8, GpuTuning.TABLE_CACHE_BYTES);
+        int largest = target.groupSize(GpuTuning.ATOMIC_GROUP_SIZE, 0);
+        int width = width(totals, bytes, largest);
+        long columns = nest.column().length();
+        int held = Walk.cost(values) <= GpuTuning.LONGEST_BODY ? GpuTuning.COLUMNS_HELD : 1;
+        int size = Math.clamp(
+                Long.highestOneBit(Math.min(columns, largest * (long) held) * width * 2 / held),
+                Math.min(largest, GpuTuning.WARP),
+                largest);
+        int lanes = size / width;
 
-    @Override
-    public boolean interleaves() {
-        return false;
-    }
+        long span = (long) lanes * held;
+        long slices = Math.ceilDiv(groups.sets(), width);
+        double blocks = (double) target.residentThreads() / size * GpuTuning.ATOMIC_WAVES;
+        long steps = Math.max(1, (long) Math.min(
+                Math.max(
+                        (double) groups.terms() * (double) slices / blocks / (double) span,
+                        GpuTuning.FEWEST_ATOMIC_STEPS),
+                Math.min(GpuTuning.MOST_ATOMIC_STEPS, GpuTuning.LONGEST_GROUP / Walk.cost(values) / size / held)));
+        long rowsEach = Math.min(nest.row().length(), steps);
+        long columnsEach = Math.min(steps / rowsEach * span, columns);
+        Axis rowPart = Axis.of(graph, "rows", Math.ceilDiv(nest.row().length(), rowsEach));
+        Axis columnPart = Axis.of(graph, "columns", Math.ceilDiv(columns, columnsEach));
+        Axis slice = Axis.of(graph, "slice", slices);
 
-    @Override
-    public List<Reducer.Slot> slots(Accumulation folds) {
-        return slots;
-    }
+        Code code = target.code(graph);
+        ThreadBinding binding = new ThreadBinding(
+                code,
+                Schedule.of("tables")
+                        .onGrid(List.of(rowPart, columnPart, slice))
+                        .split(nest.column(), SERIAL.rest(), THREADS.of(size)));
+        Expr lane = code.let("lane", binding.thread().over(width));
+        Expr member = code.let("member", binding.thread().remainder(width));
+        Expr set = slice.index().times(width).plus(member);
+        Expr sets = graph.argument("sets", groups.sets());
+        code.defineIndices(Axis.without(axes, bins), set.min(sets.minus(1)));
+        Expr hasPoint = code.let("has_point", set.less(sets).and(lane.less(lanes)));
+        Span rows = Span.of(code, nest.row(), rowPart, rowsEach);
+        Span own = Span.of(code, nest.column(), columnPart, columnsEach);
 
-    @Override
-    public Kernel kernel(Tables all) {
-        Accumulation folds = all.folds();
-        Graph graph = all.stage().graph();
-        Axis sharer = Axis.of(graph, "sharer", threadsEach);
-        List<Axis> threads = StrideAnalysis.withLast(all.owners(), sharer);
-        Expr each = folds.count().minus(1).over(all.part().count()).plus(1);
-        double operationsEach = (double) each.value().bits() / (double) threadsEach * all.operationsPerTerm();
-        return kernels.apply(new Tasks(
-                graph, all.stage().name(), Axis.points(threads), operationsEach, (code, task) -> {
-                    code.defineIndices(threads, task);
-                    Expr first = code.let("first", all.part().index().times(each));
-                    code.loop(
-                            folds.variable().name(),
-                            first.plus(sharer.index()),
-                            first.plus(each).min(folds.count()),
-                            sharer.count(),
-                            0,
-                            term -> {
-                                all.define(code, term);
-                                code.when(all.grouping().equality(), () -> {
-                                    for (Write addition : all.set(code.let("term", all.term()))) {
-                                        code.add(new Statement.FetchAdd(
-                                                graph.variable("before", Type.INT, Interval.INT32), addition, false));
-                                    }
-                                });
-                            });
+        TableCache cache = new TableCache(
+                code,
+                new TableCache.Team(width, lanes, member, lane),
+                bins,
+                axes,
+                totals,
+                rowsEach * columnsEach,
+                bytes);
+        cache.open(Walk.replace(
+                nest.bin(),
+                Map.of(
+                        nest.row().index(),
+                        rows.sample(lane, lanes),
+                        nest.column().index(),
+                        own.sample(lane, lanes))));
+        code.when(
+                hasPoint,
+                () -> code.loop("column", own.first.plus(lane), own.end, graph.integer(span), 0, first -> {
+                    List<Expr> places = Stream.iterate(first, place -> place.plus(lanes))
+                            .limit(held)
+                            .toList();
+                    List<Expr> all = atColumns(values, places);
+                    List<Expr> inRow = nest.row().length() > 1
+                            ? Invariants.hoisted(code, all, nest.row().variable())
+                            : all;
+                    code.loop("row", rows.first, rows.end, graph.integer(1), 0, row -> {
+                        code.define(nest.row().index(), row);
+                        code.when(
+                                nest.firstColumn().atMost(places.getLast()).and(first.less(nest.endOfColumns())),
+                                () -> add(code, cache, inRow, places, own.end));
+                    });
                 }));
+        cache.flush(hasPoint);
+        return Launch.of(groups.stage(), binding.kernel(groups.stage().name()), groups.schedule(reason()));
     }
 
-    @Override
-    public String reason() {
-        return String.format(
-                Locale.ROOT,
-                "Integers add in any order, so %,d threads share each of %,d tables.",
-                threadsEach,
-                tables);
+    /** A block's part of an axis. */
+    private record Span(Expr first, Expr end, long length) {
+        static Span of(Code code, Axis axis, Axis part, long length) {
+            Expr each = code.graph().argument(axis.name() + "s_each", length);
+            Expr first = code.let("first", part.index().times(each));
+            return new Span(first, code.let("end", first.plus(each).min(axis.count())), length);
+        }
+
+        /** Spread evenly. */
+        Expr sample(Expr lane, int lanes) {
+            return first.plus(
+                            lane.times(first.graph().argument("length", length)).over(lanes))
+                    .min(end.minus(1));
+        }
+    }
+
+    /** Threads follow a vector as far as a warp does, or less far if the cache then holds every group. */
+    private int width(List<Total> totals, long bytes, int largest) {
+        if (groups.vectorAxis().isEmpty()) {
+            return 1;
+        }
+        long fitting = bytes / groups.bins() / TableCache.entryBytes(totals, groups.terms());
+        long widest = Math.min(largest, GpuTuning.WARP);
+        if (fitting >= GpuTuning.NARROWEST_SLICE) {
+            widest = Math.min(widest, Long.highestOneBit(fitting));
+        }
+        return (int) Math.ceilDiv(groups.sets(), Math.ceilDiv(groups.sets(), widest));
+    }
+
+    private List<Expr> atColumns(List<Expr> values, List<Expr> places) {
+        Expr last = nest.column().count().minus(1);
+        return places.stream()
+                .flatMap(place -> Walk.replace(values, Map.of(nest.column().index(), place.min(last))).stream())
+                .toList();
+    }
+
+    /** Loads come first for all of a thread's columns, so that they are in flight together. */
+    private static void add(Code code, TableCache cache, List<Expr> all, List<Expr> places, Expr end) {
+        int each = all.size() / places.size();
+        List<Expr> early = new ArrayList<>(Walk.nodes(all, node -> !node.isKnown() && !Walk.isFold(node)).stream()
+                .filter(node -> Walk.isFold(node) || node.head() instanceof Head.Load)
+                .toList());
+        for (int at = 0; at < all.size(); at += each) {
+            early.addAll(all.subList(at, at + 2));
+        }
+        List<Expr> ready = Walk.replace(all, Walk.zip(early, code.let("early", early)));
+        for (int at = 0; at < places.size(); at++) {
+            List<Expr> own = ready.subList(at * each, (at + 1) * each);
+            code.when(
+                    places.get(at).less(end).and(own.get(1)),
+                    () -> cache.add(own.getFirst(), code.let("amount", own.subList(2, own.size()))));
+        }
+    }
+
+    private String reason() {
+        return passes.count() == 1
+                ? "Integers combine in any order, so all threads share a table."
+                : String.format(
+                        Locale.ROOT,
+                        "In each of %d passes the terms become integers, which combine in any order, so all threads share a table.",
+                        passes.count());
     }
 }

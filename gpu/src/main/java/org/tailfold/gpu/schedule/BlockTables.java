@@ -5,6 +5,7 @@ import static org.tailfold.compiler.schedule.Level.THREADS;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.tailfold.compiler.codegen.ThreadBinding;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
@@ -12,7 +13,7 @@ import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.group.Groups;
-import org.tailfold.compiler.group.HistogramStrategy;
+import org.tailfold.compiler.group.StateTables;
 import org.tailfold.compiler.group.Tables;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.loop.Kernel;
@@ -20,21 +21,27 @@ import org.tailfold.compiler.loop.Statement;
 import org.tailfold.compiler.loop.StructOfArrays;
 import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.Axis;
 
 /**
  * For so many groups that few tables fit. A block fills each, a round of terms at a time: of the threads whose terms
  * have one key, the first merges the others' in order, and alone updates the table.
  */
-record BlockTables(long tables, int size, GpuTarget target) implements HistogramStrategy {
+record BlockTables(long tables, int size, GpuTarget target) implements StateTables {
 
     static BlockTables of(Groups groups, GpuTarget target) {
         int size = target.groupSize(GpuTuning.TABLE_GROUP_SIZE, groups.folds(), 2);
-        return new BlockTables(groups.tables(target.residentThreads() / size, GpuTuning.BINS_PER_TERM), size, target);
+        return new BlockTables(
+                groups.tables(
+                        Math.ceilDiv(target.residentThreads() / size, groups.sets()),
+                        groups.bins() / GpuTuning.BINS_PER_TERM),
+                size,
+                target);
     }
 
     @Override
-    public boolean interleaves() {
-        return false;
+    public List<Axis> storage(Groups groups, Axis part) {
+        return Stream.concat(Stream.of(part), groups.stage().axes().stream()).toList();
     }
 
     @Override
@@ -65,7 +72,7 @@ record BlockTables(long tables, int size, GpuTarget target) implements Histogram
                             term.less(folds.count())
                                     .and(all.grouping().equality())
                                     .select(bin, nowhere));
-                    List<Expr> state = code.declare(folds.stateSlots(), all.term());
+                    List<Expr> state = code.declare(folds.stateSlots(), all.term(folds.inputs()));
                     code.store(keys.set(List.of(key), thread));
                     code.store(states.set(state, thread));
                     code.add(new Statement.Barrier());

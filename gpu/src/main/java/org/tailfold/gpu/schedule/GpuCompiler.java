@@ -15,7 +15,6 @@ import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.group.Groups;
 import org.tailfold.compiler.group.HistogramStrategy;
-import org.tailfold.compiler.group.PrivateTables;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.plan.CodegenContext;
@@ -111,9 +110,12 @@ public final class GpuCompiler extends StageCompiler {
 
     @Override
     protected HistogramStrategy chooseTables(Groups groups) {
-        return groups.bins() <= GpuTuning.MOST_PRIVATE_BINS
-                ? new PrivateTables(groups.tables(target.residentThreads()), true, this::kernel)
-                : AtomicTables.of(groups, target, this::kernel).orElseGet(() -> BlockTables.of(groups, target));
+        return AtomicTables.of(groups, target)
+                .orElseGet(() -> groups.bins() <= GpuTuning.MOST_PRIVATE_BINS
+                        ? new PrivateTables(
+                                groups.tables(Math.ceilDiv(target.residentThreads(), groups.sets()), groups.bins()),
+                                this::kernel)
+                        : BlockTables.of(groups, target));
     }
 
     @Override
