@@ -27,6 +27,12 @@ final class GroupTable {
                     new Job("r[b in 0..9] = argmax(i if i % 10 == b: x[i])", f32("x", 1031)),
                     new Job("r[b in 0..11] = var(i if i % 10 == b: x[i])", f32("x", 1031))
                             .within(2 * Precision.F32.moment),
+                    new Job("r[b in 0..9] = prod(i if i % 10 == b: sign(x[i]))", f32("x", 1031)),
+                    new Job("r[b in 0..<131] = prod(i if i * i % 131 == b: sign(x[i]))", f32("x", 1031)),
+                    new Job("r[i, b in -8..8] = sum(j if k[i, j] == b: x[j])", i8("k", 9, 131), f32("x", 131)),
+                    new Job("r[b in -8..8, j] = sum(i if k[i, j] == b: x[i])", i8("k", 131, 37), f32("x", 131)),
+                    new Job("r[b in -8..8] = max(i, j if k[i] == b: M[i, j])", i8("k", 21), f32("M", 21, 259)),
+                    new Job("r[b in -4..4, j] = sum(i if k[i] == b: exp(0 * M[i, j]))", i8("k", 67), f32("M", 67, 259)),
                     new Job("r[b in 0..15] = count(i, j in 0..<200: abs(k[i] - k[j]) == b)", i8("k", 200)),
                     new Job("r[b in 0..<150] = count(i, j in i + 1..<len(k): abs(k[i] - k[j]) == b)", i8("k", 67)),
                     new Job("r[j in 0..2, b in -70..70] = sum(i if k[i] + j == b: k[i])", i8("k", 1031)),
