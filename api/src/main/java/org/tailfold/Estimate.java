@@ -22,7 +22,7 @@ record Estimate(Executable.Work work, double transferBytes) {
     private static final double TRANSFER_BYTES_PER_SECOND = 10e9;
 
     double computeSeconds(DeviceFacts facts) {
-        return work.seconds(facts);
+        return work.expectedSeconds(facts);
     }
 
     /** What any GPU takes beside computing, however fast it is. */

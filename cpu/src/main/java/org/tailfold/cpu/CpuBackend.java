@@ -20,6 +20,9 @@ public final class CpuBackend implements Backend {
     private static final double OPERATIONS_PER_SECOND = 3e10;
     private static final double MOST_BYTES_PER_SECOND = 1e11;
 
+    /** On an EPYC core, pow takes 100 ns, asin, sinh and a real remainder 20 to 40, and gcd 30 to 60. */
+    private static final double LIBRARY_OPERATIONS_PER_SECOND = 1.5e9;
+
     private final Workers workers;
     private final Blocks blocks;
     private final CpuMachine machine;
@@ -34,6 +37,7 @@ public final class CpuBackend implements Backend {
                 Math.min(threads * BYTES_PER_SECOND, MOST_BYTES_PER_SECOND),
                 threads * OPERATIONS_PER_SECOND,
                 threads * OPERATIONS_PER_SECOND / 2,
+                threads * LIBRARY_OPERATIONS_PER_SECOND,
                 false);
         this.machine = new CpuMachine(facts, workers, blocks);
     }

@@ -8,6 +8,7 @@ package org.tailfold.compiler.backend;
  * @param bytesPerSecond the memory's peak bandwidth
  * @param operationsPerSecond the peak rate of f32 instructions, counted per lane
  * @param f64OperationsPerSecond that of f64 instructions, which on most cards is a 32nd or a 64th of it
+ * @param libraryOperationsPerSecond that of the instructions in functions such as {@code pow}, which a CPU has no vectors for
  * @param peakIsKnown whether the peaks come from the hardware's own figures, rather than a guess
  */
 public record DeviceFacts(
@@ -17,7 +18,28 @@ public record DeviceFacts(
         double bytesPerSecond,
         double operationsPerSecond,
         double f64OperationsPerSecond,
+        double libraryOperationsPerSecond,
         boolean peakIsKnown) {
+    /** A device that runs every function in all its lanes. */
+    public DeviceFacts(
+            String name,
+            String description,
+            long memoryBytes,
+            double bytesPerSecond,
+            double operationsPerSecond,
+            double f64OperationsPerSecond,
+            boolean peakIsKnown) {
+        this(
+                name,
+                description,
+                memoryBytes,
+                bytesPerSecond,
+                operationsPerSecond,
+                f64OperationsPerSecond,
+                operationsPerSecond,
+                peakIsKnown);
+    }
+
     /** The rest is left to the driver, and to other programs. */
     public long usableBytes() {
         return memoryBytes / 10 * 9;

@@ -41,8 +41,15 @@ public interface Executable {
      * An estimate of the bytes read and written, and of the instructions, counted per lane.
      *
      * @param f64Operations those of the instructions that need an f64 unit
+     * @param libraryOperations those that are in functions which a CPU works out one value at a time
+     * @param sparedOperations a guess at those that an early stop saves
      */
-    record Work(double bytes, double operations, double f64Operations) {
+    record Work(
+            double bytes, double operations, double f64Operations, double libraryOperations, double sparedOperations) {
+        public Work(double bytes, double operations, double f64Operations) {
+            this(bytes, operations, f64Operations, 0, 0);
+        }
+
         public Work(double bytes, double operations) {
             this(bytes, operations, 0);
         }
@@ -51,11 +58,18 @@ public interface Executable {
             return new Work(
                     works.stream().mapToDouble(Work::bytes).sum(),
                     works.stream().mapToDouble(Work::operations).sum(),
-                    works.stream().mapToDouble(Work::f64Operations).sum());
+                    works.stream().mapToDouble(Work::f64Operations).sum(),
+                    works.stream().mapToDouble(Work::libraryOperations).sum(),
+                    works.stream().mapToDouble(Work::sparedOperations).sum());
         }
 
         public Work times(double factor) {
-            return new Work(factor * bytes, factor * operations, factor * f64Operations);
+            return new Work(
+                    factor * bytes,
+                    factor * operations,
+                    factor * f64Operations,
+                    factor * libraryOperations,
+                    factor * sparedOperations);
         }
 
         /** How many such tasks it fills. Tests make tasks smaller through the property. */
@@ -64,10 +78,17 @@ public interface Executable {
                     bytes / task.bytes, operations / Long.getLong("tailfold.tile.operations", (long) task.operations));
         }
 
-        /** The least time that the device's peaks allow. */
+        /** The least time that the device's peaks allow, if nothing stops early. */
         public double seconds(DeviceFacts facts) {
+            double arithmetic = operations * f64Slowdown(facts) / facts.operationsPerSecond();
             return Math.max(
-                    bytes / facts.bytesPerSecond(), operations * f64Slowdown(facts) / facts.operationsPerSecond());
+                    bytes / facts.bytesPerSecond(),
+                    Math.max(arithmetic, libraryOperations / facts.libraryOperationsPerSecond()));
+        }
+
+        /** For people, and for the choice of a device. */
+        public double expectedSeconds(DeviceFacts facts) {
+            return sparedOperations > 0 ? seconds(facts) * (1 - sparedOperations / operations) : seconds(facts);
         }
 
         /** How many times as long the arithmetic takes as it would in f32. */

@@ -41,10 +41,12 @@ public final class Explanation {
             text.append("  ").append(limit(launch, facts)).append('\n');
         }
         double seconds = launches.stream()
-                .mapToDouble(launch -> launch.rounds() * launch.seconds(facts))
+                .mapToDouble(launch -> launch.rounds() * launch.work().expectedSeconds(facts))
                 .sum();
         if (seconds >= 1) {
-            text.append("\nExpect it to take ").append(duration(seconds)).append(" or more.\n");
+            text.append("\nExpect it to take ")
+                    .append(facts.peakIsKnown() ? duration(seconds) + " or more" : "about " + duration(seconds))
+                    .append(".\n");
         }
         return text.toString();
     }
@@ -54,9 +56,14 @@ public final class Explanation {
         boolean isMemoryBound = work.bytes() / facts.bytesPerSecond() >= work.seconds(facts);
         return (work.bytes() > 0 ? "It moves " + scaled(work.bytes(), "B") + " and does about " : "It does about ")
                 + scaled(work.operations(), "").strip() + " operations, so "
-                + (isMemoryBound ? "memory" : "arithmetic") + " limits its speed: at least "
-                + duration(launch.seconds(facts))
-                + (facts.peakIsKnown() ? " at the device's peak." : " at a guess of the device's peak.");
+                + (isMemoryBound ? "memory" : "arithmetic") + " limits its speed: "
+                + (facts.peakIsKnown() ? "at least " : "about ")
+                + duration(work.expectedSeconds(facts))
+                + (facts.peakIsKnown() ? " at the device's peak" : " at a guess of the device's speed")
+                + (work.sparedOperations() > 0
+                        ? ", if any and all stop early. Where no term decides them, " + duration(work.seconds(facts))
+                                + "."
+                        : ".");
     }
 
     private static String duration(double seconds) {

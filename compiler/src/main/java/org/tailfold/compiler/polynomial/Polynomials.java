@@ -37,6 +37,17 @@ public final class Polynomials {
                 });
     }
 
+    /** Whether a node is a long function with no expansion, so that vectors cannot hold it. */
+    public static boolean needsLibrary(Expr node) {
+        return node.head() instanceof Op op
+                && switch (op) {
+                    case ASIN, ACOS, ATAN2, SINH, COSH, POWER, POWER_MODULO, CONGRUENT_POWER, GCD -> true;
+                    case REMAINDER -> node.type().isReal();
+                    case ERF -> !Reals.isSingle(node);
+                    default -> false;
+                };
+    }
+
     /** The same for a node. A phase's slow way, whose operand is wider than its result, has none. */
     public static Optional<Expr> approximate(Expr node) {
         if (!(node.head() instanceof Op op) || node.isKnown() || node.operand(0).type() != node.type()) {

@@ -5,15 +5,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.lower.LoweredSearch;
+import org.tailfold.compiler.polynomial.Polynomials;
 import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.EarlyStop;
 import org.tailfold.compiler.stage.Stage;
 
 /** Tests every point. The leading indices number the rows, and the rest are loops. */
@@ -94,8 +97,14 @@ record EveryPoint(LoweredSearch search, int fixed, int lanes, Hits hits) impleme
     }
 
     @Override
-    public double f64OperationsPerTest() {
-        return Walk.cost(List.of(search.test()), Walk::needsF64Unit);
+    public Executable.Work workOfTest() {
+        List<Expr> test = List.of(search.test());
+        return new Executable.Work(
+                0,
+                operationsPerTest(),
+                Walk.cost(test, Walk::needsF64Unit),
+                Walk.cost(test, Polynomials::needsLibrary),
+                operationsPerTest() * EarlyStop.sparedShare(test));
     }
 
     @Override

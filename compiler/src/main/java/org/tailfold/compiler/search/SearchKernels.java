@@ -49,6 +49,7 @@ final class SearchKernels {
     private final Passes passes;
     private final LoweredSearch lowered;
     private final Sweep sweep;
+    private final Executable.Work workOfTest;
     private final Hits hits;
     private final List<Stage> stages;
     private final Workload workload;
@@ -82,12 +83,13 @@ final class SearchKernels {
         this.sweep = sides != null
                 ? new Join(lowered, sides, machine.lanes(), hits)
                 : EveryPoint.of(lowered, machine.lanes(), hits);
+        this.workOfTest = sweep.workOfTest();
         this.stages = passes.withTables(sweep.tables()).stages();
         this.workload = new Workload(graph, sweep);
         double operationsPerRow = workload.longestRow() * sweep.operationsPerTest();
         double inTime = Long.getLong("tailfold.tile.operations", (long)
                         (TASK_SECONDS * machine.facts().operationsPerSecond()))
-                / (operationsPerRow * workOfTest().f64Slowdown(machine.facts()));
+                / (operationsPerRow * workOfTest.f64Slowdown(machine.facts()));
         long fewestRows = Math.max(1, machine.enoughTasks() / sweep.lanes());
         this.taskRows = Math.min(Math.max(1, sweep.rows()), Math.clamp((long) inTime, fewestRows, 1 << 28));
         this.launch = kernel(search.name(), operationsPerRow);
@@ -108,7 +110,7 @@ final class SearchKernels {
                 name,
                 machine.kernel(tasks, context),
                 sweep.schedule(workload.tests()),
-                workOfTest().times((double) taskRows * workload.longestRow()));
+                workOfTest.times((double) taskRows * workload.longestRow()));
     }
 
     Lowered around() {
@@ -195,11 +197,7 @@ final class SearchKernels {
     }
 
     private Executable.Work sweepWork() {
-        return workOfTest().times(workload.tests());
-    }
-
-    private Executable.Work workOfTest() {
-        return new Executable.Work(0, sweep.operationsPerTest(), sweep.f64OperationsPerTest());
+        return workOfTest.times(workload.tests());
     }
 
     Executable.Work work() {

@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
@@ -43,9 +44,9 @@ interface Sweep {
 
     double operationsPerTest();
 
-    /** The part of those that needs an f64 unit. */
-    default double f64OperationsPerTest() {
-        return 0;
+    /** Those, and their kinds. */
+    default Executable.Work workOfTest() {
+        return new Executable.Work(0, operationsPerTest());
     }
 
     /** The most operations of all passes, beside those of {@link #loops} and {@link #mostMatchOperations}. */

@@ -12,6 +12,7 @@ import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Reducer;
+import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.reduce.Any;
 import org.tailfold.compiler.reduce.Merging;
 import org.tailfold.compiler.reduce.Partial;
@@ -24,11 +25,33 @@ public final class EarlyStop {
     /** Operations; a shorter loop gains less than its tests, and its loss of vectors, would cost. */
     private static final double SHORTEST_LOOP = 512;
 
+    /** A guess, for loops that each decide one of many outputs. Trial division takes a fifth to an eighth of its terms. */
+    private static final double SHARE_TAKEN = 1.0 / 6;
+
     private EarlyStop() {}
 
     public static boolean suits(Accumulation folds) {
         return folds.foldings().stream().allMatch(fold -> whole(fold.reducer()) instanceof Any && !fold.staysLoop())
                 && (double) folds.count().range().high() * folds.stepCost() > SHORTEST_LOOP;
+    }
+
+    /** A guess at the share of the roots' operations that stopping saves. A search for one example may find none. */
+    public static double sparedShare(List<Expr> roots) {
+        double spared = spared(roots);
+        return spared > 0 ? spared / Walk.cost(roots) : 0;
+    }
+
+    private static double spared(List<Expr> roots) {
+        double spared = 0;
+        for (Expr node : Walk.usualNodes(roots, each -> each.hasFold() && !Walk.isFold(each))) {
+            if (Walk.isFold(node)) {
+                Accumulation folds = new Accumulation(List.of(node));
+                spared += suits(folds) && !isScalar(folds)
+                        ? (1 - SHARE_TAKEN) * Walk.cost(List.of(node))
+                        : FoldNode.of(node).expectedCount() * spared(folds.inputs());
+            }
+        }
+        return spared;
     }
 
     /** Whether no term can change this state of such folds. */

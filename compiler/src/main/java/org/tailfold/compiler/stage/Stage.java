@@ -17,6 +17,7 @@ import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.polynomial.Polynomials;
 
 /**
  * One pass: for every point of the axes, some folds over one shared index, and the writes that use them.
@@ -104,10 +105,15 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
                     * layout.element().bytes();
         }
         Node node = Node.of(this);
+        double each = costEach(node, _ -> true);
         return new Executable.Work(
                 bytes,
-                (double) points() * (1 + costEach(node, _ -> true)),
-                (double) points() * costEach(node, Walk::needsF64Unit));
+                (double) points() * (1 + each),
+                (double) points() * costEach(node, Walk::needsF64Unit),
+                Walk.nodes(roots()).stream().anyMatch(Polynomials::needsLibrary)
+                        ? (double) points() * costEach(node, Polynomials::needsLibrary)
+                        : 0,
+                (double) points() * each * EarlyStop.sparedShare(roots()));
     }
 
     /** For each point, of the operations that pass a test. */

@@ -1,0 +1,40 @@
+package org.tailfold.agreement;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.tailfold.Device;
+import org.tailfold.Engine;
+import org.tailfold.Options;
+import org.tailfold.Program;
+
+/** The time that a plan expects on one thread, beside that of a plan with as many terms. */
+class EstimatesTest {
+    private static final Pattern SECONDS = Pattern.compile("Expect it to take \\D*([\\d.]+) s");
+
+    private static double seconds(String text) {
+        try (Engine engine = Engine.open(Device.cpu(), Options.defaults().withThreads(1))) {
+            Matcher found =
+                    SECONDS.matcher(engine.plan(Program.compile(text), Map.of()).explain());
+            assertThat(found.find()).as(text).isTrue();
+            return Double.parseDouble(found.group(1));
+        }
+    }
+
+    @Test
+    void aFunctionWithNoVectorFormCostsFarMore() {
+        String sum = "s = sum(i in 1..50000, j in 1..50000: %s(1 / (i * j)))";
+        assertThat(seconds(sum.formatted("asin"))).isGreaterThan(4 * seconds(sum.formatted("atan")));
+    }
+
+    @Test
+    void aLoopThatStopsEarlyCostsLess() {
+        String divisors = "(d in 2..int(sqrt(n)): n % d != 0)";
+        double whole = seconds("p = sum(n in 2..10000000: count" + divisors + ")");
+        assertThat(seconds("p = count(n in 2..10000000: all" + divisors + ")")).isLessThan(whole / 3);
+        assertThat(seconds("p = find(n in 2..10000000: all" + divisors + ")")).isLessThan(whole);
+    }
+}
