@@ -285,10 +285,6 @@ public final class KernelClass {
         frame.fetch(loop.footprint());
         loop.outerVariables().forEach(frame::fetch);
         code.iload(1).istore(frame.declare(loop.loop().lane()));
-        if (Polling.turnsInside(loop.loop()) <= WarmUp.MOST_BRIEF_TURNS) {
-            // With a value on the stack, HotSpot compiles the method once, and not once more for each of its loops.
-            code.iconst_0();
-        }
         return frame;
     }
 

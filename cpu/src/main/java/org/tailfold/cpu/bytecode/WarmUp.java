@@ -5,13 +5,11 @@ package org.tailfold.cpu.bytecode;
  * code is a hundred times slower, so one thread tries it now and then, and all use it once it wins. A loop that has
  * little work is never tried, and costs no compiling.
  *
- * <p>New code runs in short calls, since HotSpot compiles a method only after some hundreds of them. The launchers have
- * it compile vector code after a few, while the caller waits.
+ * <p>New code runs in short calls. HotSpot compiles a method whole if it sees 1024 calls before 40000 turns of its
+ * loops; otherwise it first compiles the method once more for each loop. The launchers have it compile vector code
+ * after a few calls, while the caller waits.
  */
 final class WarmUp {
-    /** Turns of a lane's inner loops. With more, a method must be compiled while it runs. */
-    static final int MOST_BRIEF_TURNS = 6144;
-
     /** Compiling a vector loop takes about 0.05 s, or 0.3 with checked access, on a core that may have other work. */
     private static final long WORTH_NANOS = UncheckedAccess.isAvailable() ? 10_000_000 : 100_000_000;
 
@@ -30,6 +28,9 @@ final class WarmUp {
     private static final int SHORT_CALLS = 1 << 15;
     private static final int CALLS_IN_TRIAL = 128;
 
+    /** Calls with no lanes make up for a lane's inner loops, unless those have no small bound. */
+    private static final int MOST_EMPTY_CALLS = 256;
+
     /** Enough for the launchers' threshold. */
     private static final int FIRST_EMPTY_CALLS = 64;
 
@@ -39,8 +40,6 @@ final class WarmUp {
     private final int loop;
     private final int vectorLanes;
     private final int vectorsInCall;
-
-    /** Calls with no lanes make up for a lane's inner loops. */
     private final int emptyCalls;
 
     private int scalarCalls;
@@ -58,7 +57,7 @@ final class WarmUp {
         this.loop = loop;
         this.vectorLanes = vectorLanes;
         this.vectorsInCall = Math.max(1, TURNS_PER_CALL / turns);
-        this.emptyCalls = turns > MOST_BRIEF_TURNS ? 0 : turns / TURNS_PER_CALL;
+        this.emptyCalls = turns / TURNS_PER_CALL > MOST_EMPTY_CALLS ? 0 : turns / TURNS_PER_CALL;
     }
 
     void run(KernelCode code, int count, boolean triesVectors) {
