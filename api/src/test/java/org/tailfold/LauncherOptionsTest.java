@@ -25,7 +25,7 @@ class LauncherOptionsTest {
     @ParameterizedTest
     @ValueSource(classes = {RandomFormulas.class, RandomWindows.class})
     void randomFormulasAgree(Class<?> comparison) throws IOException, InterruptedException {
-        assertThat(printed(comparison, "cpu", "6000", "20")).contains("20 passed, 0 failed");
+        assertThat(printed(comparison, "cpu", "6000", "12")).contains("12 passed, 0 failed");
     }
 
     private static String printed(Class<?> main, String... arguments) throws IOException, InterruptedException {

@@ -17,12 +17,18 @@ import org.tailfold.compiler.schedule.Level;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.EarlyStop;
 import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.Write;
 
 /**
  * Folds with lanes across the outputs: each lane folds one output by itself, a run of terms at a time. What depends on
  * the output alone, or on the reduced index alone, is worked out once and kept in scratch arrays.
  */
 public final class LaneFold {
+    /** In vector instructions. */
+    private static final int COSTLY_STEP = 16;
+
+    private static final int MOST_TURNED = 4;
+
     private final Code code;
     private final Graph graph;
     private final Strip strip;
@@ -111,7 +117,7 @@ public final class LaneFold {
         Expr row = graph.index("row", rows);
         List<Expr> ofRow =
                 kept("of_term", Walk.replace(terms, Map.of(folds.index(), start.plus(row))), lane, row, rows);
-        List<Expr> ready = LoopFission.beforeRows(code, ofRow, row, rows, lane, strip.count());
+        List<Expr> ready = turned(LoopFission.beforeRows(code, ofRow, row, rows, lane, strip.count()), row, rows);
         BiFunction<Expr, Expr, List<Expr>> inputsAt =
                 (ownRow, ownLane) -> Walk.replace(ready, Map.of(row, ownRow, lane, ownLane));
         if (pass < run) {
@@ -119,6 +125,41 @@ public final class LaneFold {
         } else {
             states.add(strip.count(), rows, inputsAt);
         }
+    }
+
+    /** The loads that alone keep a costly step out of vectors, which pays for copying them. */
+    public static List<Expr> stridedLoads(Accumulation folds, List<Expr> inputs, Expr lane) {
+        List<Expr> strided = Walk.loads(inputs).stream()
+                .filter(load -> load.uses(lane.asVariable()) && !Vectorizable.isVector(load, lane.asVariable()))
+                .toList();
+        if (strided.isEmpty() || strided.size() > MOST_TURNED || inputs.stream().anyMatch(Expr::hasFold)) {
+            return List.of();
+        }
+        List<Expr> copies =
+                StructOfArrays.local("turned", strided, lane.range().size()).at(lane);
+        List<Expr> step =
+                folds.step(lane.graph().fresh(folds.runSlots()), Walk.replace(inputs, Walk.zip(strided, copies)));
+        return LoopFission.size(step) >= COSTLY_STEP && LoopFission.areShortVectors(step, lane) ? strided : List.of();
+    }
+
+    /** Copies such loads to scratch arrays in which the lanes are neighbours, and reads them back. */
+    private List<Expr> turned(List<Expr> terms, Expr row, Expr rows) {
+        List<Expr> strided = stridedLoads(folds, terms, strip.lane());
+        if (strided.isEmpty()) {
+            return terms;
+        }
+        StructOfArrays turned = StructOfArrays.local(
+                "turned", strided, run * strip.count().range().high());
+        Expr slot = row.times(strip.count().range().high()).plus(strip.lane());
+        List<Write> writes = turned.set(strided, slot);
+        code.loop(
+                "row",
+                rows,
+                ownRow -> code.lanes(
+                        strip.count(),
+                        lane -> code.store(Write.withParts(
+                                writes, Walk.replace(Write.parts(writes), Map.of(row, ownRow, strip.lane(), lane))))));
+        return Walk.replace(terms, Walk.zip(strided, turned.at(slot)));
     }
 
     /** Works out the parts that do not use one variable, for each value of the other, and reads them back. */

@@ -113,7 +113,7 @@ final class ScheduleLowering {
         Strip strip = binding.strip();
         AxisSplit staged = schedule.splitWith(Level.STAGED).orElse(null);
         if (reduced == null) {
-            strip.finish(strip.inLanes(stage));
+            LaneTile.write(stage, schedule, binding, strip);
         } else if (staged == null) {
             LaneFold fold = new LaneFold(code, strip, strip.inLanes(stage), reduced);
             fold.add(code.graph().integer(0), fold.count());

@@ -60,7 +60,7 @@ public final class CpuCompiler extends StageCompiler {
 
     @Override
     protected Schedule chooseMap(Stage stage) {
-        return LaneSchedules.eachPoint(stage);
+        return Maps.choose(stage);
     }
 
     @Override

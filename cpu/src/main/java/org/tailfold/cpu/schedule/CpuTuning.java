@@ -19,6 +19,9 @@ final class CpuTuning {
     // Maps, and the tasks of searches and tables.
 
     static final int STRIP = 1024;
+    /** On one core, 4096 x 8192 floats take 175 ms to transpose in strips, 84 in tiles of 64 x 64, and 44 in 256 x 256. */
+    static final int TURNED_BYTES = 256 << 10;
+
     static final double OPERATIONS_PER_STRIP = 1 << 20;
     static final double OPERATIONS_PER_TASK_GROUP = 1 << 16;
 
@@ -67,6 +70,10 @@ final class CpuTuning {
     // Lanes across the outputs.
 
     static final long FEWEST_TERMS_ACROSS = 512;
+    /** On one core, 3e7 terms of logsumexp take 50 ms across rows of 100, and 80 along; in rows of 256, 45 and 29. */
+    static final int LONGEST_TURNED_ROW = 128;
+
+    static final int TURNED_ROWS = 128;
     /** The columns of 5000 x 160000 floats take 137 ms in strips of 1024, 115 in 4096, and 100 in 8192. */
     static final int STREAMED_STRIP = 8192;
     /** With runs of 32 rows, the same loops in C take 86 ms in strips of 8192, and 74 in 32768, when memory is quick. */
@@ -95,6 +102,10 @@ final class CpuTuning {
     static final int LONGEST_STRETCH = 256;
     /** Each lane has its own core to merge. xcov takes 222 ms in stretches of 256, and 176 in 512. */
     static final int LONGEST_STRETCH_ACROSS = 512;
+    /** A lane goes down the rows, each a stream. On one core, 8192 x 4096 totals take 105 ms in 512 rows, and 60 in 32. */
+    static final int LONGEST_TOTAL_ACROSS = 32;
+    /** In elements. Shorter rows share their pages. */
+    static final int LONG_ROW = 256;
     /** Threads that stored the same rows would share cache lines. */
     static final int WINDOW_STRIP = 512;
     /** A row-major xcov takes 259 ms in strips of 128, 238 in 32, and 246 in 16. */

@@ -5,8 +5,6 @@ import static org.tailfold.compiler.schedule.Level.LANES;
 import static org.tailfold.compiler.schedule.Level.REGISTERS;
 import static org.tailfold.compiler.schedule.Level.SERIAL;
 
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.codegen.LaneFold;
@@ -24,27 +22,9 @@ import org.tailfold.compiler.stage.EarlyStop;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.StrideAnalysis;
 
-/** Chooses which index of a map or a plain reduction goes in lanes: the contiguous one, if it is long enough. */
+/** Chooses which index of a plain reduction goes in lanes: the contiguous one, if it is long enough. */
 final class LaneSchedules {
     private LaneSchedules() {}
-
-    /** Any stage can run this way, its folds as loops. */
-    static Schedule eachPoint(Stage stage) {
-        Schedule schedule = Schedule.of("each point by itself");
-        List<Axis> order = StrideAnalysis.inMemoryOrder(stage);
-        if (order.isEmpty()) {
-            return schedule;
-        }
-        Axis lanes = order.getLast().length() < CpuTuning.LANES
-                ? Collections.max(order.reversed(), Comparator.comparingLong(Axis::length))
-                : order.getLast();
-        long affordable = (long) (CpuTuning.OPERATIONS_PER_STRIP / (1 + Walk.cost(stage.roots())));
-        return inStrips(
-                schedule,
-                order,
-                lanes,
-                Integer.highestOneBit(Math.clamp(affordable, CpuTuning.LANES, CpuTuning.STRIP)));
-    }
 
     static Schedule inStrips(Schedule schedule, List<Axis> axes, Axis lanes, int width) {
         return schedule.onGrid(Axis.without(axes, lanes)).split(lanes, GRID.rest(), LANES.of(width));
@@ -73,7 +53,7 @@ final class LaneSchedules {
         return new Choice(
                 !stopsAlone && (terms >= CpuTuning.LONG_FOLD || LoopFission.isLong(folds.inputs()))
                         ? LaneSchedules::along
-                        : LaneSchedules::eachPoint,
+                        : Maps::choose,
                 CpuTuning.ENOUGH_GROUPS,
                 CpuTuning.FEWEST_TERMS_ALONG,
                 CpuTuning.LANES * CpuTuning.RUN,
@@ -90,9 +70,20 @@ final class LaneSchedules {
         if (contiguous >= 0 && candidates.contains(stage.axes().get(contiguous))) {
             return stage.axes().get(contiguous);
         }
-        return !candidates.isEmpty() && (contiguous == StrideAnalysis.NONE || terms < CpuTuning.LONG_FOLD)
-                ? candidates.getLast()
-                : null;
+        if (candidates.isEmpty()) {
+            return null;
+        }
+        Axis last = candidates.getLast();
+        boolean isShort =
+                terms < CpuTuning.LONG_FOLD || (terms <= CpuTuning.LONGEST_TURNED_ROW && turnsRows(stage, folds, last));
+        return contiguous == StrideAnalysis.NONE || isShort ? last : null;
+    }
+
+    /** Whether each lane would read a stored row of its own, through a copy that lets the steps be vectors. */
+    private static boolean turnsRows(Stage stage, Accumulation folds, Axis lanes) {
+        return StrideAnalysis.contiguousAxis(stage.loads(), folds.index(), stage.axes()) == StrideAnalysis.REDUCED
+                && !LaneFold.needsFission(folds, lanes.index())
+                && !LaneFold.stridedLoads(folds, folds.inputs(), lanes.index()).isEmpty();
     }
 
     private static Schedule across(Stage stage, Axis lanes) {
@@ -108,11 +99,12 @@ final class LaneSchedules {
         boolean isLarge = isInPasses
                 && terms * (double) stage.points() >= CpuTuning.FEWEST_FOR_WIDEST
                 && lanes.length() >= CpuTuning.WIDEST_STRIP;
+        boolean turns = turnsRows(stage, folds, lanes);
         int width = isLarge
                 ? CpuTuning.WIDEST_STRIP
                 : streams && lanes.length() >= CpuTuning.STREAMED_STRIP ? CpuTuning.STREAMED_STRIP : CpuTuning.STRIP;
         // Each stored row is a stream, and the hardware prefetches only so many.
-        int run = (contiguous == StrideAnalysis.NONE || isInPasses || overlaps)
+        int run = (contiguous == StrideAnalysis.NONE || isInPasses || overlaps || turns)
                         && !LaneFold.needsFission(folds, lanes.index())
                 ? CpuTuning.RUN
                 : CpuTuning.STREAMS;
@@ -121,7 +113,7 @@ final class LaneSchedules {
                 "lanes across " + lanes.name(),
                 "Each lane folds one output.",
                 StrideAnalysis.verdict(stage, lanes.index()));
-        return inStrips(schedule, stage.axes(), lanes, width)
+        return inStrips(schedule, stage.axes(), lanes, turns ? CpuTuning.TURNED_ROWS : width)
                 .split(folds.axis(), SERIAL.rest(), SERIAL.of(run / pass), SERIAL.of(pass));
     }
 

@@ -19,6 +19,7 @@ import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.slide.Sides;
 import org.tailfold.compiler.slide.Slides;
 import org.tailfold.compiler.slide.Stretches;
+import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.StrideAnalysis;
 import org.tailfold.compiler.stage.Write;
@@ -32,6 +33,13 @@ record WindowKernels(Target target) implements Slides.Kernels {
     @Override
     public int longestStretch(Stage stage, boolean threadsFollowAxis) {
         return threadsFollowAxis ? CpuTuning.LONGEST_STRETCH : CpuTuning.LONGEST_STRETCH_ACROSS;
+    }
+
+    @Override
+    public int longestTotal(Stage stage, Axis axis, boolean threadsFollowAxis) {
+        return !threadsFollowAxis && stage.points() / axis.length() >= CpuTuning.LONG_ROW
+                ? CpuTuning.LONGEST_TOTAL_ACROSS
+                : longestStretch(stage, threadsFollowAxis);
     }
 
     @Override

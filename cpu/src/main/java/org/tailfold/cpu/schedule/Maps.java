@@ -1,0 +1,87 @@
+package org.tailfold.cpu.schedule;
+
+import static org.tailfold.compiler.schedule.Level.GRID;
+import static org.tailfold.compiler.schedule.Level.LANES;
+import static org.tailfold.compiler.schedule.Level.SERIAL;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.tailfold.compiler.expr.LoadNode;
+import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.schedule.Schedule;
+import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.StrideAnalysis;
+import org.tailfold.compiler.stage.Transposition;
+
+/** Chooses how a group goes through a map's points, so that it uses the whole of each cache line that it touches. */
+final class Maps {
+    private static final Comparator<Axis> BY_LENGTH = Comparator.comparingLong(Axis::length);
+
+    private Maps() {}
+
+    /** Any stage can run this way, its folds as loops. */
+    static Schedule choose(Stage stage) {
+        List<Axis> order = StrideAnalysis.inMemoryOrder(stage);
+        Optional<Transposition> transposition = Transposition.of(stage);
+        return transposition
+                .flatMap(found -> turned(order, found))
+                .orElseGet(() -> eachPoint(stage, order, transposition.map(Maps::shorterAxis)));
+    }
+
+    private static Axis shorterAxis(Transposition transposition) {
+        return Collections.min(List.of(transposition.written(), transposition.read()), BY_LENGTH);
+    }
+
+    private static Optional<Schedule> turned(List<Axis> order, Transposition transposition) {
+        Axis read = transposition.read();
+        Axis written = transposition.written();
+        long bytes = transposition.loads().stream()
+                .mapToLong(load -> LoadNode.of(load).buffer().element().bytes())
+                .sum();
+        int side = Integer.highestOneBit((int) Math.sqrt((double) CpuTuning.TURNED_BYTES / (double) bytes));
+        if (Math.min(side, shorterAxis(transposition).length()) < CpuTuning.LANES) {
+            return Optional.empty();
+        }
+        Schedule schedule = Schedule.of(
+                "transposed tile",
+                "It reads along " + read.name() + " and writes along " + written.name()
+                        + ", so a thread turns a tile in its cache.");
+        return Optional.of(inTiles(schedule, order, read, covering(read, side), written, covering(written, side))
+                .share(transposition.loads()));
+    }
+
+    /** The least power of two that covers an axis, up to a limit. */
+    private static int covering(Axis axis, int limit) {
+        return (int) Math.min(limit, Long.highestOneBit(axis.length() - 1) * 2);
+    }
+
+    private static Schedule eachPoint(Stage stage, List<Axis> order, Optional<Axis> turning) {
+        Schedule schedule = Schedule.of("each point by itself");
+        if (order.isEmpty()) {
+            return schedule;
+        }
+        Axis contiguous = turning.orElse(order.getLast());
+        Axis lanes = order.getLast().length() < CpuTuning.LANES
+                ? Collections.max(order.reversed(), BY_LENGTH)
+                : order.getLast();
+        long affordable = (long) (CpuTuning.OPERATIONS_PER_STRIP / (1 + Walk.cost(stage.roots())));
+        if (contiguous.length() < CpuTuning.LANES
+                && !contiguous.equals(lanes)
+                && contiguous.length() > 1
+                && affordable >= (long) CpuTuning.STRIP * CpuTuning.LANES) {
+            return inTiles(schedule, order, contiguous, CpuTuning.LANES, lanes, CpuTuning.STRIP)
+                    .because("A thread takes all of " + contiguous.name() + ", which is too short for lanes.");
+        }
+        int width = Integer.highestOneBit(Math.clamp(affordable, CpuTuning.LANES, CpuTuning.STRIP));
+        return LaneSchedules.inStrips(schedule, order, lanes, width);
+    }
+
+    private static Schedule inTiles(Schedule schedule, List<Axis> axes, Axis rows, int height, Axis lanes, int width) {
+        return schedule.onGrid(Axis.without(Axis.without(axes, rows), lanes))
+                .split(rows, GRID.rest(), SERIAL.of(height))
+                .split(lanes, GRID.rest(), LANES.of(width));
+    }
+}
