@@ -3,7 +3,6 @@ package org.tailfold.compiler.group;
 import java.util.ArrayList;
 import java.util.List;
 import org.tailfold.compiler.data.Type;
-import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Op;
 
@@ -11,20 +10,22 @@ import org.tailfold.compiler.expr.Op;
  * Reals as a few integer digits, which add up exactly and so in any order. The digits start at the greatest exponent
  * among a sum's terms, its <em>top</em>, and go so far down that what all terms lose together is well within the bound.
  *
- * @param digitBits few enough that the digits of all terms add up in 64 bits
+ * @param digitBits few enough that the digits of all terms add up in 64 bits; the last digit may have fewer
+ * @param bits of all digits together
  */
-record FixedPoint(Type type, int digitBits, int digits) {
+record FixedPoint(Type type, int digitBits, int bits) {
     /** The exponent of subnormals, and the top of no terms. */
     static final int LEAST_EXPONENT = 1;
 
     private static final int WIDEST_DIGIT = 36;
+    private static final int LONGEST_SHIFT = Long.SIZE - 1;
 
-    /** All terms together lose under 2^-24 (f32) or 2^-45 (f64) of the greatest, and the greatest loses nothing. */
+    /** All terms together lose under 2^-23 (f32) or 2^-45 (f64) of the greatest, and the greatest loses nothing. */
     static FixedPoint of(Type type, long terms) {
-        int termBits = Long.SIZE - Long.numberOfLeadingZeros(terms - 1);
-        int digitBits = Math.min(WIDEST_DIGIT, Long.SIZE - 1 - termBits);
-        int needed = Math.max(termBits + 1 + (type == Type.F32 ? 24 : 45), fractionBits(type) + 1);
-        return new FixedPoint(type, digitBits, Math.max(2, Math.ceilDiv(needed, digitBits)));
+        // Shorter sums are all alike, so that their kernels are.
+        int termBits = Math.max(26, Long.SIZE - Long.numberOfLeadingZeros(terms - 1));
+        return new FixedPoint(
+                type, Math.min(WIDEST_DIGIT, Long.SIZE - 1 - termBits), termBits + 1 + (type == Type.F32 ? 23 : 45));
     }
 
     private static int fractionBits(Type type) {
@@ -45,48 +46,51 @@ record FixedPoint(Type type, int digitBits, int digits) {
         return term.bits().shiftRight(fractionBits(type)).and(special());
     }
 
-    /** The highest first. In a sum that is not finite, the first two count the terms that lead to each infinity. */
+    /**
+     * The highest first, which alone has a sign. In a sum that is not finite, the first two count the terms that lead to
+     * each infinity.
+     */
     List<Expr> digits(Expr term, Expr top) {
         int fractionBits = fractionBits(type);
         Expr fraction = term.bits().and((1L << fractionBits) - 1);
-        Expr mantissa = storedExponent(term).equalTo(0).select(fraction, fraction.plus(1L << fractionBits));
-        Expr width = top.graph().argument("digit_bits", digitBits);
-        Expr mask = top.graph().argument("digit_mask", (1L << digitBits) - 1);
+        Expr size = storedExponent(term).equalTo(0).select(fraction, fraction.or(fraction.constant(1L << fractionBits)));
+        Expr mantissa = term.bits().less(0).select(size.negate(), size);
+        Expr gap = top.minus(exponent(term)).max(0);
         Expr infinity = term.constant(Double.POSITIVE_INFINITY);
         List<Expr> specials =
                 List.of(term.less(infinity).not(), infinity.negate().less(term).not());
-        List<Expr> all = new ArrayList<>();
-        for (int at = 0; at < digits; at++) {
-            Expr up = width.times(at + 1L)
-                    .minus(fractionBits + 1L)
-                    .plus(exponent(term).minus(top));
-            Expr size = mantissa.apply(Op.SHIFT_RIGHT, up.negate().max(0).min(fractionBits + 1L))
-                    .apply(Op.SHIFT_LEFT, up.max(0).min(WIDEST_DIGIT))
-                    .and(mask);
-            all.add(top.equalTo(special())
+        List<Expr> digits = new ArrayList<>();
+        for (int start = 0; start < bits; start += digitBits) {
+            int end = Math.min(start + digitBits, bits);
+            int up = Math.min(end, LONGEST_SHIFT) - fractionBits - 1;
+            Expr down = gap.minus(Math.max(0, end - LONGEST_SHIFT));
+            Expr digit = (up < 0 ? mantissa.shiftRight(-up) : mantissa.shiftLeft(up))
+                    .apply(Op.SHIFT_RIGHT, down.max(0).min(LONGEST_SHIFT))
+                    .apply(Op.SHIFT_LEFT, end <= LONGEST_SHIFT ? gap.constant(0) : down.negate().max(0).min(digitBits));
+            digits.add(top.equalTo(special())
                     .select(
-                            at < specials.size() ? specials.get(at).to(Type.INT) : size.constant(0),
-                            term.bits().less(0).select(size.negate(), size)));
+                            digits.size() < specials.size() ? specials.get(digits.size()).to(Type.INT) : gap.constant(0),
+                            start == 0 ? digit : digit.and((1L << (end - start)) - 1)));
         }
-        return all;
+        return digits;
     }
 
     /** The sum, in f64, given the total of each digit. */
     Expr sum(List<Expr> totals, Expr top) {
-        Expr unit = top.graph().argument("digit_unit", Value.real(Type.F64, Math.scalb(1.0, -digitBits)));
-        Expr scaled = unit.constant(0);
-        for (Expr total : totals.reversed()) {
-            scaled = scaled.plus(total.to(Type.F64)).times(unit);
+        Expr zero = top.constant(0).to(Type.F64);
+        Expr scaled = zero;
+        for (int at = 0; at < totals.size(); at++) {
+            Expr unit = zero.constant(Math.scalb(2.0, -Math.min((at + 1) * digitBits, bits)));
+            scaled = scaled.plus(totals.get(at).to(Type.F64).times(unit));
         }
         Expr power = top.plus(1023L - special() / 2).shiftLeft(52).fromBits(Type.F64);
-        Expr zero = unit.constant(0);
-        Expr infinity = unit.constant(Double.POSITIVE_INFINITY);
+        Expr infinity = zero.constant(Double.POSITIVE_INFINITY);
         return top.equalTo(special())
                 .select(
                         totals.get(0)
                                 .equalTo(0)
                                 .select(zero, infinity)
                                 .minus(totals.get(1).equalTo(0).select(zero, infinity)),
-                        scaled.times(2).times(power));
+                        scaled.times(power));
     }
 }
