@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.tailfold.Options;
 import org.tailfold.Program;
 import org.tailfold.Results;
 import org.tailfold.Tensor;
@@ -133,6 +134,18 @@ class RandomGroupsTest {
     @SafeVarargs
     private static <T> T pick(SplittableRandom random, T... choices) {
         return choices[random.nextInt(choices.length)];
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"cpu", "simulated-cuda"})
+    void aTableThatPassesTheMemoryLimitGoesInPieces(String setup) {
+        Program program = Program.compile("r[b in 0..<20001] = var(i in 0..<40002 if i % 20001 == b: f32(i % 2))");
+        Engines.with(setup, Options.defaults().withMemoryLimit(1 << 20), engine -> {
+            assertThat(engine.plan(program, Map.of()).explain()).contains("Schedule: group by b");
+            try (Results results = engine.run(program, Map.of())) {
+                assertThat(results.get("r").toDoubleArray()).containsOnly(0.5);
+            }
+        });
     }
 
     /** Each group has its own scale, from subnormal to huge, and one term that dwarfs the others by its own factor. */

@@ -65,7 +65,11 @@ public abstract class StageCompiler {
                 Slides.launches(stage, node.sliding(), windowKernels(), this::launches, stateBytes());
             case Node.Group group ->
                 Groups.of(group, stateBytes())
-                        .map(groups -> groups.launches(chooseTables(groups), this::launches))
+                        .map(groups -> chooseTables(groups).launches(this::launches))
+                        .or(() -> Groups.halves(group, stateBytes())
+                                .map(halves -> halves.stream()
+                                        .flatMap(half -> launches(half).stream())
+                                        .toList()))
                         .orElseGet(() -> reduce(stage));
         };
     }

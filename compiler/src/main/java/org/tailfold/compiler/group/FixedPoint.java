@@ -53,7 +53,8 @@ record FixedPoint(Type type, int digitBits, int bits) {
     List<Expr> digits(Expr term, Expr top) {
         int fractionBits = fractionBits(type);
         Expr fraction = term.bits().and((1L << fractionBits) - 1);
-        Expr size = storedExponent(term).equalTo(0).select(fraction, fraction.or(fraction.constant(1L << fractionBits)));
+        Expr size =
+                storedExponent(term).equalTo(0).select(fraction, fraction.or(fraction.constant(1L << fractionBits)));
         Expr mantissa = term.bits().less(0).select(size.negate(), size);
         Expr gap = top.minus(exponent(term)).max(0);
         Expr infinity = term.constant(Double.POSITIVE_INFINITY);
@@ -66,10 +67,16 @@ record FixedPoint(Type type, int digitBits, int bits) {
             Expr down = gap.minus(Math.max(0, end - LONGEST_SHIFT));
             Expr digit = (up < 0 ? mantissa.shiftRight(-up) : mantissa.shiftLeft(up))
                     .apply(Op.SHIFT_RIGHT, down.max(0).min(LONGEST_SHIFT))
-                    .apply(Op.SHIFT_LEFT, end <= LONGEST_SHIFT ? gap.constant(0) : down.negate().max(0).min(digitBits));
+                    .apply(
+                            Op.SHIFT_LEFT,
+                            end <= LONGEST_SHIFT
+                                    ? gap.constant(0)
+                                    : down.negate().max(0).min(digitBits));
             digits.add(top.equalTo(special())
                     .select(
-                            digits.size() < specials.size() ? specials.get(digits.size()).to(Type.INT) : gap.constant(0),
+                            digits.size() < specials.size()
+                                    ? specials.get(digits.size()).to(Type.INT)
+                                    : gap.constant(0),
                             start == 0 ? digit : digit.and((1L << (end - start)) - 1)));
         }
         return digits;
@@ -79,9 +86,14 @@ record FixedPoint(Type type, int digitBits, int bits) {
     Expr sum(List<Expr> totals, Expr top) {
         Expr zero = top.constant(0).to(Type.F64);
         Expr scaled = zero;
-        for (int at = 0; at < totals.size(); at++) {
-            Expr unit = zero.constant(Math.scalb(2.0, -Math.min((at + 1) * digitBits, bits)));
-            scaled = scaled.plus(totals.get(at).to(Type.F64).times(unit));
+        // Carried first, since the digits of small negative terms would cancel.
+        Expr carry = top.constant(0);
+        for (int at = totals.size() - 1; at >= 0; at--) {
+            int end = Math.min((at + 1) * digitBits, bits);
+            Expr total = totals.get(at).plus(carry);
+            carry = total.shiftRight(end - at * digitBits);
+            Expr digit = at == 0 ? total : total.and((1L << (end - at * digitBits)) - 1);
+            scaled = scaled.plus(digit.to(Type.F64).times(zero.constant(Math.scalb(2.0, -end))));
         }
         Expr power = top.plus(1023L - special() / 2).shiftLeft(52).fromBits(Type.F64);
         Expr infinity = zero.constant(Double.POSITIVE_INFINITY);

@@ -1,12 +1,11 @@
 package org.tailfold.compiler.group;
 
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Walk;
-import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
@@ -24,12 +23,25 @@ import org.tailfold.compiler.stage.StrideAnalysis;
  */
 public record Groups(Stage stage, Grouping grouping, long affordable) {
     private static final int FEWEST_TERMS_EACH = 32;
+    private static final int MOST_PIECES = 64;
 
     /** Empty if one table would take too much memory. */
     public static Optional<Groups> of(Node.Group node, long bytes) {
         Stage stage = node.stage();
         long affordable = (long) Split.mostParts(stage, stage.accumulation().orElseThrow(), bytes);
         return affordable < 1 ? Optional.empty() : Optional.of(new Groups(stage, node.grouping(), affordable));
+    }
+
+    /** Two stages with half the table each, which both read all terms. Empty if too many pieces would be needed. */
+    public static Optional<List<Stage>> halves(Node.Group node, long bytes) {
+        Stage stage = node.stage();
+        if (Split.mostParts(stage, stage.accumulation().orElseThrow(), bytes) * MOST_PIECES < 1) {
+            return Optional.empty();
+        }
+        Axis longest = Collections.max(stage.axes(), Comparator.comparingLong(Axis::length));
+        int at = stage.axes().indexOf(longest);
+        long half = longest.length() / 2;
+        return Optional.of(List.of(stage.restricted(at, 0, half), stage.restricted(at, half, longest.length() - half)));
     }
 
     public Accumulation folds() {
@@ -73,9 +85,5 @@ public record Groups(Stage stage, Grouping grouping, long affordable) {
     public Schedule schedule(String reason) {
         return Schedule.of(
                 "group by " + grouping.axis().name(), "A term's cost does not grow with the number of groups.", reason);
-    }
-
-    public List<Launch> launches(HistogramStrategy strategy, Function<Stage, List<Launch>> compiler) {
-        return strategy.launches(this, compiler);
     }
 }

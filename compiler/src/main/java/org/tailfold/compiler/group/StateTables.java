@@ -11,10 +11,12 @@ import org.tailfold.compiler.stage.Stage;
 
 /** Parts of the terms are added into tables of the reducers' states, which then merge in order. */
 public interface StateTables extends HistogramStrategy {
+    Groups groups();
+
     long tables();
 
     /** The stage's axes and the one that numbers the tables, in the order of storage. */
-    List<Axis> storage(Groups groups, Axis part);
+    List<Axis> storage(Axis part);
 
     Kernel kernel(Tables tables);
 
@@ -22,9 +24,9 @@ public interface StateTables extends HistogramStrategy {
     String reason();
 
     @Override
-    default List<Launch> launches(Groups groups, Function<Stage, List<Launch>> compiler) {
-        Stage stage = groups.stage();
-        Tables tables = Tables.of(groups, this);
+    default List<Launch> launches(Function<Stage, List<Launch>> compiler) {
+        Stage stage = groups().stage();
+        Tables tables = Tables.of(this);
         Stage clear = new Stage(
                 "table",
                 tables.axes(),
@@ -33,7 +35,7 @@ public interface StateTables extends HistogramStrategy {
                 stage.graph().integer(0));
         return Stream.of(
                         compiler.apply(clear),
-                        List.of(Launch.of(stage, kernel(tables), groups.schedule(reason()))),
+                        List.of(Launch.of(stage, kernel(tables), groups().schedule(reason()))),
                         compiler.apply(Split.merging(stage, tables.folds(), tables.part(), tables.entry())))
                 .flatMap(List::stream)
                 .toList();

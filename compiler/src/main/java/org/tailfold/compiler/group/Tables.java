@@ -18,11 +18,12 @@ import org.tailfold.compiler.stage.Write;
  */
 public record Tables(
         Stage stage, Accumulation folds, Grouping grouping, Axis part, List<Axis> axes, StructOfArrays columns) {
-    static Tables of(Groups groups, StateTables filling) {
+    static Tables of(StateTables filling) {
+        Groups groups = filling.groups();
         Stage stage = groups.stage();
         Accumulation folds = groups.folds();
         Axis part = Axis.of(stage.graph(), "part", filling.tables());
-        List<Axis> axes = filling.storage(groups, part);
+        List<Axis> axes = filling.storage(part);
         List<Expr> samples = stage.graph().fresh(folds.stateSlots());
         return new Tables(
                 stage,

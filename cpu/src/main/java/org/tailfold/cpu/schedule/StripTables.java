@@ -63,12 +63,17 @@ final class StripTables implements StateTables {
     }
 
     @Override
+    public Groups groups() {
+        return groups;
+    }
+
+    @Override
     public long tables() {
         return tables;
     }
 
     @Override
-    public List<Axis> storage(Groups own, Axis part) {
+    public List<Axis> storage(Axis part) {
         Axis last = groups.vectorAxis()
                 .filter(_ -> addsVectors())
                 .orElse(groups.grouping().axis());

@@ -53,7 +53,7 @@ record AtomicTables(Groups groups, Nest nest, List<Axis> axes, IntegerPasses pas
     }
 
     @Override
-    public List<Launch> launches(Groups own, Function<Stage, List<Launch>> compiler) {
+    public List<Launch> launches(Function<Stage, List<Launch>> compiler) {
         return passes.launches(this::launch, compiler);
     }
 

@@ -27,11 +27,12 @@ import org.tailfold.compiler.stage.Axis;
  * For so many groups that few tables fit. A block fills each, a round of terms at a time: of the threads whose terms
  * have one key, the first merges the others' in order, and alone updates the table.
  */
-record BlockTables(long tables, int size, GpuTarget target) implements StateTables {
+record BlockTables(Groups groups, long tables, int size, GpuTarget target) implements StateTables {
 
     static BlockTables of(Groups groups, GpuTarget target) {
         int size = target.groupSize(GpuTuning.TABLE_GROUP_SIZE, groups.folds(), 2);
         return new BlockTables(
+                groups,
                 groups.tables(
                         Math.ceilDiv(target.residentThreads() / size, groups.sets()),
                         groups.bins() / GpuTuning.BINS_PER_TERM),
@@ -40,7 +41,7 @@ record BlockTables(long tables, int size, GpuTarget target) implements StateTabl
     }
 
     @Override
-    public List<Axis> storage(Groups groups, Axis part) {
+    public List<Axis> storage(Axis part) {
         return Stream.concat(Stream.of(part), groups.stage().axes().stream()).toList();
     }
 

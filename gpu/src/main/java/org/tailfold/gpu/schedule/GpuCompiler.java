@@ -112,9 +112,7 @@ public final class GpuCompiler extends StageCompiler {
     protected HistogramStrategy chooseTables(Groups groups) {
         return AtomicTables.of(groups, target)
                 .orElseGet(() -> groups.bins() <= GpuTuning.MOST_PRIVATE_BINS
-                        ? new PrivateTables(
-                                groups.tables(Math.ceilDiv(target.residentThreads(), groups.sets()), groups.bins()),
-                                this::kernel)
+                        ? PrivateTables.of(groups, target, this::kernel)
                         : BlockTables.of(groups, target));
     }
 

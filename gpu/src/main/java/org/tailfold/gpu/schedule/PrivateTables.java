@@ -14,9 +14,14 @@ import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.StrideAnalysis;
 
 /** Each thread adds a part of the terms into a table of its own. Neighbouring threads take neighbouring terms. */
-record PrivateTables(long tables, Function<Tasks, Kernel> kernels) implements StateTables {
+record PrivateTables(Groups groups, long tables, Function<Tasks, Kernel> kernels) implements StateTables {
+    static PrivateTables of(Groups groups, GpuTarget target, Function<Tasks, Kernel> kernels) {
+        return new PrivateTables(
+                groups, groups.tables(Math.ceilDiv(target.residentThreads(), groups.sets()), groups.bins()), kernels);
+    }
+
     @Override
-    public List<Axis> storage(Groups groups, Axis part) {
+    public List<Axis> storage(Axis part) {
         return StrideAnalysis.withLast(groups.stage().axes(), part);
     }
 
