@@ -33,6 +33,13 @@ final class GroupTable {
                     new Job("r[b in -8..8, j] = sum(i if k[i, j] == b: x[i])", i8("k", 131, 37), f32("x", 131)),
                     new Job("r[b in -8..8] = max(i, j if k[i] == b: M[i, j])", i8("k", 21), f32("M", 21, 259)),
                     new Job("r[b in -4..4, j] = sum(i if k[i] == b: exp(0 * M[i, j]))", i8("k", 67), f32("M", 67, 259)),
+                    new Job(
+                            "r[b in -9..9, a in -2..3] = sum(i if k[i] == b and floor(2 * x[i]) == a: x[i] * a + b)",
+                            i8("k", 1031),
+                            f32("x", 1031)),
+                    new Job(
+                            "r[b in 0..8, j, a in 0..6 by 3, c in 0..1] = max(i if c == i % 2 and k[i] == a and i % 9 == b and i > a + b: M[i, j])",
+                            i8("k", 517), f32("M", 517, 3)),
                     new Job("r[b in 0..15] = count(i, j in 0..<200: abs(k[i] - k[j]) == b)", i8("k", 200)),
                     new Job("r[b in 0..<150] = count(i, j in i + 1..<len(k): abs(k[i] - k[j]) == b)", i8("k", 67)),
                     new Job("r[j in 0..2, b in -70..70] = sum(i if k[i] + j == b: k[i])", i8("k", 1031)),

@@ -32,10 +32,19 @@ public record Groups(Stage stage, Grouping grouping, long affordable) {
         return affordable < 1 ? Optional.empty() : Optional.of(new Groups(stage, node.grouping(), affordable));
     }
 
-    /** Two stages with half the table each, which both read all terms. Empty if too many pieces would be needed. */
+    /** Those that a table must be cut into to fit, each of which may read all terms. Empty if they are too many. */
+    public static Optional<Long> pieces(Node.Group node, long bytes) {
+        double needed =
+                1 / Split.mostParts(node.stage(), node.stage().accumulation().orElseThrow(), bytes);
+        return needed > MOST_PIECES
+                ? Optional.empty()
+                : Optional.of(Long.highestOneBit(2 * (long) Math.ceil(needed) - 1));
+    }
+
+    /** Two stages with half the table each. */
     public static Optional<List<Stage>> halves(Node.Group node, long bytes) {
         Stage stage = node.stage();
-        if (Split.mostParts(stage, stage.accumulation().orElseThrow(), bytes) * MOST_PIECES < 1) {
+        if (pieces(node, bytes).isEmpty()) {
             return Optional.empty();
         }
         Axis longest = Collections.max(stage.axes(), Comparator.comparingLong(Axis::length));

@@ -148,7 +148,8 @@ public final class WorkMeter {
                                 * (double) node.sliding().dilation()
                                 * longest);
             case Node.Group node ->
-                Groups.of(node, storageBytes()).map(groups -> points / (double) groups.bins() * longest);
+                Groups.pieces(node, storageBytes())
+                        .map(pieces -> points / (double) node.grouping().axis().length() * longest * pieces);
             case Node.Pointwise _, Node.Reduce _, SharedFactor _, Contraction _ -> Optional.empty();
         };
     }

@@ -37,9 +37,9 @@ public record Phase(Stage stage, Partition partition) {
 
     /** Each task of a grouping's axis would read every term, so that axis stays whole. */
     private static Phase cut(Stage stage, long wanted, long fewestPoints) {
-        int grouped = Node.of(stage) instanceof Node.Group group
-                ? stage.axes().indexOf(group.grouping().axis())
-                : -1;
+        List<Axis> ungrouped = Node.of(stage) instanceof Node.Group group
+                ? Axis.without(group.stage().axes(), group.grouping().axis())
+                : stage.axes();
         return new Phase(stage, Partition.of(Axis.shape(stage.axes()), new Partition.Objective() {
             @Override
             public double cost(Partition partition) {
@@ -56,7 +56,7 @@ public record Phase(Stage stage, Partition partition) {
             @Override
             public List<Integer> axes(Partition partition) {
                 return IntStream.range(0, stage.axes().size())
-                        .filter(axis -> axis != grouped)
+                        .filter(axis -> ungrouped.contains(stage.axes().get(axis)))
                         .boxed()
                         .max(Comparator.comparing(partition.lengths()::get))
                         .stream()

@@ -1,9 +1,11 @@
 package org.tailfold.compiler.stage;
 
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Conditions;
 import org.tailfold.compiler.expr.Expr;
@@ -19,7 +21,7 @@ import org.tailfold.compiler.expr.Walk;
  *
  * @param equality the part of the filter that says so
  * @param bin the only position on the axis that the term can belong to
- * @param isInBin the equality, in a form that may be cheaper
+ * @param isInBin the equality for that position, in a form that may be cheaper
  */
 public record Grouping(Axis axis, Expr equality, Expr bin, Expr isInBin) {
     /** With fewer, testing each term against each group costs less than a table does. */
@@ -32,9 +34,7 @@ public record Grouping(Axis axis, Expr equality, Expr bin, Expr isInBin) {
 
     /** The way that all of these folds are grouped, if there is one. */
     static Optional<Grouping> of(Accumulation folds, List<Axis> axes) {
-        return of(folds.foldings().getFirst(), axes)
-                .filter(grouping -> folds.foldings().stream()
-                        .allMatch(fold -> Conditions.conjuncts(fold.filter()).contains(grouping.equality)));
+        return of(folds.foldings().getFirst(), axes).filter(grouping -> grouping.holdsFor(folds));
     }
 
     public static Optional<Grouping> of(FoldNode fold, List<Axis> axes) {
@@ -82,6 +82,64 @@ public record Grouping(Axis axis, Expr equality, Expr bin, Expr isInBin) {
         Expr position = step == 1 ? distance : distance.over(graph.argument("step", step));
         return Optional.of(
                 new Grouping(axis, equality, position.max(0).min(axis.count().minus(1)), isInBin));
+    }
+
+    /** Other axes that have keys of their own, as in a histogram of several dimensions, become one with this. */
+    Node.Group joined(Stage stage) {
+        Accumulation folds = stage.accumulation().orElseThrow();
+        for (Axis other : Axis.without(stage.axes(), axis)) {
+            for (Expr test : Conditions.conjuncts(folds.foldings().getFirst().filter())) {
+                Optional<Grouping> second = test.is(Op.EQUAL)
+                                && !test.uses(axis.variable())
+                                && !equality.uses(other.variable())
+                        ? of(test, other, folds.variable())
+                                .filter(grouping -> grouping.holdsFor(folds)
+                                        && !belongs().and(grouping.belongs()).isFalse())
+                        : Optional.empty();
+                if (second.isPresent()) {
+                    boolean isOuter = stage.axes().indexOf(axis) < stage.axes().indexOf(other);
+                    return isOuter ? joined(stage, this, second.get()) : joined(stage, second.get(), this);
+                }
+            }
+        }
+        return new Node.Group(stage, this);
+    }
+
+    private static Node.Group joined(Stage stage, Grouping outer, Grouping inner) {
+        Graph graph = stage.graph();
+        List<Axis> parts = List.of(outer.axis, inner.axis);
+        Axis both = Axis.of(graph, outer.axis.name() + " and " + inner.axis.name(), Axis.points(parts));
+        Expr bin = outer.bin.times(inner.axis.count()).plus(inner.bin);
+        Expr isInBin = outer.belongs().and(inner.belongs());
+        Expr equality = isInBin.select(bin, graph.integer(-1)).equalTo(both.index());
+        Map<Expr, Expr> folds = new HashMap<>();
+        for (Expr node : stage.folds()) {
+            FoldNode fold = FoldNode.of(node);
+            Set<Expr> tests = Conditions.conjuncts(fold.filter());
+            tests.removeAll(List.of(outer.equality, inner.equality));
+            Expr filter = equality.and(Conditions.all(graph, tests));
+            folds.put(
+                    node,
+                    new FoldNode(fold.reducer(), fold.index(), fold.count(), filter, fold.terms())
+                            .results()
+                            .get(FoldNode.resultOf(node)));
+        }
+        Stage whole = stage.replacing(folds)
+                .replacing(Axis.indicesOf(parts, both.index()))
+                .over(
+                        StrideAnalysis.withLast(Axis.without(stage.axes(), outer.axis, inner.axis), both),
+                        stage.reduced());
+        return new Grouping(both, equality, bin, isInBin).joined(whole);
+    }
+
+    /** Whether a term has a group on this axis. */
+    private Expr belongs() {
+        return Walk.replace(isInBin, Map.of(axis.index(), bin));
+    }
+
+    private boolean holdsFor(Accumulation folds) {
+        return folds.foldings().stream()
+                .allMatch(fold -> Conditions.conjuncts(fold.filter()).contains(equality));
     }
 
     /** A real's whole part in 32 bits, which convert faster than 64. One that is far from every label stays so. */

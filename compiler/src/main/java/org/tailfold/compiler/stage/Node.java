@@ -16,7 +16,7 @@ public sealed interface Node permits Node.Pointwise, Node.Reduce, Node.Moving, N
         FoldNode all = folds.foldings().getFirst().withInputs(folds.inputs());
         return Sliding.of(all, stage.axes().stream().map(Axis::variable).toList())
                 .<Node>map(sliding -> sliding.isWindow() ? new Window(stage, sliding) : new Scan(stage, sliding))
-                .or(() -> Grouping.of(folds, stage.axes()).map(grouping -> new Group(stage, grouping)))
+                .or(() -> Grouping.of(folds, stage.axes()).map(grouping -> grouping.joined(stage)))
                 .orElseGet(() -> {
                     Optional<Contraction> tile = Contraction.of(stage, folds);
                     Node plain = tile.isPresent() ? tile.get() : new Reduce(stage);
@@ -41,6 +41,6 @@ public sealed interface Node permits Node.Pointwise, Node.Reduce, Node.Moving, N
     /** Running totals: folds over a range that grows or shrinks with an output index. */
     record Scan(Stage stage, Sliding sliding) implements Moving {}
 
-    /** Folds in which a key sends each term to one output. */
+    /** Folds in which a key sends each term to one output. Axes that have a key each are joined in its stage. */
     record Group(Stage stage, Grouping grouping) implements Node {}
 }
