@@ -55,6 +55,16 @@ public final class StrideAnalysis {
                 .toList();
     }
 
+    /** The axis whose steps carry on where a contiguous one ends, as the points of an array of coordinates do. */
+    public static Optional<Axis> continuing(Stage stage, Axis contiguous) {
+        return stage.axes().stream()
+                .filter(axis -> axis.length() > 1 && !axis.equals(contiguous))
+                .filter(axis -> stage.loads().stream()
+                        .anyMatch(load -> stride(load, contiguous.variable()) == 1
+                                && stride(load, axis.variable()) == contiguous.length()))
+                .findFirst();
+    }
+
     /** The axes with one of them moved to the end. */
     public static List<Axis> withLast(List<Axis> axes, Axis last) {
         return Stream.concat(axes.stream().filter(axis -> !axis.equals(last)), Stream.of(last))

@@ -128,7 +128,7 @@ final class Teams {
                 : 1;
         int size = target.groupSize(GpuTuning.GROUP_SIZE, folds, width);
         long packs = axis.length() / width;
-        if (packs < GpuTuning.WARP) {
+        if (packs * continuing(axis).map(Axis::length).orElse(1L) < GpuTuning.WARP) {
             int teams = (int) Math.min(packs, size);
             int team = Math.min(size / teams, powerOfTwoFrom(terms / 8));
             return across(axis, width, team == size / teams ? teams : size / team, team);
@@ -138,6 +138,14 @@ final class Teams {
         boolean stopsAlone = EarlyStop.suits(folds) && stage.points() >= target.residentThreads();
         int team = stopsAlone ? 1 : Math.min(powerOfTwoFrom(wanted), Math.max(1, size / GpuTuning.WARP));
         return across(axis, width, size / team, team);
+    }
+
+    /** Threads run on from a short axis into the next one in memory. */
+    private Optional<Axis> continuing(Axis axis) {
+        return axis.length() < 4 * GpuTuning.WARP && !folds.count().uses(axis.variable())
+                ? StrideAnalysis.continuing(stage, axis)
+                        .filter(next -> !folds.count().uses(next.variable()))
+                : Optional.empty();
     }
 
     /** Each team takes so many neighbouring outputs along the axis. */
@@ -160,7 +168,11 @@ final class Teams {
                             THREADS.of(team),
                             REGISTERS.of(share.width))
                     .split(
-                            StrideAnalysis.withLast(part.axes(), axis),
+                            StrideAnalysis.withLast(
+                                    continuing(axis)
+                                            .map(next -> StrideAnalysis.withLast(part.axes(), next))
+                                            .orElse(part.axes()),
+                                    axis),
                             GRID.rest(),
                             THREADS.of(teams),
                             REGISTERS.of(width));
