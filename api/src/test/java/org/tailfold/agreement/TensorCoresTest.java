@@ -54,6 +54,7 @@ class TensorCoresTest {
                             .with(Float.NEGATIVE_INFINITY, 74)),
             new Job("r[i] = count(j in 0..<140: sum(k if k != 3: (y[j % 70, k] - y[i, k])^2) == 0)", f32("y", 99, 20)),
             new Job("r[b, i] = argmin(j: sum(k: (x[b, i, k] - y[j, k])^2))", f32("x", 2, 33, 31), f32("y", 131, 31)),
+            new Job("D[i, j] = mean(k: (x[i, k] * 2.0^60 - y[j, k] * 2.0^60)^2)", f32("x", 70, 64), f32("y", 70, 64)),
             new Job("D[i, j] = " + DISTANCE, f32("x", 16, 1100), f32("y", 17, 1100)));
 
     @ParameterizedTest
@@ -96,7 +97,9 @@ class TensorCoresTest {
                 float[] x = new float[count * length];
                 for (int at = 0; at < x.length; at++) {
                     int point = at / length;
-                    x[at] = scale * (float) (1000 * (1 + point % 3) + Math.scalb(random.nextDouble(), -point / 6));
+                    x[at] = scale
+                            * (float) ((point % 7 > 1 ? 1000 : 9000 * (point % 7) + 0.001)
+                                    + Math.scalb(random.nextDouble(), -point / 6));
                 }
                 Tensor points = Tensor.of(x, count, length);
                 try (Results results =

@@ -31,12 +31,18 @@ final class RareFolds {
         List<Map<Expr, Expr>> settled = new ArrayList<>();
         results.forEach(own -> settled.add(new HashMap<>(own)));
         for (Expr node : Walk.nodes(roots, part -> part.hasFold() && !Walk.isFold(part))) {
-            if (node.is(Op.SPECULATE) && node.type().isReal() && isRare(node.operand(2), node.operand(0))) {
+            if (node.is(Op.SPECULATE)
+                    && node.type().isReal()
+                    && isRare(unconverted(node.operand(2)), node.operand(0))) {
                 List<Expr> values = settle(code, node, results, points);
                 IntStream.range(0, values.size()).forEach(at -> settled.get(at).put(node, values.get(at)));
             }
         }
         return settled;
+    }
+
+    private static Expr unconverted(Expr value) {
+        return value.is(Op.CONVERT) ? value.operand(0) : value;
     }
 
     private static boolean isRare(Expr arm, Expr test) {
@@ -57,10 +63,12 @@ final class RareFolds {
             usual.add(code.declare("value", choice.range(), own.getLast()));
             tests.add(Walk.replace(own.getFirst(), Map.of(own.getLast(), usual.getLast())));
         }
-        FoldNode rare = FoldNode.of(choice.operand(2));
+        Expr arm = unconverted(choice.operand(2));
+        FoldNode rare = FoldNode.of(arm);
         Expr fold = rare.over(rare.index(), rare.count().operand(2), rare.index())
                 .results()
-                .get(FoldNode.resultOf(choice.operand(2)));
+                .get(FoldNode.resultOf(arm))
+                .to(choice.type());
         code.rarely(
                 Conditions.all(
                                 graph,

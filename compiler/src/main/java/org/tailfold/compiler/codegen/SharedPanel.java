@@ -44,21 +44,34 @@ final class SharedPanel {
     /** Whether neighbouring threads fetch neighbouring terms, and not neighbouring places. */
     private final boolean isAlongTerms;
 
+    /** Their threads each read neighbouring terms, and take whole slabs, so terms past the end must be 0. */
+    private final boolean isForTensorCores;
+
     private final List<Expr> parts;
+    private final int depth;
     private final int pack;
     private final List<Share> shares = new ArrayList<>();
 
-    SharedPanel(Code code, Expr operand, Axis terms, int depth, @Nullable Block block, ThreadBinding binding) {
+    SharedPanel(
+            Code code,
+            Expr operand,
+            Axis terms,
+            int depth,
+            @Nullable Block block,
+            ThreadBinding binding,
+            boolean isForTensorCores) {
         this.code = code;
         this.graph = code.graph();
         this.operand = operand;
         this.terms = terms;
         this.block = block;
+        this.depth = depth;
         this.parts = fetchedParts();
         int places = block == null ? 1 : (int) block.split.blockSize();
-        this.memory = StructOfArrays.of("panel", Buffer.Role.LOCAL, List.of(operand), shape(depth, places));
         this.isAlongTerms = block == null
                 || !StrideAnalysis.isContiguous(operand, block.axis().variable());
+        this.isForTensorCores = isForTensorCores;
+        this.memory = StructOfArrays.of("panel", Buffer.Role.LOCAL, List.of(operand), shape(depth, places));
         int threads = binding.groupSize();
         int fastest = isAlongTerms ? depth : places;
         this.pack = pack(Math.min(fastest, Math.max(1, depth * places / threads)));
@@ -74,7 +87,10 @@ final class SharedPanel {
     }
 
     /** Padding keeps rows aligned for wide loads, and spreads the stores of one place's terms over the banks. */
-    private static List<Long> shape(int depth, int places) {
+    private List<Long> shape(int depth, int places) {
+        if (isForTensorCores) {
+            return isAlongTerms ? List.of(2L, (long) places, (long) depth) : List.of(2L, (long) depth, places + 2L);
+        }
         return List.of(2L, (long) depth, places == 1 ? 1 : places + 4L);
     }
 
@@ -146,8 +162,8 @@ final class SharedPanel {
         return code.let("at", whole.plus(position.remainder(size).over(step))).times(step);
     }
 
-    /** @param pads whether terms past the end are 0 */
-    void store(List<Expr> fetched, Expr copy, Expr firstTerm, Expr count, boolean pads) {
+    void store(List<Expr> fetched, Expr copy, Expr firstTerm, Expr count) {
+        boolean pads = isForTensorCores && !Linear.isMultiple(terms.count(), depth);
         List<Expr> values = new ArrayList<>();
         if (parts.equals(List.of(operand))) {
             values.addAll(fetched);
@@ -166,9 +182,10 @@ final class SharedPanel {
                 Expr value = values.get(number * pack + at);
                 writes.addAll(memory.set(
                         List.of(pads ? firstTerm.plus(share.term).less(count).select(value, value.constant(0)) : value),
-                        copy,
-                        share.term.plus(isAlongTerms ? at : 0),
-                        share.place.plus(isAlongTerms ? 0 : at)));
+                        subscripts(
+                                copy,
+                                share.term.plus(isAlongTerms ? at : 0),
+                                share.place.plus(isAlongTerms ? 0 : at))));
             }
             code.when(share.isTaken, () -> code.store(writes));
         }
@@ -176,7 +193,12 @@ final class SharedPanel {
 
     /** @param places a register's place in the block of each split */
     Expr at(Expr copy, Expr term, Map<AxisSplit, Expr> places) {
-        return memory.at(copy, term, block == null ? graph.integer(0) : Objects.requireNonNull(places.get(block.split)))
+        return memory.at(subscripts(
+                        copy, term, block == null ? graph.integer(0) : Objects.requireNonNull(places.get(block.split))))
                 .getFirst();
+    }
+
+    private Expr[] subscripts(Expr copy, Expr term, Expr place) {
+        return isForTensorCores && isAlongTerms ? new Expr[] {copy, place, term} : new Expr[] {copy, term, place};
     }
 }

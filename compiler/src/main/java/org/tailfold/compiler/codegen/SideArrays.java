@@ -49,7 +49,7 @@ final class SideArrays {
                 axes.stream().filter(axis -> value.uses(axis.variable())).toList();
         Buffer buffer = Buffer.holding(name, Buffer.Role.TEMPORARY, value.type(), value.range(), Axis.shape(used));
         assignments.add(Assignment.to(buffer, used, value));
-        return value.graph().load(buffer, Axis.indices(used));
+        return value.graph().load(buffer, Axis.indices(used)).to(value.type());
     }
 
     /** The stages that store them, and then one that reads them. */

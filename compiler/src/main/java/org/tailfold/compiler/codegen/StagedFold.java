@@ -147,7 +147,8 @@ final class StagedFold {
                                 .filter(block -> operand.uses(block.axis().variable()))
                                 .findFirst()
                                 .orElse(null),
-                        binding))
+                        binding,
+                        isOnTensorCores))
                 .toList();
         Expr start = graph.index("start", folds.count());
         Expr term = graph.index("term", graph.integer(depth));
@@ -177,20 +178,18 @@ final class StagedFold {
                             "length", new Interval(1, depth), count.minus(start).min(depth));
             Consumer<Expr> addRun = from -> {
                 if (isOnTensorCores) {
-                    TensorStep step = new TensorStep(
-                            code,
-                            binding,
-                            blocks.getFirst().split(),
-                            blocks.getLast().split(),
-                            target);
-                    for (int at = 0; at < run; at += TensorStep.TERMS) {
-                        step.write(
-                                folds,
-                                operand -> panels.get(schedule.shared().indexOf(operand)),
-                                registers.runs(),
-                                copy,
-                                from.plus(at));
-                    }
+                    new TensorSlab(
+                                    code,
+                                    binding,
+                                    blocks.getFirst().split(),
+                                    blocks.getLast().split(),
+                                    target)
+                            .write(
+                                    folds,
+                                    operand -> panels.get(schedule.shared().indexOf(operand)),
+                                    registers.runs(),
+                                    copy,
+                                    depth);
                 } else {
                     add(registers, length.minus(from), at -> Walk.replace(inputs, Map.of(term, from.plus(at))));
                 }
@@ -324,13 +323,7 @@ final class StagedFold {
         /** No thread gets two slabs ahead of another, so one barrier for each is enough. */
         void store(Expr firstTerm) {
             for (int at = 0; at < panels.size(); at++) {
-                panels.get(at)
-                        .store(
-                                held.get(at),
-                                copy,
-                                firstTerm,
-                                count,
-                                isOnTensorCores && !Linear.isMultiple(folds.count(), depth));
+                panels.get(at).store(held.get(at), copy, firstTerm, count);
             }
             if (!panels.isEmpty()) {
                 code.add(new Statement.Barrier());

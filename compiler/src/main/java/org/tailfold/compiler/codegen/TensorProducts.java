@@ -10,9 +10,11 @@ import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Reducer;
 import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.reduce.IntegerSum;
 import org.tailfold.compiler.reduce.Partial;
 import org.tailfold.compiler.reduce.RealSum;
 import org.tailfold.compiler.reduce.WideSum;
@@ -27,6 +29,9 @@ import org.tailfold.compiler.stage.Stage;
 public final class TensorProducts {
     /** The product of so many f32s stays within f64's range. */
     private static final int MOST_FACTORS = 6;
+
+    private static final int LONGEST_SQUARE = 1 << 20;
+    private static final int SAMPLE = 64;
 
     private final Contraction contraction;
     private final Graph graph;
@@ -73,6 +78,13 @@ public final class TensorProducts {
         }
         Stage rewritten = contraction.stage().replacing(contraction.folds().results(results::get));
         return rewritten.equals(contraction.stage()) ? Optional.empty() : Optional.of(rewrite.arrays.before(rewritten));
+    }
+
+    /** What shared memory holds of one side of a fold that is ready. An f32 is widened only as it is used. */
+    public static Expr operandOf(FoldNode fold, Axis side) {
+        Expr term = fold.terms().getFirst();
+        Expr operand = term.operand(uses(side).test(term.operand(0)) ? 0 : 1);
+        return operand.isWidened() ? operand.operand(0) : operand;
     }
 
     private static Predicate<Expr> uses(Axis axis) {
@@ -130,15 +142,20 @@ public final class TensorProducts {
 
     /** A term that the filter drops is 0 on both sides, since either may be NaN. */
     private List<Expr> sumOfProducts(FoldNode fold, Reducer sum, Expr left, Expr right) {
-        Expr zero = left.constant(0);
-        Expr term = fold.filter().select(left, zero).times(fold.filter().select(right, zero));
+        Expr term = filtered(fold, left).times(filtered(fold, right));
         return new FoldNode(sum, fold.index(), fold.count(), graph.bool(true), List.of(term)).results();
     }
 
+    private static Expr filtered(FoldNode fold, Expr value) {
+        Expr narrow = value.isWidened() ? value.operand(0) : value;
+        return fold.filter().select(narrow, narrow.constant(0)).to(Type.F64);
+    }
+
     /**
-     * The sum of (x - y)^2 is |x|^2 + |y|^2 - 2 x.y, with both measured from the columns' mean. For n terms that is off by
+     * The sum of (x - y)^2 is |x|^2 + |y|^2 - 2 x.y, with both measured from a centre. For n terms that is off by
      * at most (n + 8) 2^-52 (|x|^2 + |y|^2), and |y|^2 is at most 2 |x|^2 and twice the sum. So a result of at least (n + 8)
-     * 2^-29 |x|^2 is within 2^-21 of the sum. A smaller one, of points that nearly coincide, is summed as written.
+     * 2^-29 |x|^2 is within 2^-21 of the sum. A smaller one, of points that nearly coincide, is summed as written. A row that
+     * rounds as it is centred needs |x|^2 / 16, and such a column is summed as written.
      */
     private @Nullable List<Expr> expandedSquare(FoldNode fold, List<Expr> factors) {
         Expr difference = factors.getFirst();
@@ -148,43 +165,64 @@ public final class TensorProducts {
                         .anyMatch(side ->
                                 isOfPairs(side) || !side.uses(fold.index().asVariable()))
                 || !fold.count().isKnown()
-                || fold.count().value().bits() > 1 << 20
+                || fold.count().value().bits() > LONGEST_SQUARE
                 || !arrays.fit(difference.operands())) {
             return null;
         }
         int rowSide = difference.operand(0).uses(contraction.rows().variable()) ? 0 : 1;
         Expr ofColumn = difference.operand(1 - rowSide);
-        Expr centre = centre(ofColumn).to(Type.F64);
-        Expr x = difference.operand(rowSide).to(Type.F64).minus(centre);
-        Expr y = ofColumn.to(Type.F64).minus(centre);
-        Expr ofX =
-                arrays.stored("norm", sumOfProducts(fold, new WideSum(), x, x).getFirst());
-        Expr ofY =
-                arrays.stored("norm", sumOfProducts(fold, new WideSum(), y, y).getFirst());
-        Expr norms = ofX.plus(ofY);
-        Expr quick = sumOfProducts(fold, new WideSum(), x, y).getFirst().fma(norms.constant(-2), norms);
-        Expr least = ofX.times(fold.count().plus(8).to(Type.F64).times(norms.constant(0x1p-29)));
-        // A NaN among the points gives NaN either way. An infinite point may give a NaN here alone.
-        Expr infinity = norms.constant(Double.POSITIVE_INFINITY);
-        Expr holds = quick.less(least)
+        Expr centre = centre(ofColumn);
+        Expr x = difference.operand(rowSide).minus(centre).to(Type.F64);
+        Expr y = ofColumn.minus(centre).to(Type.F64);
+        Expr ofX = sumOfProducts(fold, new WideSum(), x, x).getFirst();
+        Expr ofY = sumOfProducts(fold, new WideSum(), y, y).getFirst();
+        Expr share = isExact(fold, difference.operand(rowSide), centre)
+                .select(fold.count().plus(8).to(Type.F64).times(ofX.constant(0x1p-29)), ofX.constant(1 / 16.0));
+        Expr least = arrays.stored("least", ofX.times(share).to(Type.F32));
+        Expr mayServe = arrays.stored("exact", isExact(fold, ofColumn, centre));
+        Expr quick = sumOfProducts(fold, new WideSum(), x, y)
+                .getFirst()
+                .fma(x.constant(-2), arrays.stored("norm", ofY))
+                .plus(arrays.stored("norm", ofX));
+        // A NaN among the points gives NaN either way. An infinite point might give a NaN here alone.
+        Expr holds = quick.to(Type.F32)
+                .less(least)
                 .not()
-                .and(ofX.equalTo(infinity).not())
-                .and(ofY.equalTo(infinity).not());
+                .and(least.equalTo(least.constant(Double.POSITIVE_INFINITY)).not())
+                .and(mayServe);
         Expr index = graph.index(fold.index().asVariable().name(), fold.count());
         FoldNode asWritten = fold.over(index, holds.speculate(graph.integer(0), fold.count()), index);
-        return List.of(holds.speculate(quick, asWritten.results().getFirst()));
+        // A whole sum will be an f32, so it is converted once. A mean may be finite where its sum is not.
+        Type type = fold.reducer().equals(new RealSum(Type.F32)) ? Type.F32 : Type.F64;
+        return List.of(
+                holds.speculate(quick.to(type), asWritten.results().getFirst().to(type))
+                        .to(Type.F64));
     }
 
-    /** Any finite value would be right. The mean of a few columns is near enough to the rest. */
+    /** Whether a point is measured from the centre with no rounding. An infinite one is not, and a NaN is. */
+    private Expr isExact(FoldNode fold, Expr value, Expr centre) {
+        Expr error = value.minus(centre).to(Type.F64).minus(value.to(Type.F64).minus(centre.to(Type.F64)));
+        Expr fails = error.equalTo(0).not().and(value.isNan().not());
+        Reducer count = new IntegerSum(new Interval(0, 1), new Interval(0, LONGEST_SQUARE));
+        return new FoldNode(count, fold.index(), fold.count(), fold.filter().and(fails), List.of(graph.integer(1)))
+                .results()
+                .getFirst()
+                .equalTo(0);
+    }
+
+    /** Where some columns lie close together, one of them: a subtraction within a factor of 2 is exact. Elsewhere 0. */
     private Expr centre(Expr ofColumn) {
         Axis columns = contraction.columns();
-        Axis sample = Axis.of(graph, columns.name(), Math.min(columns.length(), 64));
+        Axis sample = Axis.of(graph, columns.name(), Math.min(columns.length(), SAMPLE));
         Expr value = Walk.replace(
                 ofColumn,
                 Map.of(columns.index(), sample.index().times(columns.count().over(sample.count()))));
-        Expr total = graph.fold(
-                        new WideSum(), sample.variable(), sample.count(), value.isFinite(), List.of(value.to(Type.F64)))
+        Expr middle =
+                Walk.replace(ofColumn, Map.of(columns.index(), columns.count().over(2)));
+        Expr isNear = value.minus(middle).abs().less(middle.abs().times(middle.constant(1 / 64.0)));
+        Reducer count = new IntegerSum(new Interval(0, 1), new Interval(0, SAMPLE));
+        Expr near = graph.fold(count, sample.variable(), sample.count(), isNear, List.of(graph.integer(1)))
                 .getFirst();
-        return arrays.stored("centre", total.over(sample.count().to(Type.F64)).to(Type.F32));
+        return arrays.stored("centre", sample.count().less(near.times(2)).select(middle, middle.constant(0)));
     }
 }

@@ -126,6 +126,9 @@ public final class GpuTuning {
     /** A thread's columns. */
     static final int TENSOR_WIDTH = 16;
 
+    /** Of one row in a slab. Each of its four threads then reads its terms with one load. */
+    static final int TENSOR_SLAB_BYTES = 64;
+
     static final int SHORTEST_TENSOR_SIDE = 16;
     static final int MOST_TENSOR_FOLDS = 4;
     /** More slots for each row of a second reduction would not fit beside the tile. */

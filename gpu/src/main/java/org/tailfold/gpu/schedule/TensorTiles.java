@@ -9,8 +9,10 @@ import static org.tailfold.compiler.schedule.Level.THREADS;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.tailfold.compiler.codegen.CentredProducts;
 import org.tailfold.compiler.codegen.TensorProducts;
+import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.schedule.Choice;
 import org.tailfold.compiler.schedule.Schedule;
@@ -18,6 +20,7 @@ import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.StrideAnalysis;
 
 /**
  * Chooses a tile for f64 tensor cores. Its warps lie one below another.
@@ -104,16 +107,25 @@ record TensorTiles(int warps, int height, int width, int depth) {
                 Math.min(mostRows, Integer.getInteger("rows", points < 32 ? 64 : GpuTuning.TENSOR_ROWS)) / (8 * height),
                 1,
                 8);
-        long bytesPerTerm = contraction.operands().stream()
-                .mapToLong(operand -> operand.uses(contraction.rows().variable()) ? 8L * warps * height : 4L * width)
-                .map(places -> 2 * (places + 4) * Double.BYTES)
-                .sum();
-        return new TensorTiles(
-                warps,
-                height,
-                width,
-                Integer.highestOneBit(
-                        Math.clamp(target.limits().localBytes() / bytesPerTerm, 0, GpuTuning.TILE_DEPTH)));
+        long bytesPerTerm = 0;
+        long widest = 0;
+        for (Expr operand : shared(contraction)) {
+            long places = operand.uses(contraction.rows().variable()) ? 8L * warps * height : 4L * width;
+            widest = Math.max(widest, operand.type().element().bytes());
+            bytesPerTerm += 2 * (places + 2) * operand.type().element().bytes();
+        }
+        long depth = Math.min(
+                Integer.getInteger("bytes", GpuTuning.TENSOR_SLAB_BYTES) / widest,
+                target.limits().localBytes() / bytesPerTerm);
+        return new TensorTiles(warps, height, width, Integer.highestOneBit((int) depth));
+    }
+
+    private static List<Expr> shared(Contraction contraction) {
+        return contraction.folds().foldings().stream()
+                .flatMap(fold -> Stream.of(contraction.rows(), contraction.columns())
+                        .map(side -> TensorProducts.operandOf(fold, side)))
+                .distinct()
+                .toList();
     }
 
     /** A unit's registers hold 8 warps of the largest tile, and about twice as many of a small one. */
@@ -134,13 +146,21 @@ record TensorTiles(int warps, int height, int width, int depth) {
     }
 
     private Schedule schedule(Contraction part) {
+        // Neighbouring rows are fetched together if they lie together. Otherwise they would meet in a bank.
+        int pack =
+                StrideAnalysis.isContiguous(shared(part).getFirst(), part.rows().variable()) ? 2 : 1;
         return Schedule.of(
                         "register tile of " + part.rows().name() + " by "
                                 + part.columns().name() + ", on tensor cores",
                         "They multiply and add in f64. Each operand that a block loads serves "
                                 + Math.min(rows(), columns()) + " or more pairs.")
                 .onGrid(part.batch())
-                .split(part.rows(), GRID.rest(), REGISTERS.of(height / 2), THREADS.of(8L * warps), REGISTERS.of(2))
+                .split(
+                        part.rows(),
+                        GRID.rest(),
+                        REGISTERS.of(height / pack),
+                        THREADS.of(8L * warps),
+                        REGISTERS.of(pack))
                 .split(
                         part.columns(),
                         part.isReducedAgain() ? SERIAL.rest() : GRID.rest(),
@@ -148,7 +168,7 @@ record TensorTiles(int warps, int height, int width, int depth) {
                         THREADS.of(4),
                         REGISTERS.of(2))
                 .split(part.folds().axis(), SERIAL.rest(), STAGED.of(depth / 4), TENSOR_CORES.of(4))
-                .share(part.operands())
+                .share(shared(part))
                 .withNarrowTotals(true);
     }
 }
