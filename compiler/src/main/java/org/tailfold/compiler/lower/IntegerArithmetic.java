@@ -26,17 +26,20 @@ public final class IntegerArithmetic {
     }
 
     public Checked add(Expr a, Expr b) {
+        return checked(a.plus(b), a.range().plus(b.range()), () -> sumOverflows(a, b));
+    }
+
+    static Expr sumOverflows(Expr a, Expr b) {
         Expr sum = a.plus(b);
-        return checked(
-                sum, a.range().plus(b.range()), () -> a.xor(sum).and(b.xor(sum)).less(0));
+        return a.xor(sum).and(b.xor(sum)).less(0);
     }
 
     public Checked subtract(Expr a, Expr b) {
-        Expr difference = a.minus(b);
-        return checked(
-                difference,
-                a.range().minus(b.range()),
-                () -> a.xor(b).and(a.xor(difference)).less(0));
+        return checked(a.minus(b), a.range().minus(b.range()), () -> differenceOverflows(a, b));
+    }
+
+    static Expr differenceOverflows(Expr a, Expr b) {
+        return a.xor(b).and(a.xor(a.minus(b))).less(0);
     }
 
     public Checked multiply(Expr a, Expr b) {

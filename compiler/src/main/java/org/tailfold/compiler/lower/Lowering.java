@@ -203,7 +203,7 @@ public final class Lowering {
                 choose(Checked.safe(isInRange), lower(reduce.filter(), scope), Checked.safe(graph.bool(false)));
         List<Checked> bodies = lowerAll(reduce.bodies(), scope);
         faults = faults.and(
-                loops.faults(filter.faults().and(Checked.faults(bodies).onlyIf(filter.value()))));
+                FaultEnds.of(loops, filter.faults().and(Checked.faults(bodies).onlyIf(filter.value()))));
         Expr place = Objects.requireNonNull(scope.get(reduce.indices().getFirst()));
         Checked result = reduce.reduction()
                 .lower(new Reductions(context, loops, filter.value(), reduce), Checked.values(bodies), place);
