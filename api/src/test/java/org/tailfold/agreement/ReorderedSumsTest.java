@@ -57,6 +57,12 @@ class ReorderedSumsTest {
                             f32("Q", 3, 190))
                     .within(1),
             new Job("t = sum(i, j, k, l: M[i, j] * M[j, k] * M[k, l] * M[l, i])", f64("M", 27, 27)),
+            new Job("t = sum(i, j, k: M[i, j] * M[j, k] * M[k, i])", f32("M", 83, 83)),
+            new Job("q[p] = sum(i, j: X[p, i] * M[i, j] * X[p, j])", f32("X", 131, 83), f32("M", 83, 83)),
+            new Job(
+                            "y[i in 0..<30, j in 0..<31] = sum(u in 0..20, w in 0..20: exp(-u / 9) * exp(-w / 7) * x[i + u, j + w])",
+                            f32("x", 50, 51))
+                    .within(2e-4),
             new Job("D[i, l] = sum(j, k: M[i, j] * M[j, k] * M[l, k])", f32("M", 29, 29)),
             new Job(
                     "y[i in 0..<30, j in 0..<31] = sum(u, w: g[u] * g[w] * x[i + u, j + w])",

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.stage.Axis;
 
 /**
@@ -17,8 +18,14 @@ record EliminationOrder(List<Step> steps) {
     /** Trying every order takes twice as long with each index. While more are left, the cheapest step comes next. */
     private static final int MOST_SEARCHED = 8;
 
-    /** @param isStored false for a last step that is worked out where it is read */
-    record Step(List<Axis> axes, Coordinates result, boolean isStored) {
+    /** A tile with a shorter side shares too little. */
+    private static final int SHORTEST_SIDE = 16;
+
+    /**
+     * @param isStored false for a last step that is worked out where it is read
+     * @param isTiled whether it multiplies rows by columns, as a matrix product does
+     */
+    record Step(List<Axis> axes, Coordinates result, boolean isStored, boolean isTiled) {
         double terms() {
             return axes.stream().mapToDouble(axis -> (double) axis.length()).reduce(result.points(), (a, b) -> a * b);
         }
@@ -65,9 +72,18 @@ record EliminationOrder(List<Step> steps) {
         List<Axis> summed = left.stream()
                 .filter(other -> parts.stream().allMatch(part -> part.uses(other) == part.uses(axis)))
                 .toList();
-        Coordinates result =
-                Coordinates.ofSum(parts.stream().filter(part -> part.uses(axis)).toList(), summed);
-        return new Step(summed, result, summed.size() < left.size() || !result.areIndices());
+        List<Coordinates> taken = parts.stream().filter(part -> part.uses(axis)).toList();
+        Coordinates result = Coordinates.ofSum(taken, summed);
+        List<Expr> sides = result.forms().stream()
+                .filter(form -> form.range().size() >= SHORTEST_SIDE
+                        && taken.stream().anyMatch(part -> part.forms().contains(form)))
+                .toList();
+        boolean isTiled = axis.length() >= SHORTEST_SIDE
+                && sides.stream()
+                        .anyMatch(rows -> sides.stream()
+                                .anyMatch(columns -> taken.stream()
+                                        .noneMatch(part -> part.forms().containsAll(List.of(rows, columns)))));
+        return new Step(summed, result, summed.size() < left.size() || !result.areIndices(), isTiled);
     }
 
     private EliminationOrder after(Step first) {

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.expr.Buffer;
@@ -15,8 +14,8 @@ import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.reduce.Additions;
 import org.tailfold.compiler.reduce.IntegerSum;
 import org.tailfold.compiler.reduce.Merging;
-import org.tailfold.compiler.reduce.PlainSum;
 import org.tailfold.compiler.reduce.RealSum;
+import org.tailfold.compiler.reduce.WideSum;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
 
@@ -31,6 +30,9 @@ import org.tailfold.compiler.stage.Axis;
 record PairwiseSums(List<Assignment> stored, Expr value, Expr isInDoubt) {
     /** The errors of so many f64 sums add up to less than f64's bound. Any others compensate each term. */
     private static final int MOST_STEPS_IN_RUNS = 3;
+
+    /** The roundings of so many f64 additions come to a 32nd of one of an f32. */
+    private static final long MOST_PLAIN_TERMS = 1 << 24;
 
     /** While no partial sum can pass this power of two, all that underflow takes is far below the next. */
     private static final int LARGEST_SUM = 600;
@@ -104,8 +106,8 @@ record PairwiseSums(List<Assignment> stored, Expr value, Expr isInDoubt) {
                     .map(sum -> loops.fold(sum, filter, List.of(term)).getFirst());
         }
         boolean isForF32 = whole.factors().one().type() == Type.F32;
-        List<Expr> results = isForF32 && whole.innermost() == 1 && loops.mostPoints() <= PlainSum.MOST_TERMS
-                ? loops.fold(new PlainSum(), filter, List.of(term))
+        List<Expr> results = isForF32 && whole.innermost() == 1 && loops.mostPoints() <= MOST_PLAIN_TERMS
+                ? loops.fold(new WideSum(), filter, List.of(term))
                 : isForF32 || isCostly
                         ? loops.fold(new RealSum(Type.F64), filter, List.of(term))
                         : loops.fold(new Merging(new RealSum(Type.F64)), filter, List.of(term, term.constant(0)));
@@ -139,12 +141,13 @@ record PairwiseSums(List<Assignment> stored, Expr value, Expr isInDoubt) {
                 || (termBits <= MOST_TERM_BITS
                         && factors.count() <= Factoring.MOST_F32S_IN_F64
                         && factors.all().stream().allMatch(PairwiseSums::isInRangeOfF32));
+        boolean holdsF32s = largest.value().asDouble() >= 1 / (double) Float.MIN_VALUE;
         List<Part> parts = new ArrayList<>();
-        Stream.concat(
-                        factors.above().stream().map(factor -> factor.to(type)),
-                        factors.below().stream().map(factor -> one.over(factor.to(type))))
-                .forEach(factor ->
-                        parts.add(new Part(factor, hasRoom ? largest.constant(0) : sizeIfExtreme(factor, largest))));
+        for (Expr factor : factors.all()) {
+            Expr value = parts.size() < factors.above().size() ? factor.to(type) : one.over(factor.to(type));
+            boolean isOrdinary = hasRoom || (holdsF32s && isInRangeOfF32(factor));
+            parts.add(new Part(value, isOrdinary ? largest.constant(0) : sizeIfExtreme(value, largest)));
+        }
         return parts;
     }
 
@@ -156,11 +159,7 @@ record PairwiseSums(List<Assignment> stored, Expr value, Expr isInDoubt) {
     private static Expr sizeIfExtreme(Expr factor, Expr largest) {
         Expr size = factor.abs();
         Expr isExtreme = largest.less(size).or(size.less(size.constant(1).over(largest)));
-        return factor.is(Op.CONVERT)
-                        && factor.operand(0).type() == Type.INT
-                        && largest.value().asDouble() >= 0x1p63
-                ? size.constant(0)
-                : isExtreme.select(size, size.constant(0));
+        return isExtreme.select(size, size.constant(0));
     }
 
     /** The largest comes last, so that the others make one operand. */
@@ -188,8 +187,7 @@ record PairwiseSums(List<Assignment> stored, Expr value, Expr isInDoubt) {
                             .toList());
             total = Additions.add(
                     total,
-                    own.fold(new PlainSum(), graph.bool(true), List.of(extremes))
-                            .getFirst());
+                    own.fold(new WideSum(), graph.bool(true), List.of(extremes)).getFirst());
         }
         return total;
     }

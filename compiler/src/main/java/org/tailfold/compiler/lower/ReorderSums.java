@@ -150,7 +150,7 @@ final class ReorderSums {
             return Optional.empty();
         }
         EliminationOrder order = EliminationOrder.best(sum, mostStored).orElse(null);
-        if (order == null || order.steps().size() < 2 || LEAST_GAIN * order.terms() > sum.writtenTerms()) {
+        if (order == null || order.steps().size() < 2 || !gains(written, sum, order)) {
             return Optional.empty();
         }
         List<Axis> inside = new ArrayList<>(around);
@@ -168,6 +168,16 @@ final class ReorderSums {
             context.notes().add(note(order));
             return sums.value().to(node.type());
         });
+    }
+
+    /** A flat sum such as a trace or a quadratic form keeps its terms in any order, but one order makes them a tile's. */
+    private static boolean gains(Written written, SumOfProducts sum, EliminationOrder order) {
+        boolean isFlat = written.loops().axes().size() == sum.axes().size();
+        double untiled = order.steps().stream()
+                .filter(step -> !(isFlat && step.isTiled()))
+                .mapToDouble(EliminationOrder.Step::terms)
+                .sum();
+        return LEAST_GAIN * untiled <= sum.writtenTerms();
     }
 
     private void guard(Expr isInDoubt, Span span, String name, List<Axis> around) {

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Conditions;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Op;
@@ -62,6 +63,8 @@ record SumOfProducts(List<Axis> axes, List<Expr> tests, Factors factors, double 
             if (opens && node.is(Op.NEGATE)) {
                 factors.above().add(term.constant(-1));
                 pending.push(new Pending(node.operand(0), next.divides));
+            } else if (opens && isNarrowedProduct(node)) {
+                pending.push(new Pending(node.operand(0), next.divides));
             } else if (opens && (node.is(Op.MULTIPLY) || node.is(Op.DIVIDE))) {
                 pending.push(new Pending(node.operand(1), next.divides != node.is(Op.DIVIDE)));
                 pending.push(new Pending(node.operand(0), next.divides));
@@ -70,6 +73,15 @@ record SumOfProducts(List<Axis> axes, List<Expr> tests, Factors factors, double 
             }
         }
         return factors;
+    }
+
+    /** Weights that are worked out from indices are multiplied in f64 before they meet f32 data. */
+    private static boolean isNarrowedProduct(Expr node) {
+        return node.type() == Type.F32
+                && node.is(Op.CONVERT)
+                && !node.hasFold()
+                && node.operand(0).type() == Type.F64
+                && (node.operand(0).is(Op.MULTIPLY) || node.operand(0).is(Op.DIVIDE));
     }
 
     /** The factors and the tests. */

@@ -15,7 +15,8 @@ import org.tailfold.compiler.search.SearchPlan;
 
 /** The plans that every compiled back end makes. */
 public final class Planner {
-    private static final double LEAST_GAIN = 2;
+    /** A tile in f64 takes two thirds of the operations of a flat sum of three f32 factors, and far less of its time. */
+    private static final double LEAST_GAIN = 1.4;
 
     private Planner() {}
 
