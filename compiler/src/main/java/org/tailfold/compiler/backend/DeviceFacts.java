@@ -40,6 +40,11 @@ public record DeviceFacts(
                 peakIsKnown);
     }
 
+    /** Whether a lane that is done waits for its neighbours, as on a GPU, so that stopping early saves little. */
+    public boolean isInLockstep() {
+        return libraryOperationsPerSecond == operationsPerSecond;
+    }
+
     /** The rest is left to the driver, and to other programs. */
     public long usableBytes() {
         return memoryBytes / 10 * 9;

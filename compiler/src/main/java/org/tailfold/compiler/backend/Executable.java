@@ -88,7 +88,9 @@ public interface Executable {
 
         /** For people, and for the choice of a device. */
         public double expectedSeconds(DeviceFacts facts) {
-            return sparedOperations > 0 ? seconds(facts) * (1 - sparedOperations / operations) : seconds(facts);
+            return sparedOperations > 0 && !facts.isInLockstep()
+                    ? seconds(facts) * (1 - sparedOperations / operations)
+                    : seconds(facts);
         }
 
         /** How many times as long the arithmetic takes as it would in f32. */

@@ -10,7 +10,8 @@ import org.tailfold.compiler.schedule.Schedule;
 public final class Explanation {
     private Explanation() {}
 
-    public static String of(List<String> notes, List<Launch> launches, DeviceFacts facts) {
+    /** @param whole the work of the stages, which counts the terms that a kernel is free to skip */
+    public static String of(List<String> notes, List<Launch> launches, Executable.Work whole, DeviceFacts facts) {
         StringBuilder text = new StringBuilder("Device: " + facts.name() + " (" + facts.description() + ")\n");
         if (!notes.isEmpty()) {
             text.append("\nRewrites\n");
@@ -40,9 +41,10 @@ public final class Explanation {
                     .forEach(reason -> text.append("  ").append(reason).append('\n'));
             text.append("  ").append(limit(launch, facts)).append('\n');
         }
-        double seconds = launches.stream()
+        double ofLaunches = launches.stream()
                 .mapToDouble(launch -> launch.rounds() * launch.work().expectedSeconds(facts))
                 .sum();
+        double seconds = whole.sparedOperations() > 0 ? Math.max(ofLaunches, whole.expectedSeconds(facts)) : ofLaunches;
         if (seconds >= 1) {
             text.append("\nExpect it to take ")
                     .append(facts.peakIsKnown() ? duration(seconds) + " or more" : "about " + duration(seconds))
@@ -60,7 +62,7 @@ public final class Explanation {
                 + (facts.peakIsKnown() ? "at least " : "about ")
                 + duration(work.expectedSeconds(facts))
                 + (facts.peakIsKnown() ? " at the device's peak" : " at a guess of the device's speed")
-                + (work.sparedOperations() > 0
+                + (work.expectedSeconds(facts) < work.seconds(facts)
                         ? ", if any and all stop early. Where no term decides them, " + duration(work.seconds(facts))
                                 + "."
                         : ".");

@@ -115,7 +115,7 @@ public final class Plan implements Executable {
 
     @Override
     public String explain() {
-        return graph.exclusively(() -> Explanation.of(lowered.notes(), launches(), machine.facts()));
+        return graph.exclusively(() -> Explanation.of(lowered.notes(), launches(), work, machine.facts()));
     }
 
     @Override

@@ -183,7 +183,7 @@ final class SearchKernels {
     }
 
     String explain() {
-        return graph.exclusively(() -> Explanation.of(around().notes(), launches(), machine.facts()));
+        return graph.exclusively(() -> Explanation.of(around().notes(), launches(), sweepWork(), machine.facts()));
     }
 
     String passes() {
