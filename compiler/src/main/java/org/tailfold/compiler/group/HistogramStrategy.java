@@ -7,6 +7,6 @@ import org.tailfold.compiler.stage.Stage;
 
 /** A way to take a grouped stage's terms into tables, and to end the stage from those. */
 public interface HistogramStrategy {
-    /** @param compiler for the plain stages that it needs */
+    /** The compiler is for the plain stages that it needs. */
     List<Launch> launches(Function<Stage, List<Launch>> compiler);
 }

@@ -99,7 +99,7 @@ public final class IntegerPasses {
                 .sum();
     }
 
-    /** @param filling the launch that takes all terms into some tables */
+    /** Given the launch that takes all terms into some tables, and a compiler of plain stages. */
     public List<Launch> launches(Function<List<Total>, Launch> filling, Function<Stage, List<Launch>> compiler) {
         List<Launch> launches = new ArrayList<>();
         for (int pass = 0; pass < count(); pass++) {

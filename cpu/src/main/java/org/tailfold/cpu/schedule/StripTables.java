@@ -185,7 +185,7 @@ final class StripTables implements StateTables {
             Expr first = code.let("first", slice.index().times(width));
             Expr end = first.plus(width).min(vector.count());
             if (addsVectors()) {
-                addVectors(all, strip, strip(code, vector, first, end, CpuTuning.WIDEST_SLICE), values);
+                addVectors(all, strip, strip(code, vector, first, end, CpuTuning.WIDEST_SLICE));
                 return;
             }
             code.loop("element", first, end, graph.integer(1), 0, element -> {
@@ -209,7 +209,7 @@ final class StripTables implements StateTables {
         });
     }
 
-    private void addVectors(Tables all, Strip strip, Strip elements, List<Expr> values) {
+    private void addVectors(Tables all, Strip strip, Strip elements) {
         Code code = strip.code();
         List<Expr> tests = List.copyOf(Conditions.conjuncts(nest.belongs()));
         Expr ofTerm = Conditions.all(
