@@ -27,6 +27,7 @@ class ReorderedSumsTest {
     static final List<String> DEVICES = Engines.cardsAnd("cpu");
 
     private static final String CHAIN = "y[i] = sum(j, k: A[i, j] * B[j, k] * v[k])";
+    private static final String NESTED_TRIANGLE = "y[i] = sum(k: sum(j if j < k: A[i, j] * B[j, k]) * v[k])";
     private static final float INFINITY = Float.POSITIVE_INFINITY;
 
     private static final Operand A = f32("A", 67, 53);
@@ -37,6 +38,7 @@ class ReorderedSumsTest {
     private static final List<Job> SPELLINGS = List.of(
             new Job(CHAIN, A, B, V),
             new Job(CHAIN, WIDE),
+            new Job(NESTED_TRIANGLE, A, B, V),
             new Job(CHAIN, Operand.i8("A", 67, 53), Operand.i8("B", 53, 71), Operand.i8("v", 71)),
             new Job("y[i] = sum(k: sum(j: A[i, j] * B[j, k]) * v[k])", A, B, V),
             new Job("y[i] = sum(j: sum(k: -(A[i, j] * B[j, k]) * v[k] / 4))", WIDE),
@@ -77,6 +79,9 @@ class ReorderedSumsTest {
             new Job(CHAIN, A.with(INFINITY, 60), B, V),
             new Job(CHAIN, A, B.with(-INFINITY, 60), V),
             new Job(CHAIN, A.with(Float.NaN, 60), B, V),
+            new Job("y[i] = sum(k: sum(j: A[i, j] * B[j, k]) * v[k])", A, B, V.with(INFINITY, 5)),
+            new Job(NESTED_TRIANGLE, A, B, V.with(Float.NaN, 0)),
+            new Job(NESTED_TRIANGLE, A, B.with(Float.NaN, 71), V),
             new Job(CHAIN, A.with(0, 3), B.with(INFINITY, 3 * 71), V),
             new Job("y[i] = sum(j, k if k > 71 * j: A[i, j] * B[j, k] * v[k])", A.with(Float.NaN, 60), B, V),
             new Job("y[i] = sum(j, k: A[i, j] * B[j, k] * v[k + 1])", A, B, V).failing(),

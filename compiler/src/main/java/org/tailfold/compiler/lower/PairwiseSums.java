@@ -87,13 +87,15 @@ record PairwiseSums(List<Assignment> stored, Expr value, Expr isInDoubt) {
         Expr value = Conditions.all(graph, tests).select(product, product.constant(0));
         Expr isInDoubt = type == Type.INT
                 ? graph.bool(false)
-                : isInDoubt(value, extremes(parts, new Loops(graph, List.of())), largest, sum.tests());
+                : isInDoubt(value, extremes(parts, new Loops(graph, List.of())), largest, sum);
         return Optional.of(new PairwiseSums(stored, value, isInDoubt));
     }
 
-    private static Expr isInDoubt(Expr value, Expr extremes, Expr largest, List<Expr> tests) {
-        // As written, infinite terms may cancel, and a filter may leave out every term that has a NaN.
-        Expr isSpecial = tests.isEmpty()
+    private static Expr isInDoubt(Expr value, Expr extremes, Expr largest, SumOfProducts sum) {
+        // As written, infinite terms may cancel. A NaN is certain only in a flat sum with no filter: a filter may leave
+        // out
+        // every term that has one, and an infinity times an inner sum is not the sum of its products.
+        Expr isSpecial = sum.isFlat() && sum.tests().isEmpty()
                 ? value.abs().equalTo(value.constant(Double.POSITIVE_INFINITY))
                 : value.isFinite().not();
         Expr mayUnderflow = extremes.to(Type.BOOL).and(value.abs().less(value.constant(CLEAR_OF_UNDERFLOW)));
@@ -106,7 +108,7 @@ record PairwiseSums(List<Assignment> stored, Expr value, Expr isInDoubt) {
                     .map(sum -> loops.fold(sum, filter, List.of(term)).getFirst());
         }
         boolean isForF32 = whole.factors().one().type() == Type.F32;
-        List<Expr> results = isForF32 && whole.innermost() == 1 && loops.mostPoints() <= MOST_PLAIN_TERMS
+        List<Expr> results = isForF32 && whole.innermost() <= 1 && loops.mostPoints() <= MOST_PLAIN_TERMS
                 ? loops.fold(new WideSum(), filter, List.of(term))
                 : isForF32 || isCostly
                         ? loops.fold(new RealSum(Type.F64), filter, List.of(term))

@@ -150,7 +150,7 @@ final class ReorderSums {
             return Optional.empty();
         }
         EliminationOrder order = EliminationOrder.best(sum, mostStored).orElse(null);
-        if (order == null || order.steps().size() < 2 || !gains(written, sum, order)) {
+        if (order == null || order.steps().size() < 2 || !gains(sum, order)) {
             return Optional.empty();
         }
         List<Axis> inside = new ArrayList<>(around);
@@ -171,10 +171,9 @@ final class ReorderSums {
     }
 
     /** A flat sum such as a trace or a quadratic form keeps its terms in any order, but one order makes them a tile's. */
-    private static boolean gains(Written written, SumOfProducts sum, EliminationOrder order) {
-        boolean isFlat = written.loops().axes().size() == sum.axes().size();
+    private static boolean gains(SumOfProducts sum, EliminationOrder order) {
         double untiled = order.steps().stream()
-                .filter(step -> !(isFlat && step.isTiled()))
+                .filter(step -> !(sum.isFlat() && step.isTiled()))
                 .mapToDouble(EliminationOrder.Step::terms)
                 .sum();
         return LEAST_GAIN * untiled <= sum.writtenTerms();
@@ -227,9 +226,10 @@ final class ReorderSums {
         int most = type == Type.INT ? Integer.MAX_VALUE : type == Type.F32 ? 2 : 1;
         int innermost = 0;
         for (Opened each : inner) {
-            if (innermost + each.sum.innermost() <= most
-                    && sum.factors().count() + each.sum.factors().count() <= SumOfProducts.MOST_FACTORS) {
-                innermost += each.sum.innermost();
+            int more = Math.max(1, each.sum.innermost());
+            if (innermost + more <= most
+                    && sum.factors().count() + each.sum.parts().size() <= SumOfProducts.MOST_FACTORS) {
+                innermost += more;
                 sum = sum.opening(each.factor, each.sum.at(Map.of()), innermost);
             }
         }

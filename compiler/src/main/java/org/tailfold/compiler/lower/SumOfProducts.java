@@ -19,7 +19,7 @@ import org.tailfold.compiler.stage.Axis;
  *
  * @param tests the parts of its filter
  * @param writtenTerms the terms that it takes as written, for all values of the indices around it
- * @param innermost how many of the sums that it was written as held no other
+ * @param innermost how many sums, which hold no other, were written inside it
  */
 record SumOfProducts(List<Axis> axes, List<Expr> tests, Factors factors, double writtenTerms, int innermost) {
     /** Each factor adds a rounding, and shared products would take exponential time to open fully. */
@@ -42,7 +42,7 @@ record SumOfProducts(List<Axis> axes, List<Expr> tests, Factors factors, double 
                 .distinct()
                 .mapToDouble(index -> (double) index.range().size())
                 .reduce(1, (a, b) -> a * b);
-        return new SumOfProducts(axes, tests, factors, terms, 1);
+        return new SumOfProducts(axes, tests, factors, terms, 0);
     }
 
     /** The same index over all that it can be. */
@@ -116,13 +116,19 @@ record SumOfProducts(List<Axis> axes, List<Expr> tests, Factors factors, double 
         return new SumOfProducts(axes, tests, factors, writtenTerms / readers, innermost);
     }
 
-    /** As one sum, where one of the factors is another. */
+    boolean isFlat() {
+        return innermost == 0;
+    }
+
+    /** As one sum, where one of the factors is another. Its filter becomes factors, since it drops no NaN around it. */
     SumOfProducts opening(Expr factor, SumOfProducts inner, int innermostOfAll) {
         List<Expr> above = joined(factors.above(), inner.factors.above());
         above.remove(factor);
+        Type narrow = factor.type().isReal() ? Type.F32 : Type.INT;
+        inner.tests.forEach(test -> above.add(test.to(narrow)));
         return new SumOfProducts(
                 joined(axes, inner.axes),
-                joined(tests, inner.tests),
+                tests,
                 new Factors(above, joined(factors.below(), inner.factors.below()), factors.one()),
                 writtenTerms + inner.writtenTerms,
                 innermostOfAll);
