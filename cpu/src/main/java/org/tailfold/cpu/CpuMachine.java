@@ -53,7 +53,7 @@ final class CpuMachine implements Machine {
 
     @Override
     public List<Launch> launches(Stage stage, CodegenContext context) {
-        return new CpuCompiler(context).launches(stage);
+        return new CpuCompiler(context).balanced(stage);
     }
 
     @Override

@@ -2,10 +2,12 @@ package org.tailfold.gpu;
 
 import java.lang.ref.Reference;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.backend.DeviceMemory;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Storage;
+import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.Machine;
@@ -19,12 +21,18 @@ final class GpuLaunch implements Machine.Compiled {
 
     private static final int FEWEST_GROUPS_PER_UNIT = 16;
 
+    /** Where only the data tells the work, each slice may be so many times the last. */
+    private static final int MOST_GROWTH = 32;
+
     private final Gpu gpu;
     private final DeviceMemory sharedCounter;
     private final Compilation loaded;
 
     private final Kernel code;
     private final long slice;
+    private final long shortestSlice;
+    private final long longestSlice;
+    private final boolean isWorkAGuess;
     private final long[] scalars;
 
     GpuLaunch(Gpu gpu, DeviceMemory sharedCounter, Launch launch, Compilation loaded) {
@@ -38,7 +46,11 @@ final class GpuLaunch implements Machine.Compiled {
         // Where f64 units are scarce, fewer groups keep them busy.
         long groupsPerUnit =
                 Math.max(1, Math.round(FEWEST_GROUPS_PER_UNIT / launch.work().f64Slowdown(gpu.facts())));
-        this.slice = Math.clamp((long) inTime, groupsPerUnit * gpu.limits().units(), Integer.MAX_VALUE / groupSize);
+        this.shortestSlice = groupsPerUnit * gpu.limits().units();
+        this.longestSlice = Integer.MAX_VALUE / groupSize;
+        this.slice = Math.clamp((long) inTime, shortestSlice, longestSlice);
+        this.isWorkAGuess = launch.schedule().splits().stream()
+                .anyMatch(split -> !Walk.loads(List.of(split.axis().count())).isEmpty());
         this.scalars = Arrays.copyOf(
                 launch.kernel().argumentBits(), launch.kernel().arguments().size() + 1);
     }
@@ -46,7 +58,7 @@ final class GpuLaunch implements Machine.Compiled {
     /** Between slices a counter is not 0, and the run may be cancelled or another may launch. So it has its own. */
     @Override
     public void launch(@Nullable Storage[] buffers, long groups, Monitor monitor) {
-        if (groups <= slice || !Arrays.asList(buffers).contains(null) || gpu.isTiming()) {
+        if (groups <= firstSlice(monitor) || !Arrays.asList(buffers).contains(null) || gpu.isTiming()) {
             launch(buffers, sharedCounter, groups, monitor);
             return;
         }
@@ -70,17 +82,29 @@ final class GpuLaunch implements Machine.Compiled {
         }
     }
 
+    private long firstSlice(Monitor monitor) {
+        return isWorkAGuess && !monitor.equals(Monitor.NONE) ? shortestSlice : slice;
+    }
+
     private void launchSlices(GpuKernel kernel, DeviceMemory[] memories, long groups, Monitor monitor) {
-        for (long first = 0; first < groups; first += slice) {
+        long size = firstSlice(monitor);
+        long start = System.nanoTime();
+        for (long first = 0; first < groups; first += size) {
             // Timing has no monitor, and may not wait.
             if (first > 0 && !monitor.equals(Monitor.NONE)) {
                 gpu.finish();
+                if (isWorkAGuess) {
+                    long now = System.nanoTime();
+                    double growth = Math.min(MOST_GROWTH, SLICE_SECONDS * 1e9 / (double) (now - start));
+                    size = Math.clamp((long) (growth * (double) size), shortestSlice, longestSlice);
+                    start = now;
+                }
                 monitor.report((double) first / (double) groups);
                 monitor.stopIfCancelled();
             }
             long[] own = scalars.clone();
             own[own.length - 1] = first;
-            gpu.launch(code, kernel, Math.min(slice, groups - first), memories, own);
+            gpu.launch(code, kernel, Math.min(size, groups - first), memories, own);
         }
     }
 }

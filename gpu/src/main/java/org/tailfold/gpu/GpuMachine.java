@@ -65,7 +65,7 @@ final class GpuMachine implements Machine {
 
     @Override
     public List<Launch> launches(Stage stage, CodegenContext context) {
-        return new GpuCompiler(gpu.limits(), context).launches(stage);
+        return new GpuCompiler(gpu.limits(), context).balanced(stage);
     }
 
     @Override

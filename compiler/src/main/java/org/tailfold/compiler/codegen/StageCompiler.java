@@ -16,6 +16,7 @@ import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.slide.Slides;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Balancing;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.EarlyStop;
 import org.tailfold.compiler.stage.Node;
@@ -49,6 +50,15 @@ public abstract class StageCompiler {
 
     /** The most that the states of windows and groups may take. */
     protected abstract long stateBytes();
+
+    protected abstract Balancing balancing();
+
+    /** For a formula's own stage, whose outputs may have very different numbers of terms. */
+    public final List<Launch> balanced(Stage stage) {
+        return balancing().stages(stage, stateBytes()).stream()
+                .flatMap(each -> launches(each).stream())
+                .toList();
+    }
 
     public final List<Launch> launches(Stage stage) {
         return launches(Node.of(stage));

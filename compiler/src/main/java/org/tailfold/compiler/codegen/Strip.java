@@ -3,7 +3,9 @@ package org.tailfold.compiler.codegen;
 import java.util.List;
 import java.util.Map;
 import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.stage.Axis;
@@ -33,8 +35,12 @@ public record Strip(Code code, Axis axis, Expr first, Expr lane, Expr count) {
     public void finish(Stage ending) {
         boolean storesVectors = ending.writes().stream()
                 .allMatch(write -> Vectorizable.isVectorAccess(write.place(), lane.asVariable()));
-        List<Expr> roots =
-                LoopFission.before(code, LoopFission.hoisted(code, ending.roots(), lane), lane, count, storesVectors);
+        List<Expr> hoisted = LoopFission.hoisted(code, ending.roots(), lane);
+        // Fission would give each fold of a ragged row a pass of its own.
+        boolean isRagged = Walk.outermostFolds(hoisted).stream()
+                .map(FoldNode::of)
+                .anyMatch(fold -> fold.count().is(Op.EXPECT) && fold.index() == ending.reduced());
+        List<Expr> roots = isRagged ? hoisted : LoopFission.before(code, hoisted, lane, count, storesVectors);
         code.lanes(count, own -> code.finish(ending.withRoots(Walk.replace(roots, Map.of(lane, own)))));
     }
 }

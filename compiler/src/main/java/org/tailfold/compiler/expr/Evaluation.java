@@ -15,6 +15,7 @@ public final class Evaluation {
         Value b = operands.get(Math.min(1, operands.size() - 1));
         boolean real = a.type().isReal();
         return switch (op) {
+            case EXPECT -> a;
             case SELECT, SPECULATE -> a.isTrue() ? b : operands.get(2);
             case NOT -> Value.of(!a.isTrue());
             case LESS -> Value.of(real ? a.asDouble() < b.asDouble() : a.bits() < b.bits());

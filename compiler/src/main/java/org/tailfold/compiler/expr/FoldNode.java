@@ -61,6 +61,9 @@ public record FoldNode(Reducer reducer, Expr index, Expr count, Expr filter, Lis
         if (count.is(Op.SPECULATE)) {
             return 0;
         }
+        if (count.is(Op.EXPECT)) {
+            return count.operand(1).value().asDouble();
+        }
         boolean fromData = !Walk.loads(List.of(count)).isEmpty() || count.hasFold();
         return (double)
                 (fromData

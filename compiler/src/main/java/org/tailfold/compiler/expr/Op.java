@@ -47,6 +47,8 @@ public enum Op implements Head {
     SELECT(1),
     /** A SELECT whose test is almost always true, and whose second arm is too slow to work out in vain. */
     SPECULATE(0),
+    /** A count, and the known value that choosers should take it to have. Loop code holds the count alone. */
+    EXPECT(0),
     /** Between INT, F32 and F64. A real becomes an integer by truncation, and must fit. */
     CONVERT(2),
     /** A real's bits, as a signed integer of its width. */

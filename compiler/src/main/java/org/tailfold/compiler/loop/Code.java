@@ -13,6 +13,7 @@ import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Reducer;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.stage.Accumulation;
@@ -60,16 +61,26 @@ public final class Code {
 
     /** The values as they will be written, after the loops that they need. */
     public List<Expr> prepare(List<Expr> values) {
+        return Walk.rewrite(
+                withLoopsDone(values), node -> node.is(Op.EXPECT) ? node.operand(0) : expansion.apply(node));
+    }
+
+    private List<Expr> withLoopsDone(List<Expr> values) {
         Map<Expr, Expr> results = new HashMap<>();
-        Map<FoldNode, List<Expr>> folds = new LinkedHashMap<>();
+        Map<Object, List<Expr>> folds = new LinkedHashMap<>();
         Walk.outermostFolds(values)
-                .forEach(fold -> folds.computeIfAbsent(FoldNode.of(fold), _ -> new ArrayList<>())
+                .forEach(fold -> folds.computeIfAbsent(loopOf(FoldNode.of(fold)), _ -> new ArrayList<>())
                         .add(fold));
         for (List<Expr> nodes : folds.values()) {
             Accumulation fold = new Accumulation(nodes);
             results.putAll(fold.results(SerialFold.write(this, fold)));
         }
-        return Walk.rewrite(Walk.replace(values, results), expansion);
+        return Walk.replace(values, results);
+    }
+
+    /** Ragged folds over one index share a loop, since starting one costs as much as a short row's terms. */
+    private static Object loopOf(FoldNode fold) {
+        return fold.count().is(Op.EXPECT) ? List.of(fold.index(), fold.count()) : fold;
     }
 
     private Expr prepare(Expr value) {
@@ -139,8 +150,9 @@ public final class Code {
 
     /** Does a stage's writes, and reports its fault. */
     public void finish(Stage stage) {
-        raise(stage.fault());
-        store(stage.writes());
+        Stage ready = stage.fault().hasFold() ? stage.withRoots(withLoopsDone(stage.roots())) : stage;
+        raise(ready.fault());
+        store(ready.writes());
     }
 
     /** Reports a fault code unless it is 0. Threads that race here all leave a true fault. */

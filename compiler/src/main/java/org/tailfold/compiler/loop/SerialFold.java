@@ -5,6 +5,7 @@ import java.util.Map;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.EarlyStop;
@@ -17,6 +18,9 @@ public final class SerialFold {
 
     /** Returns the final state. */
     public static List<Expr> write(Code code, Accumulation fold) {
+        if (fold.count().is(Op.EXPECT)) {
+            return RaggedFold.write(code, fold);
+        }
         Graph graph = code.graph();
         Expr count = code.let("count", fold.count());
         List<Expr> inputs = Invariants.hoisted(code, fold.inputs(), fold.variable());
@@ -47,7 +51,7 @@ public final class SerialFold {
         return fold.widen(run);
     }
 
-    private static List<Expr> run(Code code, Accumulation fold, List<Expr> inputs, Expr start, Expr length) {
+    static List<Expr> run(Code code, Accumulation fold, List<Expr> inputs, Expr start, Expr length) {
         List<Expr> run = code.declare(fold.runSlots(), fold.emptyRun());
         code.loop(
                 fold.variable().name(),

@@ -1,10 +1,12 @@
 package org.tailfold.compiler.lower;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Conditions;
@@ -12,6 +14,7 @@ import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Reducer;
 import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
@@ -24,6 +27,7 @@ import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Bounds;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Grouping;
+import org.tailfold.compiler.stage.Sliding;
 
 /** A reducer's indices, outermost first, each counting from 0. A count may use the indices before it. */
 record Loops(Graph graph, List<Axis> axes) {
@@ -187,29 +191,71 @@ record Loops(Graph graph, List<Axis> axes) {
         if (axes.isEmpty() || ofPoint.isNone()) {
             return ofPoint;
         }
-        Map<List<Expr>, Map<Expr, Expr>> byGuards = new LinkedHashMap<>();
-        ofPoint.testByCode().forEach((code, test) -> {
-            if (!new Narrowing(this, test, List.of()).isEmpty()) {
-                byGuards.computeIfAbsent(guards(code, test), _ -> new LinkedHashMap<>())
-                        .put(code, test);
+        Map<Expr, Expr> inLoops = new LinkedHashMap<>();
+        FaultTests atEnds = FaultTests.NONE;
+        for (Map.Entry<Expr, Expr> fault : ofPoint.testByCode().entrySet()) {
+            if (showsAtAnEnd(fault.getValue())) {
+                atEnds = atEnds.and(atEnds(fault.getKey(), fault.getValue()));
+            } else if (!new Narrowing(this, fault.getValue(), List.of()).isEmpty()) {
+                inLoops.put(fault.getKey(), fault.getValue());
             }
-        });
+        }
+        Map<List<Expr>, Map<Expr, Expr>> byGuards = new LinkedHashMap<>();
+        inLoops.forEach((code, test) -> byGuards.computeIfAbsent(
+                        guards(code, test, inLoops.values()), _ -> new LinkedHashMap<>())
+                .put(code, test));
         return byGuards.entrySet().stream()
                 .map(entry -> faults(entry.getKey(), new FaultTests(entry.getValue())))
-                .reduce(FaultTests.NONE, FaultTests::and);
+                .reduce(first(axes.size() - 1).faults(atEnds), FaultTests::and);
+    }
+
+    /** Whether it tests that a ragged range leaves an interval, as the check of {@code v[p]} for a segment does. */
+    private boolean showsAtAnEnd(Expr test) {
+        Axis axis = axes.getLast();
+        List<Expr> varying = Conditions.conjuncts(test).stream()
+                .filter(part -> part.uses(axis.variable()))
+                .toList();
+        return !Walk.loads(List.of(axis.count())).isEmpty()
+                && !test.hasFold()
+                && varying.size() == 1
+                && Conditions.conjuncts(varying.getFirst().not()).stream()
+                        .allMatch(bound -> isLinearBound(bound, axis));
+    }
+
+    private static boolean isLinearBound(Expr test, Axis axis) {
+        Expr comparison = test.is(Op.NOT) ? test.operand(0) : test;
+        return comparison.is(Op.LESS)
+                && comparison.operand(1).isKnown()
+                && comparison.operand(0).type() == Type.INT
+                && Sliding.knownSlope(comparison.operand(0), axis.variable()).isPresent();
+    }
+
+    private FaultTests atEnds(Expr code, Expr test) {
+        Axis axis = axes.getLast();
+        Expr last = axis.count()
+                .minus(1)
+                .max(0)
+                .min(graph.argument("last", axis.index().range().high()));
+        return Stream.of(graph.integer(0), last)
+                .map(end -> Walk.replace(List.of(test, code), Map.of(axis.index(), end)))
+                .map(fault -> FaultTests.of(fault.getFirst(), fault.getLast()))
+                .reduce(FaultTests.NONE, FaultTests::and)
+                .onlyIf(axis.count().less(1).not());
     }
 
     /** The range or the group to which a fault is confined, so that it costs no more to seek than the terms do. */
-    private List<Expr> guards(Expr code, Expr test) {
+    private List<Expr> guards(Expr code, Expr test, Collection<Expr> allTests) {
         List<Expr> guards = Masks.impliedBy(test).stream()
                 .filter(part -> part != test && mayPrune(part))
                 .toList();
-        return !guards.isEmpty()
-                        && prunes(
-                                Conditions.all(graph, guards),
-                                Masks.given(guards, test).select(code, code.constant(0)))
+        Expr guarded = Masks.given(guards, test).select(code, code.constant(0));
+        return !guards.isEmpty() && prunes(Conditions.all(graph, guards), guarded)
                 ? guards
-                : List.of();
+                : guards.stream()
+                        .filter(guard -> allTests.stream()
+                                .allMatch(other ->
+                                        other != guard && Masks.impliedBy(other).contains(guard)))
+                        .toList();
     }
 
     private FaultTests faults(List<Expr> guards, FaultTests ofPoint) {

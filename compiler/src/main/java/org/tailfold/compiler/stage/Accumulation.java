@@ -11,6 +11,7 @@ import java.util.stream.IntStream;
 import org.tailfold.compiler.expr.Carry;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.FoldNode;
+import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Reducer;
 import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
@@ -53,6 +54,9 @@ public final class Accumulation {
 
     /** The terms at each of so many points. */
     public double expectedCount(long points) {
+        if (count().is(Op.EXPECT)) {
+            return FoldNode.expected(count());
+        }
         return Math.min(
                 (double) count().range().high(),
                 Math.max(FoldNode.expected(count()), UNBOUNDED_GUESS / (double) points));

@@ -20,6 +20,7 @@ import org.tailfold.compiler.schedule.Choice;
 import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.slide.Slides;
 import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Balancing;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Stage;
 
@@ -59,13 +60,18 @@ public final class CpuCompiler extends StageCompiler {
     }
 
     @Override
+    protected Balancing balancing() {
+        return CpuTuning.BALANCING;
+    }
+
+    @Override
     protected Schedule chooseMap(Stage stage) {
         return Maps.choose(stage);
     }
 
     @Override
     protected Choice chooseReduce(Stage stage) {
-        return LaneSchedules.choose(stage);
+        return Gathers.choose(stage).orElseGet(() -> LaneSchedules.choose(stage));
     }
 
     @Override

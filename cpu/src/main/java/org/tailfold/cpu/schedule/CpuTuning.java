@@ -1,5 +1,7 @@
 package org.tailfold.cpu.schedule;
 
+import org.tailfold.compiler.stage.Balancing;
+
 /**
  * The figures by which the CPU's schedules are chosen. None depends on the threads or the vectors' width, so that the
  * bits do not. Each measurement is on 2 EPYC cores, unless it says otherwise.
@@ -80,6 +82,18 @@ final class CpuTuning {
     static final int WIDEST_STRIP = 32768;
     /** Terms that make 32 groups of such strips. */
     static final double FEWEST_FOR_WIDEST = 1 << 29;
+
+    // Ragged rows and triangles.
+
+    static final Balancing BALANCING = new Balancing(
+            /* shortestPiece= */ 1 << 12,
+            /* fewestSlots= */ 1 << 10,
+            /* mostSlots= */ 1 << 12,
+            /* fanIn= */ 1 << 12,
+            /* shortestStep= */ 256);
+
+    /** Operations in a step, most of them on subscripts and their checks. */
+    static final int LONGEST_GATHER = 100;
 
     // Register tiles.
 

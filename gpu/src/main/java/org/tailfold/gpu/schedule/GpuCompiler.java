@@ -24,6 +24,7 @@ import org.tailfold.compiler.schedule.Choice;
 import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.slide.Slides;
 import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Balancing;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.StrideAnalysis;
@@ -45,6 +46,11 @@ public final class GpuCompiler extends StageCompiler {
     @Override
     protected long stateBytes() {
         return target.context().scratchBytes();
+    }
+
+    @Override
+    protected Balancing balancing() {
+        return GpuTuning.BALANCING;
     }
 
     @Override

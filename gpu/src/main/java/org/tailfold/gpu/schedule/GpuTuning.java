@@ -1,5 +1,7 @@
 package org.tailfold.gpu.schedule;
 
+import org.tailfold.compiler.stage.Balancing;
+
 /** The figures by which a card's schedules are chosen. Each measurement is on an H200, unless it says otherwise. */
 public final class GpuTuning {
     // The card.
@@ -86,6 +88,16 @@ public final class GpuTuning {
     static final int FEWEST_TERMS_EACH = 64;
     /** The overlapping windows that one thread takes, so that it loads each element once for all of them. */
     static final int OVERLAPPING_WIDTH = 4;
+
+    // Ragged rows and triangles.
+
+    /** On an H100, sparse_product takes 0.39 ms with pieces of 256 or 512, 0.45 with 128, and 0.48 with 64. */
+    static final Balancing BALANCING = new Balancing(
+            /* shortestPiece= */ 256,
+            /* fewestSlots= */ 1 << 14,
+            /* mostSlots= */ 1 << 18,
+            /* fanIn= */ 64,
+            /* shortestStep= */ 2048);
 
     // All pairs.
 
