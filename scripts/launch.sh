@@ -66,9 +66,11 @@ add_spark() {
 # Without a cache the command only starts more slowly.
 record_startup() {
   set_java_command "$1"
-  # The cache holds no machine code, since other kinds of processor may share its folder.
-  if "${java_command[@]}" -XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching "-XX:AOTCacheOutput=$2.part" \
-    -cp "$class_path" org.tailfold.cli.Rehearsal </dev/null >"$2.log" 2>&1 && [[ -s $2.part ]]; then
+  # The cache holds no machine code, since other kinds of processor may share its folder. Nor does it hold
+  # profiles, by which HotSpot would compile code that only plans while the kernels wait.
+  if "${java_command[@]}" -XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching -XX:-AOTRecordTraining \
+    "-XX:AOTCacheOutput=$2.part" -cp "$class_path" org.tailfold.cli.Rehearsal </dev/null >"$2.log" 2>&1 &&
+    [[ -s $2.part ]]; then
     mv -f "$2.part" "$2"
   fi
   rm -f "$2".part*
