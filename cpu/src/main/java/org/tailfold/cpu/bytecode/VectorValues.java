@@ -1,5 +1,6 @@
 package org.tailfold.cpu.bytecode;
 
+import org.tailfold.compiler.expr.Interval;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.Label;
 import java.lang.classfile.Opcode;
@@ -225,12 +226,29 @@ final class VectorValues {
                 } else {
                     operator(op);
                     node.operands().stream().skip(1).forEach(operand -> push(operand, working));
+                    if (op == Op.MULTIPLY && working == Kind.LONG && isWord(first) && isWord(node.operand(1))) {
+                        markAsWord(node.operand(1));
+                    }
                     calls.lanewise(working, node.operands().size());
                 }
-                calls.convert(working, kind);
+                // A narrow result stays wide until a user needs it narrow.
+                return working;
             }
         }
         return kind;
+    }
+
+    private static boolean isWord(Expr node) {
+        return node.range().isWithin(Interval.of(Element.U32));
+    }
+
+    /** HotSpot multiplies 32 bits by 32, three times as fast on Intel's processors, only if it sees both masked. */
+    private void markAsWord(Expr factor) {
+        if (factor.isConstant()) {
+            calls.operator("AND", "Associative");
+            broadcast(factor.graph().integer(Kind.unsignedMask(Element.U32)));
+            calls.lanewise(Kind.LONG, 2);
+        }
     }
 
     private void operator(Op op) {
