@@ -73,6 +73,9 @@ final class Frame {
             code.aload(slot)
                     .invokeinterface(SEGMENT, "byteSize", MethodTypeDesc.of(ConstantDescs.CD_long))
                     .pop2();
+        } else if (type.isArray()) {
+            // HotSpot puts barriers around an unchecked access whose array may be null.
+            code.aload(slot).arraylength().pop();
         }
     }
 

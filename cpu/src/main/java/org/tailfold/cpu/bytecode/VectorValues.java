@@ -1,6 +1,5 @@
 package org.tailfold.cpu.bytecode;
 
-import org.tailfold.compiler.expr.Interval;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.Label;
 import java.lang.classfile.Opcode;
@@ -18,6 +17,7 @@ import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Conditions;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Head;
+import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Variable;
