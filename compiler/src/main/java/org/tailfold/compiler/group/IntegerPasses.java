@@ -93,6 +93,10 @@ public final class IntegerPasses {
         return Collections.max(readyAt.values());
     }
 
+    public int tables() {
+        return readyAt.size();
+    }
+
     public long bytes() {
         return readyAt.keySet().stream()
                 .mapToLong(buffer -> buffer.layout().denseBytes())

@@ -43,11 +43,13 @@ record AtomicTables(Groups groups, Nest nest, List<Axis> axes, IntegerPasses pas
         List<Axis> axes = StrideAnalysis.withLast(
                 groups.stage().axes(),
                 groups.vectorAxis().orElse(groups.grouping().axis()));
-        double affordable =
-                groups.bins() <= GpuTuning.MOST_PRIVATE_BINS ? GpuTuning.PRIVATE_TERM_COST : GpuTuning.BLOCK_TERM_COST;
+        double affordable = groups.bins() <= GpuTuning.MOST_PRIVATE_BINS
+                ? GpuTuning.PRIVATE_SLOT_COST * groups.folds().stateSlots().size()
+                : GpuTuning.BLOCK_TERM_COST;
         double passCost = GpuTuning.ATOMIC_TERM_COST + Walk.cost(groups.folds().inputs());
         return IntegerPasses.of(groups, nest, axes)
-                .filter(passes -> passes.bytes() <= target.context().scratchBytes()
+                .filter(passes -> passes.tables() <= GpuTuning.MOST_ATOMIC_TABLES
+                        && passes.bytes() <= target.context().scratchBytes()
                         && (passes.count() - 1) * passCost <= affordable)
                 .map(passes -> new AtomicTables(groups, nest, axes, passes, target));
     }
@@ -64,77 +66,37 @@ record AtomicTables(Groups groups, Nest nest, List<Axis> axes, IntegerPasses pas
                         Stream.of(nest.bin(), nest.belongs()),
                         totals.stream().map(total -> Walk.replace(total.amount(), Map.of(bins.index(), nest.bin()))))
                 .toList();
-        long bytes = Math.min(target.limits().localBytes() * 7 / 8, GpuTuning.TABLE_CACHE_BYTES);
-        int largest = target.groupSize(GpuTuning.ATOMIC_GROUP_SIZE, 0);
-        int width = width(totals, bytes, largest);
-        long columns = nest.column().length();
-        int held = Walk.cost(values) <= GpuTuning.LONGEST_BODY ? GpuTuning.COLUMNS_HELD : 1;
-        int size = Math.clamp(
-                Long.highestOneBit(Math.min(columns, largest * (long) held) * width * 2 / held),
-                Math.min(largest, GpuTuning.WARP),
-                largest);
-        int lanes = size / width;
-
-        long span = (long) lanes * held;
-        long slices = Math.ceilDiv(groups.sets(), width);
-        double blocks = (double) target.residentThreads() / size * GpuTuning.ATOMIC_WAVES;
-        long steps = Math.max(1, (long) Math.min(
-                Math.max(
-                        (double) groups.terms() * (double) slices / blocks / (double) span,
-                        GpuTuning.FEWEST_ATOMIC_STEPS),
-                Math.min(GpuTuning.MOST_ATOMIC_STEPS, GpuTuning.LONGEST_GROUP / Walk.cost(values) / size / held)));
-        long rowsEach = Math.min(nest.row().length(), steps);
-        long columnsEach = Math.min(steps / rowsEach * span, columns);
-        Axis rowPart = Axis.of(graph, "rows", Math.ceilDiv(nest.row().length(), rowsEach));
-        Axis columnPart = Axis.of(graph, "columns", Math.ceilDiv(columns, columnsEach));
-        Axis slice = Axis.of(graph, "slice", slices);
+        TermBlocks blocks = TermBlocks.choose(groups, nest, totals, Walk.cost(values), target);
+        Axis rowPart = Axis.of(graph, "rows", Math.ceilDiv(nest.row().length(), blocks.rows()));
+        Axis columnPart = Axis.of(graph, "columns", Math.ceilDiv(nest.column().length(), blocks.columns()));
+        Axis slice = Axis.of(graph, "slice", Math.ceilDiv(groups.sets(), blocks.width()));
 
         Code code = target.code(graph);
         ThreadBinding binding = new ThreadBinding(
                 code,
                 Schedule.of("tables")
                         .onGrid(List.of(rowPart, columnPart, slice))
-                        .split(nest.column(), SERIAL.rest(), THREADS.of(size)));
-        Expr lane = code.let("lane", binding.thread().over(width));
-        Expr member = code.let("member", binding.thread().remainder(width));
-        Expr set = slice.index().times(width).plus(member);
+                        .split(nest.column(), SERIAL.rest(), THREADS.of(blocks.size())));
+        Expr lane = code.let("lane", binding.thread().over(blocks.width()));
+        Expr member = code.let("member", binding.thread().remainder(blocks.width()));
+        Expr set = slice.index().times(blocks.width()).plus(member);
         Expr sets = graph.argument("sets", groups.sets());
         code.defineIndices(Axis.without(axes, bins), set.min(sets.minus(1)));
-        Expr hasPoint = code.let("has_point", set.less(sets).and(lane.less(lanes)));
-        Span rows = Span.of(code, nest.row(), rowPart, rowsEach);
-        Span own = Span.of(code, nest.column(), columnPart, columnsEach);
+        Expr hasPoint = code.let("has_point", set.less(sets).and(lane.less(blocks.lanes())));
+        Span rows = Span.of(code, nest.row(), rowPart, blocks.rows());
+        Span columns = Span.of(code, nest.column(), columnPart, blocks.columns());
 
-        TableCache cache = new TableCache(
-                code,
-                new TableCache.Team(width, lanes, member, lane),
-                bins,
-                axes,
-                totals,
-                rowsEach * columnsEach,
-                bytes);
-        cache.open(Walk.replace(
-                nest.bin(),
-                Map.of(
-                        nest.row().index(),
-                        rows.sample(lane, lanes),
-                        nest.column().index(),
-                        own.sample(lane, lanes))));
+        TableCache cache = new TableCache(code, blocks, lane, member, bins, axes, totals);
+        Expr sample = Walk.replace(nest.bin(), Map.of(nest.row().index(), rows.sample(lane, blocks.lanes())));
+        cache.open(Walk.replace(sample, Map.of(nest.column().index(), columns.sample(lane, blocks.lanes()))));
+        Expr step = graph.integer((long) blocks.lanes() * blocks.held());
         code.when(
                 hasPoint,
-                () -> code.loop("column", own.first.plus(lane), own.end, graph.integer(span), 0, first -> {
-                    List<Expr> places = Stream.iterate(first, place -> place.plus(lanes))
-                            .limit(held)
+                () -> code.loop("column", columns.first.plus(lane), columns.end, step, 0, first -> {
+                    List<Expr> places = Stream.iterate(first, place -> place.plus(blocks.lanes()))
+                            .limit(blocks.held())
                             .toList();
-                    List<Expr> all = atColumns(values, places);
-                    List<Expr> inRow = nest.row().length() > 1
-                            ? Invariants.hoisted(code, all, nest.row().variable())
-                            : all;
-                    code.loop("row", rows.first, rows.end, graph.integer(1), 0, row -> {
-                        code.define(nest.row().index(), row);
-                        code.when(
-                                nest.firstColumn().atMost(places.getLast()).and(first.less(nest.endOfColumns())),
-                                () -> add(code, cache, inRow, places, own.end));
-                    });
+                    addColumns(code, cache, atColumns(values, places), rows, places, columns.end);
                 }));
         cache.flush(hasPoint);
         return Launch.of(groups.stage(), binding.kernel(groups.stage().name()), groups.schedule(reason()));
@@ -156,17 +118,17 @@ record AtomicTables(Groups groups, Nest nest, List<Axis> axes, IntegerPasses pas
         }
     }
 
-    /** Threads follow a vector as far as a warp does, or less far if the cache then holds every group. */
-    private int width(List<Total> totals, long bytes, int largest) {
-        if (groups.vectorAxis().isEmpty()) {
-            return 1;
-        }
-        long fitting = bytes / groups.bins() / TableCache.entryBytes(totals, groups.terms());
-        long widest = Math.min(largest, GpuTuning.WARP);
-        if (fitting >= GpuTuning.NARROWEST_SLICE) {
-            widest = Math.min(widest, Long.highestOneBit(fitting));
-        }
-        return (int) Math.ceilDiv(groups.sets(), Math.ceilDiv(groups.sets(), widest));
+    private void addColumns(Code code, TableCache cache, List<Expr> values, Span rows, List<Expr> places, Expr end) {
+        List<Expr> inRow = nest.row().length() > 1
+                ? Invariants.hoisted(code, values, nest.row().variable())
+                : values;
+        Expr meetsRow = nest.firstColumn()
+                .atMost(places.getLast())
+                .and(places.getFirst().less(nest.endOfColumns()));
+        code.loop("row", rows.first, rows.end, code.graph().integer(1), 0, row -> {
+            code.define(nest.row().index(), row);
+            code.when(meetsRow, () -> add(code, cache, inRow, places, end));
+        });
     }
 
     private List<Expr> atColumns(List<Expr> values, List<Expr> places) {

@@ -152,29 +152,33 @@ public final class GpuTuning {
 
     /** On an H100, 2^26 terms took 0.8 ms in private tables of 10 sums and 5.8 ms in those of 100; in blocks' tables, 3.5 to 4.8. */
     static final int MOST_PRIVATE_BINS = 32;
-    /** Instructions that would take as long as a term does, beyond its own work: in a pass of atomics, and in the others' tables. */
-    static final int ATOMIC_TERM_COST = 32;
 
-    static final int PRIVATE_TERM_COST = 128;
+    /** Instructions that take as long as a term does beyond its own work, in one pass of atomics. */
+    static final int ATOMIC_TERM_COST = 32;
+    /** The same for each slot of a private table, and for a block's table. */
+    static final int PRIVATE_SLOT_COST = 128;
+
     static final int BLOCK_TERM_COST = 1024;
 
+    /** More might pass the limit on a kernel's parameters. */
+    static final int MOST_ATOMIC_TABLES = 48;
+
+    /** The sums of 4e6 x 32 floats in 1000 groups take 0.77 ms; with 256, 0.86. */
     static final int ATOMIC_GROUP_SIZE = 512;
+    /** With 16, they take 0.83. */
     static final int ATOMIC_WAVES = 4;
-    /** The terms that a thread takes at each step. */
+    /** The terms that a thread takes at each step. With 2, those sums take 0.84 ms; with 8, 0.88. */
     static final int COLUMNS_HELD = 4;
 
     static final int FEWEST_ATOMIC_STEPS = 2;
     static final int MOST_ATOMIC_STEPS = 256;
     /** Shorter rows would leave most of a block idle. */
     static final int FEWEST_COLUMNS = 256;
-    /** Of a vector, for one block. Its loads of f32s still fill a sector of 32 bytes. */
+    /** Of a vector, for one block. Their exponents take 0.26 ms in such slices, and 0.35 in whole rows. */
     static final int NARROWEST_SLICE = 8;
 
     static final int TABLE_CACHE_BYTES = 40 << 10;
     static final int MOST_TAGGED_LINES = 1024;
-    /** A block's, for each copy of a line that it must clear and add up. */
-    static final int TERMS_PER_COPY = 8;
-
     /** A round costs each thread a look at every other's key, so a smaller block does less, but hides less latency. */
     static final int TABLE_GROUP_SIZE = 128;
 

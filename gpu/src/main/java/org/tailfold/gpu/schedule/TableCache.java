@@ -22,40 +22,35 @@ import org.tailfold.compiler.stage.Write;
  * those that a sample of its terms asks for first, which the common ones do. No result depends on which those are.
  */
 final class TableCache {
-    /**
-     * How a block's threads share its terms.
-     *
-     * @param width the threads that take one term, each for another point of the stage's other axes
-     * @param lanes the terms that they take side by side
-     */
-    record Team(int width, int lanes, Expr member, Expr lane) {}
-
     private final Code code;
     private final Graph graph;
-    private final Team team;
+    private final int lanes;
+    private final Expr lane;
+    private final Expr member;
     private final Axis bins;
     private final List<Axis> axes;
     private final List<Total> totals;
     private final boolean holdsAll;
     private final int lines;
 
-    /** Of each line, so that neighbouring threads neither share a bank nor wait for each other. */
-    private final int copies;
-
     private final List<Buffer> cached;
 
     /** For each line, 1 more than its group, or 0. */
     private final Buffer tags;
 
-    /** @param terms the most that the block takes for each member */
-    TableCache(Code code, Team team, Axis bins, List<Axis> axes, List<Total> totals, long terms, long bytes) {
+    /** The lane and the member place this thread in its block. */
+    TableCache(Code code, TermBlocks blocks, Expr lane, Expr member, Axis bins, List<Axis> axes, List<Total> totals) {
+        long terms = blocks.rows() * blocks.columns();
+        long bytes = blocks.cacheBytes();
         this.code = code;
         this.graph = code.graph();
-        this.team = team;
+        this.lanes = blocks.lanes();
+        this.lane = lane;
+        this.member = member;
         this.bins = bins;
         this.axes = axes;
         this.totals = totals;
-        long lineBytes = team.width * entryBytes(totals, terms);
+        long lineBytes = blocks.width() * entryBytes(totals, terms);
         long room = Math.clamp(bytes / lineBytes, 1, terms);
         this.holdsAll = bins.length() <= room;
         // Rounded up where there is room, so that the kernel's text seldom changes with the number of groups.
@@ -64,11 +59,7 @@ final class TableCache {
                         ? Math.min(Long.highestOneBit(2 * bins.length() - 1), room)
                         : Long.highestOneBit(Math.clamp(
                                 bytes / (lineBytes + Integer.BYTES), 1, Math.min(terms, GpuTuning.MOST_TAGGED_LINES))));
-        this.copies = Integer.highestOneBit(Math.clamp(
-                holdsAll ? Math.min(room, terms / GpuTuning.TERMS_PER_COPY) / lines : 1,
-                1,
-                Math.max(1, Math.min(GpuTuning.WARP / team.width, team.lanes))));
-        List<Long> shape = List.of((long) lines, (long) copies, (long) team.width);
+        List<Long> shape = List.of((long) lines, (long) blocks.width());
         this.cached = totals.stream()
                 .map(total -> Buffer.holding("cached", Buffer.Role.LOCAL, Type.INT, range(total, terms), shape))
                 .toList();
@@ -89,20 +80,19 @@ final class TableCache {
 
     /** @param sample the group of one of the block's terms, another for each lane */
     void open(Expr sample) {
-        Expr isInTeam = team.lane.less(team.lanes);
-        Expr slots = used().times(copies);
+        Expr isInLane = lane.less(lanes);
         code.when(
-                isInTeam,
+                isInLane,
                 () -> byLanes(
-                        slots,
-                        slot -> code.store(IntStream.range(0, totals.size())
+                        used(),
+                        line -> code.store(IntStream.range(0, totals.size())
                                 .mapToObj(at -> new Write(
                                         cached.get(at),
-                                        List.of(slot.over(copies), slot.remainder(copies), team.member),
+                                        List.of(line, member),
                                         totals.get(at).empty()))
                                 .toList())));
         if (!holdsAll) {
-            Expr leads = isInTeam.and(team.member.equalTo(0));
+            Expr leads = isInLane.and(member.equalTo(0));
             code.when(leads, () -> byLanes(used(), line -> code.store(tags, line, graph.integer(0))));
             code.add(new Statement.Barrier());
             Expr bin = code.let("sample", sample);
@@ -122,7 +112,7 @@ final class TableCache {
     void add(Expr bin, List<Expr> amounts) {
         Expr isHeld =
                 holdsAll ? graph.bool(true) : code.let("held", tag(line(bin)).equalTo(bin.plus(1)));
-        List<Expr> place = List.of(line(bin), team.lane.remainder(copies), team.member);
+        List<Expr> place = List.of(line(bin), member);
         code.when(isHeld, () -> update(cached, place, amounts));
         code.when(isHeld.not(), () -> updateTables(bin, amounts));
     }
@@ -135,20 +125,12 @@ final class TableCache {
                 () -> byLanes(used(), line -> {
                     List<Expr> amounts = code.let(
                             "total",
-                            IntStream.range(0, totals.size())
-                                    .mapToObj(at -> total(at, line))
+                            cached.stream()
+                                    .map(buffer -> graph.load(buffer, List.of(line, member)))
                                     .toList());
                     updateTables(
                             holdsAll ? line : tag(line).max(1).min(bins.count()).minus(1), amounts);
                 }));
-    }
-
-    private Expr total(int at, Expr line) {
-        return IntStream.range(0, copies)
-                .mapToObj(copy -> graph.load(
-                        cached.get(at), List.of(line, team.lane.plus(copy).remainder(copies), team.member)))
-                .reduce((a, b) -> a.apply(totals.get(at).op(), b))
-                .orElseThrow();
     }
 
     private void updateTables(Expr bin, List<Expr> amounts) {
@@ -181,6 +163,6 @@ final class TableCache {
     }
 
     private void byLanes(Expr count, Consumer<Expr> body) {
-        code.loop("at", team.lane, count, graph.integer(team.lanes), 0, body);
+        code.loop("at", lane, count, graph.integer(lanes), 0, body);
     }
 }
