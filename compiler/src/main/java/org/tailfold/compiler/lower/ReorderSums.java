@@ -71,7 +71,8 @@ final class ReorderSums {
         for (Assignment each : assignments) {
             Walk.loads(List.of(each.value()))
                     .forEach(load -> readers.merge(LoadNode.of(load).buffer(), 1, Integer::sum));
-            if (each.target() instanceof Buffer target && target.role() == Buffer.Role.TEMPORARY) {
+            Buffer target = each.target();
+            if (target != null && target.role() == Buffer.Role.TEMPORARY) {
                 lets.put(target, each);
             }
         }
@@ -244,12 +245,11 @@ final class ReorderSums {
         if (node.is(Op.DIVIDE) && node.operand(1).isKnown()) {
             return open(node.operand(0)).map(sum -> sum.over(node.operand(1)));
         }
-        if (node.head() instanceof Head.Load load
-                && lets.get(load.buffer()) instanceof Assignment let
-                && LoadNode.of(node).guard().isTrue()) {
+        Assignment let = node.head() instanceof Head.Load load ? lets.get(load.buffer()) : null;
+        if (let != null && LoadNode.of(node).guard().isTrue()) {
             Map<Expr, Expr> subscripts =
                     Walk.zip(Axis.indices(let.axes()), LoadNode.of(node).subscripts());
-            return open(let.value()).map(sum -> sum.at(subscripts).sharedBy(readers.getOrDefault(load.buffer(), 1)));
+            return open(let.value()).map(sum -> sum.at(subscripts).sharedBy(readers.getOrDefault(let.target(), 1)));
         }
         return Optional.empty();
     }
