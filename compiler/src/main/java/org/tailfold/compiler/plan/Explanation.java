@@ -10,7 +10,7 @@ import org.tailfold.compiler.schedule.Schedule;
 public final class Explanation {
     private Explanation() {}
 
-    /** @param whole the work of the stages, which counts the terms that a kernel is free to skip */
+    /** The whole work is that of the stages, and counts the terms that a kernel is free to skip. */
     public static String of(List<String> notes, List<Launch> launches, Executable.Work whole, DeviceFacts facts) {
         StringBuilder text = new StringBuilder("Device: " + facts.name() + " (" + facts.description() + ")\n");
         if (!notes.isEmpty()) {
