@@ -25,6 +25,7 @@ class PassesTest {
                         "z[i]: f32 = ",
                         "Pass: unroll short folds (no change)",
                         "Pass: slide places (no change)",
+                        "Pass: square triangles (no change)",
                         "Pass: separate folds\n",
                         "let z_sum[]: f64 = sum(j < 5000: x[j])",
                         "Pass: drop dead assignments",

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -131,6 +132,17 @@ class RespellingsTest {
                 device,
                 Options.defaults().withMath(MathMode.EXACT),
                 engine -> assertThat(Job.differences(engine, JOBS)).isEmpty());
+    }
+
+    @Test
+    void aGatheredTotalMayPassTheUsualLimitOnWhatIsStored() {
+        Program program = Program.compile(
+                "let c[t in 0..<6e7] = sum(k in 0..t: f64(k % 3)); s = sum(i in 0..<6e7: c[int(6e7 * rand(1, i)) % 60000000])");
+        Engines.with(
+                "cpu",
+                Options.defaults().withMemoryLimit(4L << 30),
+                engine ->
+                        assertThat(engine.plan(program, Map.of()).operations()).isLessThan(1e11));
     }
 
     /** As written, each has 10^10 terms. */

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
@@ -49,6 +50,11 @@ class UnevenRangesTest {
                             V)
                     .cpu("piece")
                     .gpu("piece"),
+            new Job(
+                    "y[r in 0..<len(at) - 1, c] = sum(" + SEGMENT + ": M[abs(col[p]), c])",
+                    Operand.of("at", Tensor.of(starts(8, 20))),
+                    COLUMNS,
+                    Operand.f32("M", 17, 16)),
             new Job("y[i, j] = count(k in 0..<n[i, j]^4: (k + i) % 3 == j)", Operand.i64("n", 1, 2, 3))
                     .cpu("piece")
                     .gpu("piece"),
@@ -59,6 +65,15 @@ class UnevenRangesTest {
 
     private static final List<Job> TRIANGLES =
             IntStream.range(0, 8).mapToObj(UnevenRangesTest::triangle).toList();
+
+    private static final List<Job> TILED = Stream.of(
+                    "e[i] = min(j in i + 1..<len(Q): sum(d: abs(Q[i, d] - Q[j, d])))",
+                    "e = sum(i, j in 0..<i: max(d: Q[i, d] * Q[j, d]))",
+                    "C[i, d] = sum(k in i..<len(Q): Q[i, k % 17] * Q[k, d])")
+            .map(text -> new Job(text, Operand.f32("Q", 301, 17))
+                    .cpu("step (4)", "register tile")
+                    .gpu("step (4)", "register tile"))
+            .toList();
 
     private static Job ragged(String reducer, Operand... operands) {
         return new Job(ROWS + reducer.formatted(SEGMENT), operands).cpu("piece").gpu("piece");
@@ -114,6 +129,16 @@ class UnevenRangesTest {
     void trianglesAgreeWithTheReference(String device) {
         Engines.with(
                 device, engine -> assertThat(Job.differences(engine, TRIANGLES)).isEmpty());
+    }
+
+    @ParameterizedTest
+    @FieldSource("DEVICES")
+    void trianglesKeepTheirTiles(String device) {
+        Engines.with(
+                device,
+                engine -> assertThat(TILED)
+                        .allSatisfy(job ->
+                                assertThat(Strategies.faults(engine, job)).isEmpty()));
     }
 
     @ParameterizedTest

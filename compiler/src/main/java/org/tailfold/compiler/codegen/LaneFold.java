@@ -49,7 +49,7 @@ public final class LaneFold {
         this.stage = stage;
         this.folds = stage.accumulation().orElseThrow();
         this.count = code.let("count", folds.count());
-        this.inputs = kept("of_output", folds.inputs(), folds.index(), strip.lane(), strip.count());
+        this.inputs = kept("of_output", withOffsetsFixed(), folds.index(), strip.lane(), strip.count());
         this.states = new LaneStates(code, folds, strip.count());
         this.run = reduced.has(Level.REGISTERS)
                 ? runLength(folds, strip.lane(), (int) reduced.blockSize())
@@ -77,6 +77,17 @@ public final class LaneFold {
                         ? folds.inputs()
                         : Walk.replace(folds.inputs(), Walk.zip(parts, loads)),
                 lane);
+    }
+
+    /** An offset that all lanes share must be seen to be one, or their loads would be gathers. */
+    private List<Expr> withOffsetsFixed() {
+        List<Expr> offsets = Invariants.of(
+                        folds.inputs(), folds.variable(), strip.lane().asVariable())
+                .stream()
+                .filter(part -> part.type() == Type.INT)
+                .limit(LoopFission.MOST_HOISTED)
+                .toList();
+        return Walk.replace(folds.inputs(), Walk.zip(offsets, code.let("fixed", offsets)));
     }
 
     Expr count() {

@@ -47,6 +47,7 @@ final class Definitions {
     private final Graph graph;
     private final BiFunction<Term, Map<Index, Expr>, Checked> lowering;
     private final Uses uses;
+    private final long mostGatheredBytes;
     private final Map<Reading, Checked> inlined = new HashMap<>();
     private final Map<Definition, Checked> firstInlined = new HashMap<>();
     private final Map<Definition, Stored> stored = new HashMap<>();
@@ -56,10 +57,16 @@ final class Definitions {
     /** What the body that is being lowered has read in place. */
     private Set<Definition> readInPlace = new HashSet<>();
 
-    Definitions(Context context, Formula formula, BiFunction<Term, Map<Index, Expr>, Checked> lowering) {
+    /** @param mostGatheredBytes for a definition whose gather would otherwise take quadratic time */
+    Definitions(
+            Context context,
+            Formula formula,
+            long mostGatheredBytes,
+            BiFunction<Term, Map<Index, Expr>, Checked> lowering) {
         this.context = context;
         this.graph = context.graph();
         this.lowering = lowering;
+        this.mostGatheredBytes = mostGatheredBytes;
         this.uses = new Uses(formula);
     }
 
@@ -110,7 +117,7 @@ final class Definitions {
         long count = definition.shape().stream().reduce(1L, Layout::saturatedProduct);
         long bytes = Layout.saturatedProduct(
                 count, definition.body().type().element().bytes());
-        if (bytes > context.storageBytes() || inlined.containsKey(new Reading(definition, access.subscripts()))) {
+        if (bytes > mostGatheredBytes || inlined.containsKey(new Reading(definition, access.subscripts()))) {
             return false;
         }
         long pointsRead = access.subscripts().stream()
@@ -120,7 +127,8 @@ final class Definitions {
                 .reduce(1, Layout::saturatedProduct);
         boolean isRepeated = uses.reduces(definition) && (uses.readCount(definition) > 1 || pointsRead > count);
         Checked earlier = firstInlined.get(definition);
-        return (isRepeated ? pointsRead >= count / 4 : earlier != null && isLong(earlier))
+        boolean savesWork = isRepeated ? pointsRead >= count / 4 : earlier != null && isLong(earlier);
+        return (savesWork && bytes <= context.storageBytes())
                 || (uses.reduces(definition) && sharesMoreWhole(definition, access, pointsRead));
     }
 

@@ -37,11 +37,15 @@ public final class Lowering {
     private final List<Buffer> inputs;
 
     Lowering(Graph graph, Formula formula, MathMode math, long storageBytes) {
+        this(graph, formula, math, storageBytes, storageBytes);
+    }
+
+    private Lowering(Graph graph, Formula formula, MathMode math, long storageBytes, long mostGatheredBytes) {
         this.context =
                 new Context(graph, new FaultSites(graph), math, storageBytes, new LinkedHashSet<>(), new HashMap<>());
         this.graph = graph;
         this.reals = new RealArithmetic(math);
-        this.definitions = new Definitions(context, formula, this::lower);
+        this.definitions = new Definitions(context, formula, mostGatheredBytes, this::lower);
         this.wide = new WideTerms(context, this);
         this.equalities = new Equalities(context, wide);
         this.inputs = formula.inputs().stream()
@@ -50,7 +54,8 @@ public final class Lowering {
     }
 
     public static Lowered of(Graph graph, Formula formula, Settings settings, long storageBytes) {
-        Lowering lowering = new Lowering(graph, formula, settings.math(), storageBytes);
+        Lowering lowering = new Lowering(
+                graph, formula, settings.math(), storageBytes, Math.max(storageBytes, settings.partialSumBytes()));
         List<Buffer> outputs = new ArrayList<>();
         for (Definition output : formula.outputs()) {
             Buffer buffer = new Buffer(

@@ -20,6 +20,7 @@ public final class Passes {
         HOIST_SHARED_FOLDS,
         UNROLL_SHORT_FOLDS,
         SLIDE_PLACES,
+        SQUARE_TRIANGLES,
         SEPARATE_FOLDS,
         DROP_DEAD_ASSIGNMENTS,
         FUSE_INTO_STAGES,
@@ -30,6 +31,7 @@ public final class Passes {
                 case HOIST_SHARED_FOLDS -> HoistSharedFolds.in(program, limits);
                 case UNROLL_SHORT_FOLDS -> UnrollShortFolds.in(program);
                 case SLIDE_PLACES -> SlidePlaces.in(program);
+                case SQUARE_TRIANGLES -> SquareTriangles.in(program);
                 case SEPARATE_FOLDS -> SeparateFolds.in(program, limits);
                 case DROP_DEAD_ASSIGNMENTS -> DropDeadAssignments.in(program);
                 case FUSE_INTO_STAGES -> FuseIntoStages.in(program);

@@ -14,6 +14,7 @@ import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Linear;
 import org.tailfold.compiler.expr.LoadNode;
+import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
 
 /**
@@ -22,7 +23,7 @@ import org.tailfold.compiler.expr.Walk;
  *
  * @param stage with a known count, and the moving ends in its filters
  */
-record Triangle(Stage stage, Axis axis, Bounds bounds) {
+public record Triangle(Stage stage, Axis axis, Bounds bounds) {
     /** The staircase then has 52% of the square's terms. With twice as many, it would look like a running total. */
     private static final int STEPS = 32;
 
@@ -77,23 +78,45 @@ record Triangle(Stage stage, Axis axis, Bounds bounds) {
         if (axis == null || EarlyStop.suits(folds) || readsRows(stage, folds)) {
             return Optional.empty();
         }
-        Graph graph = stage.graph();
-        Axis term =
-                Axis.of(graph, folds.variable().name(), folds.count().range().high());
+        return Optional.of(stage.replacing(squared(folds, axis)));
+    }
+
+    /** The same for one fold, if the folds in its terms are then a contraction over its index and an outer one. */
+    public static Optional<Expr> aroundContraction(Expr fold) {
+        Accumulation folds = new Accumulation(List.of(fold));
+        Expr count = Sliding.unclamped(folds.count());
+        if (count.variables().size() != 1 || folds.inputs().stream().noneMatch(Expr::hasFold)) {
+            return Optional.empty();
+        }
+        Variable outer = count.variables().getFirst();
+        Axis axis =
+                new Axis(fold.graph().of(outer), count.constant(outer.range().size()));
+        if (!follows(count, axis)
+                || Sliding.of(FoldNode.of(fold), fold.variables()).isPresent()) {
+            return Optional.empty();
+        }
+        Expr square = Walk.replace(fold, squared(folds, axis));
+        List<Axis> sides = Walk.isFold(square) ? List.of(axis, new Accumulation(List.of(square)).axis()) : List.of();
+        return Optional.of(square)
+                .filter(_ -> Walk.outermostFolds(square.operands()).stream()
+                        .anyMatch(inner -> Contraction.spansTwoOf(inner, sides)));
+    }
+
+    /** What replaces each fold. The index stays, since its range is the square's side. */
+    private static Map<Expr, Expr> squared(Accumulation folds, Axis axis) {
+        Expr index = folds.index();
+        Expr count = Sliding.unclamped(folds.count());
+        Expr side = index.graph()
+                .argument(folds.variable().name() + "_count", count.range().high());
         long slope = Sliding.knownSlope(count, axis.variable()).orElseThrow();
-        Expr fromEnd = term.index().plus(axis.index().times(slope));
+        Expr fromEnd = index.plus(axis.index().times(slope));
         Map<Expr, Expr> moved = slope < 0 ? moved(folds, fromEnd) : Map.of();
-        Expr admits =
-                moved.isEmpty() ? term.index().less(count) : fromEnd.less(0).not();
-        List<FoldNode> given = folds.withInputs(
-                Walk.replace(folds.inputs(), moved.isEmpty() ? Map.of(folds.index(), term.index()) : moved));
-        return Optional.of(stage.replacing(folds.results(at -> {
-                    FoldNode fold = given.get(at);
-                    return new FoldNode(
-                                    fold.reducer(), term.index(), term.count(), admits.and(fold.filter()), fold.terms())
-                            .results();
-                }))
-                .over(stage.axes(), term.index()));
+        Expr admits = moved.isEmpty() ? index.less(count) : fromEnd.less(0).not();
+        List<FoldNode> given = folds.withInputs(Walk.replace(folds.inputs(), moved));
+        return folds.results(at -> {
+            FoldNode fold = given.get(at);
+            return new FoldNode(fold.reducer(), index, side, admits.and(fold.filter()), fold.terms()).results();
+        });
     }
 
     private static boolean readsRows(Stage stage, Accumulation folds) {

@@ -12,6 +12,7 @@ import org.tailfold.compiler.codegen.LoopFission;
 import org.tailfold.compiler.codegen.Vectorizable;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.FoldNode;
+import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.schedule.Choice;
@@ -60,13 +61,23 @@ final class LaneSchedules {
                 CpuTuning.LONGEST_GROUP);
     }
 
+    /** A read that moves only with the range itself serves all outputs that share that range, as generated terms do. */
+    private static int contiguousAxis(Stage stage, Accumulation folds) {
+        List<LoadNode> ofOutputs = stage.loads().stream()
+                .filter(load -> stage.axes().stream()
+                        .anyMatch(axis -> load.offset().uses(axis.variable())
+                                && !folds.count().uses(axis.variable())))
+                .toList();
+        return StrideAnalysis.contiguousAxis(ofOutputs, folds.index(), stage.axes());
+    }
+
     /** Null if the reduced index is the better one. */
     private static @Nullable Axis outputInLanes(Stage stage, Accumulation folds, double terms) {
         List<Axis> candidates = StrideAnalysis.inMemoryOrder(stage).stream()
                 .filter(axis ->
                         axis.length() >= CpuTuning.LANES && !folds.count().uses(axis.variable()))
                 .toList();
-        int contiguous = StrideAnalysis.contiguousAxis(stage.loads(), folds.index(), stage.axes());
+        int contiguous = contiguousAxis(stage, folds);
         if (contiguous >= 0 && candidates.contains(stage.axes().get(contiguous))) {
             return stage.axes().get(contiguous);
         }
@@ -89,7 +100,7 @@ final class LaneSchedules {
     private static Schedule across(Stage stage, Axis lanes) {
         Accumulation folds = stage.accumulation().orElseThrow();
         double terms = folds.expectedCount(stage.points());
-        int contiguous = StrideAnalysis.contiguousAxis(stage.loads(), folds.index(), stage.axes());
+        int contiguous = contiguousAxis(stage, folds);
         boolean overlaps = StrideAnalysis.overlaps(stage, lanes);
         boolean streams =
                 contiguous == stage.axes().indexOf(lanes) && !overlaps && folds.stepCost() <= CpuTuning.CHEAP_STEP;
