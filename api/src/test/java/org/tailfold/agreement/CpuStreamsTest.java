@@ -20,20 +20,22 @@ class CpuStreamsTest {
     void longRowsOfAnyLength(String setup) {
         float[] x = integers(150_000);
         Program program = Program.compile("""
-                total[g in 0..<129] = sum(i in 0..<9 * g * g: abs(x[i] - g))
-                place[g in 0..<129] = argmax(i in 0..9 * g * g: abs(x[i] - g))
+                total[g in 0..<12, h in 0..<11] = sum(i in 0..<13003 * g + 37 * h: abs(x[i] - (11 * g + h)))
+                place[g in 0..<12, h in 0..<11] = argmax(i in 0..13003 * g + 37 * h: abs(x[i] - (11 * g + h)))
                 """);
         Engines.with(setup, engine -> {
             try (Results results = run(engine, program, Map.of("x", Tensor.of(x)), "i: serial 8, serial, lanes 1024")) {
-                for (int row = 0; row < 129; row++) {
+                for (int row = 0; row < 132; row++) {
                     double total = 0;
                     int place = 0;
-                    for (int i = 0; i < 9 * row * row; i++) {
+                    for (int i = 0; i < 13003 * (row / 11) + 37 * (row % 11); i++) {
                         total += Math.abs(x[i] - row);
                         place = Math.abs(x[i + 1] - row) > Math.abs(x[place] - row) ? i + 1 : place;
                     }
-                    assertThat(results.get("total").getDouble(row)).isEqualTo((float) total);
-                    assertThat(results.get("place").getDouble(row)).isEqualTo(place);
+                    assertThat(results.get("total").getDouble(row / 11, row % 11))
+                            .isEqualTo((float) total);
+                    assertThat(results.get("place").getDouble(row / 11, row % 11))
+                            .isEqualTo(place);
                 }
             }
         });
