@@ -7,7 +7,7 @@ package org.tailfold.cpu.bytecode;
  *
  * <p>New code runs in short calls. HotSpot compiles a method whole if it sees 1024 calls before 40000 turns of its
  * loops; otherwise it first compiles the method once more for each loop. The launchers have it compile vector code
- * after a few calls, while the caller waits.
+ * after a few dozen calls, while the caller waits.
  */
 final class WarmUp {
     /** Compiling a vector loop takes about 0.05 s, or 0.3 with checked access, on a core that may have other work. */
@@ -30,9 +30,6 @@ final class WarmUp {
 
     /** Calls with no lanes make up for a lane's inner loops, unless those have no small bound. */
     private static final int MOST_EMPTY_CALLS = 256;
-
-    /** Enough for the launchers' threshold. */
-    private static final int FIRST_EMPTY_CALLS = 64;
 
     /** Threads may see a stale value of any field, which only costs time. */
     boolean isOver;
@@ -67,10 +64,7 @@ final class WarmUp {
         }
         boolean isTrial = count >= vectorLanes && scalarNanos - WORTH_NANOS >= trialNanos;
         int tried = isTrial ? Math.min(count, CALLS_IN_TRIAL * vectorsInCall * vectorLanes) : 0;
-        if (isTrial && vectorCalls == 0) {
-            tried = vectorLanes;
-            startVectors(code);
-        } else if (isTrial) {
+        if (tried > 0) {
             tryVectors(code, tried);
         }
         if (tried < count) {
@@ -94,21 +88,11 @@ final class WarmUp {
         }
     }
 
-    /** One vector links what the code calls. Compiled before it has a profile, the code leaves no branch out. */
-    private void startVectors(KernelCode code) {
-        code.runLanes(loop, true, 0, vectorLanes);
-        for (; vectorCalls < FIRST_EMPTY_CALLS; vectorCalls++) {
-            code.runLanes(loop, true, 0, 0);
-        }
-    }
-
     private void tryVectors(KernelCode code, int count) {
         long start = System.nanoTime();
         if (wins > 0 || vectorCalls >= SHORT_CALLS) {
             code.runLanes(loop, true, 0, count);
         } else {
-            // If HotSpot had never seen a call with no whole vector, one would make it discard the compiled method.
-            code.runLanes(loop, true, 0, 0);
             vectorCalls += inShortCalls(code, true, 0, count, vectorsInCall * vectorLanes);
         }
         long nanos = System.nanoTime() - start;
@@ -122,13 +106,17 @@ final class WarmUp {
 
     /** Returns the number of calls. */
     private int inShortCalls(KernelCode code, boolean asVectors, int from, int to, int lanesInCall) {
+        // Vector code needs one, or its first would make HotSpot discard the compiled method. Under the launchers'
+        // threshold, many could have it compiled with no profile of its body, and its vectors would be objects for
+        // good.
+        int empty = !asVectors ? emptyCalls : UncheckedAccess.isAvailable() ? 1 : Math.max(1, emptyCalls);
         int calls = 0;
         for (int lane = from; lane < to; lane += lanesInCall) {
             code.runLanes(loop, asVectors, lane, Math.min(lane + lanesInCall, to));
-            for (int call = 0; call < emptyCalls; call++) {
+            for (int call = 0; call < empty; call++) {
                 code.runLanes(loop, asVectors, lane, lane);
             }
-            calls += 1 + emptyCalls;
+            calls += 1 + empty;
         }
         return calls;
     }
