@@ -82,7 +82,7 @@ final class GpuMachine implements Machine {
 
     @Override
     public long bandBytes() {
-        return Long.getLong("band", 256) << 20;
+        return Long.MAX_VALUE;
     }
 
     @Override

@@ -16,6 +16,7 @@ import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
+import org.tailfold.compiler.loop.Invariants;
 import org.tailfold.compiler.loop.StructOfArrays;
 import org.tailfold.compiler.schedule.AxisSplit;
 import org.tailfold.compiler.schedule.Level;
@@ -174,7 +175,8 @@ final class PackedFold {
     private void pack(List<Panel> panels, Strip side, AxisSplit split, Expr start, Expr length) {
         long tile = split.size(Level.REGISTERS, Level.LANES);
         Expr end = side.count().plus(tile - 1).over(tile).times(tile);
-        for (Panel panel : panels) {
+        for (Panel whole : panels) {
+            Panel panel = whole.isAlongTerms ? withTermsKept(whole, side.axis(), start, length) : whole;
             if (!panel.isAlongTerms) {
                 code.loop(
                         "term",
@@ -189,6 +191,23 @@ final class PackedFold {
                         code.lanes(length, term -> store(panel, side.axis(), index, place, start, term));
                     });
         }
+    }
+
+    /** What all places share is worked out once, which also makes it contiguous. */
+    private Panel withTermsKept(Panel panel, Axis side, Expr start, Expr length) {
+        List<Expr> shared = Invariants.of(panel.operands, side.variable()).stream()
+                .filter(part -> part.uses(folds.variable()) && !panel.operands.contains(part))
+                .toList();
+        if (shared.size() > LoopFission.MOST_HOISTED) {
+            return panel;
+        }
+        Expr term = graph.index("term", graph.integer(depth));
+        List<Expr> values = Walk.replace(shared, Map.of(folds.index(), start.plus(term)));
+        List<Expr> loads = Walk.replace(
+                values,
+                LoopFission.kept(code, "of_term", values.stream().distinct().toList(), term, length));
+        List<Expr> kept = Walk.replace(loads, Map.of(term, folds.index().minus(start)));
+        return new Panel(Walk.replace(panel.operands, Walk.zip(shared, kept)), panel.memory, true, panel.isByPlace);
     }
 
     private void store(Panel panel, Axis axis, Expr index, Expr place, Expr start, Expr term) {

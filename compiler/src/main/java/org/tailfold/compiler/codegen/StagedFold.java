@@ -168,7 +168,8 @@ final class StagedFold {
         Registers registers = new Registers(code, folds, carry, points.size());
         Prefetch next = new Prefetch(panels, count);
         next.fetch(graph.integer(0));
-        code.loop("slab", graph.integer(0), count, graph.integer(depth), slabsUnrolled(), slab -> {
+        boolean carriesApart = carry.interval() > 2L * depth && carry.interval() < Long.MAX_VALUE;
+        Consumer<Expr> addSlab = slab -> {
             code.define(start, slab);
             next.store(start);
             next.fetch(start.plus(depth));
@@ -193,7 +194,7 @@ final class StagedFold {
                 } else {
                     add(registers, length.minus(from), at -> Walk.replace(inputs, Map.of(term, from.plus(at))));
                 }
-                if (carry.interval() < Long.MAX_VALUE) {
+                if (carry.interval() <= 2L * depth) {
                     code.when(
                             start.plus(from)
                                     .plus(run)
@@ -209,14 +210,23 @@ final class StagedFold {
                 code.loop("from", graph.integer(0), length, graph.integer(run), 1, addRun);
             }
             code.assign(copy, graph.integer(1).minus(copy));
-        });
+        };
+        if (carriesApart) {
+            Expr interval = graph.integer(carry.interval());
+            code.loop("stretch", graph.integer(0), count, interval, 1, first -> {
+                code.loop("slab", first, count.min(first.plus(interval)), graph.integer(depth), 1, addSlab);
+                registers.carry();
+            });
+        } else {
+            code.loop("slab", graph.integer(0), count, graph.integer(depth), slabsUnrolled(), addSlab);
+        }
         return IntStream.range(0, points.size())
                 .mapToObj(point -> registers.at(point, carriesEachRun()))
                 .map(held -> carry.state(held.total(), held.run()))
                 .toList();
     }
 
-    /** A carry after every other slab would be a branch, around which the card's compiler copies each register. */
+    /** A carry between slabs would be a branch, around which the card's compiler copies each register. */
     private int slabsUnrolled() {
         return carry.interval() == 2L * depth ? 2 : 1;
     }

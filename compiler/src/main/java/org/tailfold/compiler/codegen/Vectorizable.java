@@ -2,6 +2,7 @@ package org.tailfold.compiler.codegen;
 
 import java.util.List;
 import java.util.Optional;
+import org.tailfold.compiler.backend.MathMode;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
@@ -13,14 +14,16 @@ import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Addressing;
 import org.tailfold.compiler.polynomial.Polynomials;
+import org.tailfold.compiler.polynomial.Powers;
 
 /** What the Vector API does at full speed, and with the same bits as scalar code. */
 public final class Vectorizable {
     private Vectorizable() {}
 
     /** Puts a polynomial in place of a function that has one. */
-    public static Expr expanded(Expr node) {
-        Expr expanded = polynomial(node).orElse(node);
+    public static Expr expanded(Expr node, MathMode math) {
+        Expr expanded =
+                polynomial(node).orElseGet(() -> Fma.IS_IN_HARDWARE && !math.isExact() ? Powers.byNewton(node) : node);
         return Fma.IS_IN_HARDWARE
                 ? expanded
                 : expanded == node

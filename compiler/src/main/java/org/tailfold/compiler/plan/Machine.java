@@ -32,7 +32,7 @@ public interface Machine {
 
     /** For pairs that are stored a band at a time. Larger ones would leave a CPU's cache, and cost it page faults. */
     default long bandBytes() {
-        return Long.getLong("band", 8) << 20;
+        return 32 << 20;
     }
 
     Kernel kernel(Tasks tasks, CodegenContext context);

@@ -1,7 +1,9 @@
 package org.tailfold.compiler.polynomial;
 
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Op;
 
@@ -93,18 +95,49 @@ public final class Powers {
         if (x == null) {
             return node;
         }
-        if (node.is(Op.DIVIDE)) {
-            Expr root = x.apply(Op.SQRT);
-            Expr divisor = node.operand(1);
-            boolean isThreeHalves = divisor == power(x, 1.5)
-                    || divisor == x.times(root)
-                    || divisor == root.times(x)
-                    || divisor == plain(root, 3);
-            return isThreeHalves ? timesReciprocalRoot(node.operand(0), plain(x, 3), node) : node;
-        }
         return node == power(x, -0.5)
                 ? timesReciprocalRoot(x.constant(1), x, node)
-                : node == power(x, -1.5) ? timesReciprocalRoot(x.constant(1), plain(x, 3), node) : node;
+                : overThreeHalves(node, x)
+                        .map(factor -> timesReciprocalRoot(factor, plain(x, 3), node))
+                        .orElse(node);
+    }
+
+    /**
+     * For a CPU, whose divider takes as long over a root and a quotient as sixty other operations: an f32 {@code x^-1.5}, or a
+     * division by {@code x^1.5}, by Newton's method. It is within 3 ulp.
+     */
+    public static Expr byNewton(Expr node) {
+        Expr x = node.type() == Type.F32 && !node.isKnown() && (node.is(Op.ABS) || node.is(Op.DIVIDE))
+                ? radicand(node)
+                : null;
+        Expr factor = x == null ? null : overThreeHalves(node, x).orElse(null);
+        if (x == null || factor == null) {
+            return node;
+        }
+        // Halving the bits halves the exponent, which gives the reciprocal root within 4%.
+        Expr root = x.bits()
+                .constant(0x5f37_5a86)
+                .apply(Op.SUBTRACT32, x.bits().shiftRight(1))
+                .fromBits(Type.F32);
+        for (int step = 0; step < 2; step++) {
+            root = root.times(x.times(x.constant(-0.5)).times(root).fma(root, x.constant(1.5)));
+        }
+        Expr square = root.times(root);
+        Expr cube = square.times(root);
+        Expr power = cube.fma(x.negate().fma(square, x.constant(1)).times(x.constant(1.5)), cube);
+        return x.constant(0x1p-82).atMost(x).and(x.atMost(x.constant(0x1p82))).speculate(factor.times(power), node);
+    }
+
+    /** What a node has above {@code x^1.5}, if it is such a quotient. */
+    private static Optional<Expr> overThreeHalves(Expr node, Expr x) {
+        if (!node.is(Op.DIVIDE)) {
+            return node == power(x, -1.5) ? Optional.of(x.constant(1)) : Optional.empty();
+        }
+        Expr root = x.apply(Op.SQRT);
+        return List.of(power(x, 1.5), x.times(root), root.times(x), plain(root, 3))
+                        .contains(node.operand(1))
+                ? Optional.of(node.operand(0))
+                : Optional.empty();
     }
 
     /** Cubing before the root, rather than after it, keeps the error within 3 ulp. */

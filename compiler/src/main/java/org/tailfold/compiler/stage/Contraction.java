@@ -64,6 +64,14 @@ public record Contraction(Stage stage, Axis rows, Axis columns, Accumulation fol
         return Axis.without(stage.axes(), rows, columns);
     }
 
+    /** Of all its pairs together, as far as they can be foreseen. */
+    public double terms() {
+        return (double) Axis.points(batch())
+                * (double) rows.length()
+                * (double) columns.length()
+                * FoldNode.expected(folds.count());
+    }
+
     /** The largest parts of the terms that vary with the contracted index, and not with both the rows and columns. */
     public List<Expr> operands() {
         return operands(folds, rows, columns);

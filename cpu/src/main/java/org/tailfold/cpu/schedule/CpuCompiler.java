@@ -31,7 +31,7 @@ public final class CpuCompiler extends StageCompiler {
     private record CpuTarget(CodegenContext context) implements Target {
         @Override
         public Expr expanded(Expr node) {
-            return Vectorizable.expanded(node);
+            return Vectorizable.expanded(node, context.math());
         }
 
         @Override

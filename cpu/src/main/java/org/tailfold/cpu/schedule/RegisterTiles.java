@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.tailfold.compiler.codegen.LoopFission;
+import org.tailfold.compiler.codegen.VectorWidth;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.loop.Invariants;
@@ -39,7 +40,7 @@ record RegisterTiles(boolean rowsAreLanes, int height, int vectors, int blockHei
         Axis lanes = rowsAreLanes ? contraction.rows() : contraction.columns();
         Axis other = rowsAreLanes ? contraction.columns() : contraction.rows();
         int points = Math.min(
-                CpuTuning.TILE_VECTORS / contraction.folds().runSlots().size(),
+                mostVectors(contraction) / contraction.folds().runSlots().size(),
                 CpuTuning.LONGEST_TILE_STEP / Math.max(1, LoopFission.size(contraction.step())));
         if (points < 1 || LoopFission.isLong(contraction.operands())) {
             return Optional.empty();
@@ -50,7 +51,11 @@ record RegisterTiles(boolean rowsAreLanes, int height, int vectors, int blockHei
                 .filter(rows -> rows * vectors <= points)
                 .findFirst()
                 .orElseThrow();
-        int blockHeight = fitted(CpuTuning.BLOCK_ROWS, other, 3 * CpuTuning.RUN);
+        // A second, thin block would pack the other side again.
+        int blockHeight = fitted(
+                other.length() <= 2 * CpuTuning.BLOCK_ROWS ? 2 * CpuTuning.BLOCK_ROWS : CpuTuning.BLOCK_ROWS,
+                other,
+                3 * CpuTuning.RUN);
         int blockWidth = fitted(CpuTuning.BLOCK_LANES, lanes, vectors * CpuTuning.LANES);
         boolean mayBeCut =
                 isInside || FoldNode.expected(contraction.folds().count()) >= 4 * CpuTuning.FEWEST_TILE_TERMS;
@@ -67,6 +72,13 @@ record RegisterTiles(boolean rowsAreLanes, int height, int vectors, int blockHei
                 CpuTuning.FEWEST_TILE_TERMS,
                 isInside ? blockHeight : CpuTuning.TILE_DEPTH,
                 8 * CpuTuning.LONGEST_GROUP));
+    }
+
+    /** The tile's shape changes no bits. A small job is done before the Vector API could be asked for its width. */
+    private static int mostVectors(Contraction contraction) {
+        return contraction.terms() >= CpuTuning.LONGEST_GROUP && VectorWidth.bits() == 512
+                ? Integer.getInteger("tv", CpuTuning.WIDE_TILE_VECTORS)
+                : CpuTuning.TILE_VECTORS;
     }
 
     /** Halves a block while half would still hold the axis. */

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.tailfold.compiler.backend.MathMode;
 import org.tailfold.compiler.codegen.LoopFission;
 import org.tailfold.compiler.codegen.Strip;
 import org.tailfold.compiler.codegen.Vectorizable;
@@ -243,7 +244,7 @@ final class StripTables implements StateTables {
     /** Whether one lane loop can hold all of a strip's terms: anything rare would start it again, and add some twice. */
     private static boolean isPlain(List<Expr> roots, Expr lane) {
         return LoopFission.areShortVectors(roots, lane)
-                && Walk.nodes(Walk.rewrite(roots, Vectorizable::expanded)).stream()
+                && Walk.nodes(Walk.rewrite(roots, node -> Vectorizable.expanded(node, MathMode.ACCURATE))).stream()
                         .noneMatch(node -> node.is(Op.SPECULATE))
                 && Walk.loads(roots).stream()
                         .allMatch(load -> LoadNode.of(load).guard().isTrue());

@@ -134,7 +134,9 @@ public final class GpuTuning {
 
     // Tensor cores.
 
-    static final int TENSOR_ROWS = 128;
+    static final int TENSOR_ROWS = 64;
+    /** So that three groups share a unit. gauss_d64 takes 9.8 ms, and 11.2 with 64. */
+    static final int TENSOR_POINTS = 32;
     /** A thread's columns. */
     static final int TENSOR_WIDTH = 16;
 

@@ -17,7 +17,6 @@ import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.schedule.Choice;
 import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Accumulation;
-import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.StrideAnalysis;
@@ -32,12 +31,8 @@ import org.tailfold.compiler.stage.StrideAnalysis;
 record TensorTiles(int warps, int height, int width, int depth) {
     /** The stages that put a contraction's sums in the form that tensor cores take. */
     static Optional<List<Stage>> prepare(Contraction contraction, GpuTarget target) {
-        double terms = (double) Axis.points(contraction.batch())
-                * (double) contraction.rows().length()
-                * (double) contraction.columns().length()
-                * FoldNode.expected(contraction.folds().count());
         long storage = target.context().storageBytes();
-        boolean isLarge = terms
+        boolean isLarge = contraction.terms()
                 >= (double) GpuTuning.FEWEST_EXPANDED_TERMS * target.limits().units();
         return CentredProducts.of(contraction, storage, true)
                 .or(() -> TensorProducts.of(contraction, storage, isLarge));
@@ -71,10 +66,10 @@ record TensorTiles(int warps, int height, int width, int depth) {
                 + folds.carry(folds.count().range().high()).slots().size();
         int points = Integer.highestOneBit(Math.clamp(
                 (long) Math.min(
-                        (double) Integer.getInteger("points", GpuTuning.MOST_TILE_POINTS) / slots,
+                        (double) GpuTuning.MOST_TILE_POINTS / slots,
                         GpuTuning.LONGEST_TILE_EPILOGUE / contraction.epilogueCost()),
                 4,
-                GpuTuning.MOST_TILE_POINTS));
+                Integer.getInteger("points", GpuTuning.TENSOR_POINTS)));
         TensorTiles tile = of(contraction, points, target);
         // Smaller tiles fill the card where there are too few terms to cut.
         while (points > 4
@@ -103,10 +98,8 @@ record TensorTiles(int warps, int height, int width, int depth) {
         int width =
                 Math.min(Math.min(points / 2, Integer.getInteger("width", GpuTuning.TENSOR_WIDTH)), mostColumns / 4);
         int height = Math.min(Math.min(points / width, 8), mostRows / 8);
-        int warps = Math.clamp(
-                Math.min(mostRows, Integer.getInteger("rows", points < 32 ? 64 : GpuTuning.TENSOR_ROWS)) / (8 * height),
-                1,
-                8);
+        int warps =
+                Math.clamp(Math.min(mostRows, Integer.getInteger("rows", GpuTuning.TENSOR_ROWS)) / (8 * height), 1, 8);
         long bytesPerTerm = 0;
         long widest = 0;
         for (Expr operand : shared(contraction)) {
@@ -128,9 +121,9 @@ record TensorTiles(int warps, int height, int width, int depth) {
                 .toList();
     }
 
-    /** A unit's registers hold 8 warps of the largest tile, and about twice as many of a small one. */
+    /** A unit's registers hold 12 warps of the largest tile, and more of a small one. */
     private int groupsPerUnit() {
-        return (height * width > 16 ? 8 : 16) / warps;
+        return (height * width > 16 ? Integer.getInteger("resident", 12) : 16) / warps;
     }
 
     private int rows() {
