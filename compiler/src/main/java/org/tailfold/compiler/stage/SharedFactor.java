@@ -81,7 +81,8 @@ public record SharedFactor(Node plain, Axis axis, List<Expr> factors) implements
         }
         double own = Walk.cost(folds().step(), node -> node.uses(axis.variable()));
         return own * (double) axis.length() <= LONGEST_STEP
-                && (Walk.cost(factors, node -> !(plain instanceof Contraction) || isOfPairs(node)) >= Math.max(COSTLY, own / 2)
+                && (Walk.cost(factors, node -> !(plain instanceof Contraction) || isOfPairs(node))
+                                >= Math.max(COSTLY, own / 2)
                         || (!(plain instanceof Contraction)
                                 && Walk.loads(factors).stream().anyMatch(this::isOfPairs)));
     }

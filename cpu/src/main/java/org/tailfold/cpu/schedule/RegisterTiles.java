@@ -77,7 +77,7 @@ record RegisterTiles(boolean rowsAreLanes, int height, int vectors, int blockHei
     /** The tile's shape changes no bits. A small job is done before the Vector API could be asked for its width. */
     private static int mostVectors(Contraction contraction) {
         return contraction.terms() >= CpuTuning.LONGEST_GROUP && VectorWidth.bits() == 512
-                ? Integer.getInteger("tv", CpuTuning.WIDE_TILE_VECTORS)
+                ? CpuTuning.WIDE_TILE_VECTORS
                 : CpuTuning.TILE_VECTORS;
     }
 

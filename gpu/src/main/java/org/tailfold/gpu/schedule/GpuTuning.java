@@ -134,7 +134,7 @@ public final class GpuTuning {
 
     // Tensor cores.
 
-    static final int TENSOR_ROWS = 64;
+    static final int TENSOR_WARPS = 4;
     /** So that three groups share a unit. gauss_d64 takes 9.8 ms, and 11.2 with 64. */
     static final int TENSOR_POINTS = 32;
     /** A thread's columns. */

@@ -12,11 +12,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.tailfold.compiler.codegen.CentredProducts;
 import org.tailfold.compiler.codegen.TensorProducts;
+import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.schedule.Choice;
 import org.tailfold.compiler.schedule.Schedule;
-import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.StrideAnalysis;
@@ -40,7 +40,6 @@ record TensorTiles(int warps, int height, int width, int depth) {
 
     static boolean suits(Contraction contraction, GpuTarget target) {
         return target.limits().hasTensorCores()
-                && !Boolean.getBoolean("notensor")
                 && !target.context().math().isExact()
                 && target.limits().largestGroup() >= GpuTuning.TILE_GROUP_SIZE
                 && contraction.folds().foldings().size() <= GpuTuning.MOST_TENSOR_FOLDS
@@ -61,15 +60,14 @@ record TensorTiles(int warps, int height, int width, int depth) {
         if (!suits(contraction, target) || !TensorProducts.areReady(contraction)) {
             return Optional.empty();
         }
-        Accumulation folds = contraction.folds();
-        int slots = folds.runSlots().size()
-                + folds.carry(folds.count().range().high()).slots().size();
+        // Totals are not counted: they are seldom used, so the card's compiler keeps them in memory.
+        int most = hasWideOperands(contraction) ? 2 * GpuTuning.TENSOR_POINTS : GpuTuning.TENSOR_POINTS;
         int points = Integer.highestOneBit(Math.clamp(
                 (long) Math.min(
-                        (double) GpuTuning.MOST_TILE_POINTS / slots,
+                        (double) most / contraction.folds().foldings().size(),
                         GpuTuning.LONGEST_TILE_EPILOGUE / contraction.epilogueCost()),
                 4,
-                Integer.getInteger("points", GpuTuning.TENSOR_POINTS)));
+                most));
         TensorTiles tile = of(contraction, points, target);
         // Smaller tiles fill the card where there are too few terms to cut.
         while (points > 4
@@ -92,14 +90,18 @@ record TensorTiles(int warps, int height, int width, int depth) {
                         GpuTuning.LONGEST_TILE_GROUP));
     }
 
+    /** These take twice the bytes, which only a larger tile repays. */
+    private static boolean hasWideOperands(Contraction contraction) {
+        return !contraction.isReducedAgain()
+                && shared(contraction).stream().anyMatch(operand -> operand.type() == Type.F64);
+    }
+
     private static TensorTiles of(Contraction contraction, int points, GpuTarget target) {
         int mostRows = Teams.powerOfTwoFrom((double) contraction.rows().length());
         int mostColumns = Teams.powerOfTwoFrom((double) contraction.columns().length());
-        int width =
-                Math.min(Math.min(points / 2, Integer.getInteger("width", GpuTuning.TENSOR_WIDTH)), mostColumns / 4);
+        int width = Math.min(Math.min(points / 2, GpuTuning.TENSOR_WIDTH), mostColumns / 4);
         int height = Math.min(Math.min(points / width, 8), mostRows / 8);
-        int warps =
-                Math.clamp(Math.min(mostRows, Integer.getInteger("rows", GpuTuning.TENSOR_ROWS)) / (8 * height), 1, 8);
+        int warps = Math.min(GpuTuning.TENSOR_WARPS, mostRows / (8 * height));
         long bytesPerTerm = 0;
         long widest = 0;
         for (Expr operand : shared(contraction)) {
@@ -107,9 +109,8 @@ record TensorTiles(int warps, int height, int width, int depth) {
             widest = Math.max(widest, operand.type().element().bytes());
             bytesPerTerm += 2 * (places + 2) * operand.type().element().bytes();
         }
-        long depth = Math.min(
-                Integer.getInteger("bytes", GpuTuning.TENSOR_SLAB_BYTES) / widest,
-                target.limits().localBytes() / bytesPerTerm);
+        long depth =
+                Math.min(GpuTuning.TENSOR_SLAB_BYTES / widest, target.limits().localBytes() / bytesPerTerm);
         return new TensorTiles(warps, height, width, Integer.highestOneBit((int) depth));
     }
 
@@ -121,9 +122,9 @@ record TensorTiles(int warps, int height, int width, int depth) {
                 .toList();
     }
 
-    /** A unit's registers hold 12 warps of the largest tile, and more of a small one. */
+    /** A unit's registers hold 8 warps of the largest tile, and 12 of the others. */
     private int groupsPerUnit() {
-        return (height * width > 16 ? Integer.getInteger("resident", 12) : 16) / warps;
+        return (height * width > 32 ? 8 : 12) / warps;
     }
 
     private int rows() {
