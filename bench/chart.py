@@ -27,9 +27,15 @@ FASTER, SLOWER = "#2a78b5", "#c8603a"
 def speed_ups(saved: Line) -> list[tuple[str, str, float]]:
     found = []
     for case in with_faster_order(saved["tailfold"]["cases"]):
-        lines = [line for line in saved["peers"] if line["case"] == case["case"] and "seconds" in line]
+        lines = [
+            line
+            for line in saved["peers"]
+            if line["case"] == case["case"] and "seconds" in line
+        ]
         if case["case"] in JOBS and "seconds" in case:
-            peer, ratio = speed_up(case, FASTEST, {line["peer"]: line["seconds"] for line in lines}, None)
+            peer, ratio = speed_up(
+                case, FASTEST, {line["peer"]: line["seconds"] for line in lines}, None
+            )
             if ratio is not None:
                 found.append((JOBS[case["case"]], peer, ratio))
     return found
@@ -40,22 +46,41 @@ def text(x: float, y: float, words: str, style: str = "") -> str:
 
 
 def main() -> None:
-    parts = [text(10, 4, "Speed-up over the fastest peer in the same run, on a logarithmic scale")]
+    parts = [
+        text(
+            10,
+            4,
+            "Speed-up over the fastest peer in the same run, on a logarithmic scale",
+        )
+    ]
     y = ROW + 10
     for name in sys.argv[1:]:
         saved = json.loads(Path(name).read_text())
-        parts.append(text(10, y, f"{saved['tailfold']['device']}: {saved['tailfold']['description']}", 'font-weight="bold"'))
+        parts.append(
+            text(
+                10,
+                y,
+                f"{saved['tailfold']['device']}: {saved['tailfold']['description']}",
+                'font-weight="bold"',
+            )
+        )
         top = y + ROW
         for job, peer, ratio in speed_ups(saved):
             y += ROW
             left, right = sorted((PARITY, PARITY + DOUBLING * math.log2(ratio)))
             colour = FASTER if ratio >= 1 else SLOWER
             parts.append(text(20, y, job))
-            parts.append(f'<rect x="{left:.0f}" y="{y + 3}" width="{right - left:.0f}" height="16" fill="{colour}"/>')
-            parts.append(text(right + 6, y, f"{ratio:.2f}\N{MULTIPLICATION SIGN} {peer}"))
+            parts.append(
+                f'<rect x="{left:.0f}" y="{y + 3}" width="{right - left:.0f}" height="16" fill="{colour}"/>'
+            )
+            parts.append(
+                text(right + 6, y, f"{ratio:.2f}\N{MULTIPLICATION SIGN} {peer}")
+            )
         parts.append(f'<path d="M{PARITY} {top}V{y + ROW}" stroke="#444"/>')
         y += 2 * ROW - 10
-    print(f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{y}" font-family="sans-serif" font-size="13">')
+    print(
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{y}" font-family="sans-serif" font-size="13">'
+    )
     print('<rect width="100%" height="100%" fill="white"/>', *parts, "</svg>", sep="\n")
 
 

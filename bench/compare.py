@@ -23,9 +23,12 @@ NATIVE_PEERS = {"cub", "hand"}
 LARGE_SUM = f"sum/{2**28}"
 # Either memory order of its result may stand against the peers.
 XCOV = "xcov/401-lags"
-DEFAULT_JOBS = {"gpu": ["sum", "sweep", "columns", "xcov", "beal"], "cpu": [LARGE_SUM, "sweep", "columns", XCOV]}
+DEFAULT_JOBS = {
+    "gpu": ["sum", "sweep", "columns", "xcov", "beal"],
+    "cpu": [LARGE_SUM, "sweep", "columns", XCOV],
+}
 # These jobs have programs of their own as peers, which start without JAX and CuPy.
-EVERYDAY_JOBS = ("everyday", "tiles")
+EVERYDAY_JOBS = ("everyday", "tiles", "applied")
 OTHER_PEERS = {"gpu": "peers.py", "cpu": "peers_cpu.py"}
 
 # The fastest library: hand-written kernels show what can be reached, and are no peer.
@@ -52,14 +55,21 @@ class Target:
 XCOV_WINDOWS = f"xcov/window-*|{XCOV}/col-major"
 SMALL_SUMS = (1048576, 1501294, 3135229, 8422203, 14680102, 33554432)
 FLAT_COSTS = [
-    *(Target(f"xcov/{lags}-lags", f"{XCOV}/col-major", 1 / 1.15, per_output=True) for lags in (501, 801)),
-    *(Target(case, XCOV_WINDOWS, 1 / 1.5, per_output=True) for case in XCOV_WINDOWS.split("|")),
+    *(
+        Target(f"xcov/{lags}-lags", f"{XCOV}/col-major", 1 / 1.15, per_output=True)
+        for lags in (501, 801)
+    ),
+    *(
+        Target(case, XCOV_WINDOWS, 1 / 1.5, per_output=True)
+        for case in XCOV_WINDOWS.split("|")
+    ),
     *(
         Target(f"windows/{kind}/*", f"windows/{kind}/*", 1 / 1.5, per_output=True)
         for kind in ("max", "filtered-mean", "box-mean")
     ),
 ]
 TILES = {"matmul": 0.7, "min_plus": 4, "gauss_d64": 0.9, "nearest_d128": 0.8}
+ON_TENSOR_CORES = {"matmul": 1.2, "gauss_d64": 1.5, "nearest_d128": 1.5}
 EVERYDAY = {
     "covariance_matrix": 0.8,
     "attention": 0.7,
@@ -98,13 +108,23 @@ TARGETS = {
         Target("shapes/*", OWN_SUM, 0.75),
         Target("neighbours/*", "torch.compile", 0.95),
         Target(XCOV, FASTEST, 3),
-        *(Target(f"exact/{kind}/ordinary", f"exact/{kind}/default", 0.8, per_output=True) for kind in ("f32", "f64")),
+        *(
+            Target(
+                f"exact/{kind}/ordinary", f"exact/{kind}/default", 0.8, per_output=True
+            )
+            for kind in ("f32", "f64")
+        ),
         Target("first/new/*", "0.3 s", 1),
         Target("first/cached/*", "0.03 s", 1),
         Target("stream/*", "threaded copy", 0.7),
         Target("beal/*", FASTEST, 5),
         *FLAT_COSTS,
-        *(Target(f"everyday/{name}", FASTEST, ratio) for name, ratio in EVERYDAY.items()),
+        *(
+            Target(f"everyday/{name}", FASTEST, ratio)
+            for name, ratio in EVERYDAY.items()
+        ),
+        Target("groups/sum/1000000", "torch.compile", 0.3),
+        Target("applied/*", FASTEST, 0.5),
     ],
     "cpu": [
         Target(LARGE_SUM, FASTEST, 0.9),
@@ -124,8 +144,11 @@ def kind_of(device: str) -> str:
 def targets_on(device: str) -> list[Target]:
     if kind_of(device) == "cpu":
         return TARGETS["cpu"]
-    share = OPENCL_SHARE_OF_TILES if device.startswith("opencl") else 1
-    return TARGETS["gpu"] + [Target(f"everyday/{name}", FASTEST, share * ratio) for name, ratio in TILES.items()]
+    on_opencl = {name: OPENCL_SHARE_OF_TILES * ratio for name, ratio in TILES.items()}
+    tiles = on_opencl if device.startswith("opencl") else TILES | ON_TENSOR_CORES
+    return TARGETS["gpu"] + [
+        Target(f"everyday/{name}", FASTEST, ratio) for name, ratio in tiles.items()
+    ]
 
 
 def is_everyday(job: str) -> bool:
@@ -134,81 +157,158 @@ def is_everyday(job: str) -> bool:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("jobs", nargs="*", metavar="JOB", help="jobs or cases, as `tailfold bench` takes them")
-    parser.add_argument("--device", default="cpu", help="cpu (the default), cuda[:N] or opencl[:N]")
+    parser.add_argument(
+        "jobs",
+        nargs="*",
+        metavar="JOB",
+        help="jobs or cases, as `tailfold bench` takes them",
+    )
+    parser.add_argument(
+        "--device", default="cpu", help="cpu (the default), cuda[:N] or opencl[:N]"
+    )
     parser.add_argument(
         "--peers",
         type=lambda text: text.split(","),
         default=[],
         help="with commas: cub, hand, torch, torch.compile, jax, cupy, cublas; numpy, scipy, numba; or none",
     )
-    parser.add_argument("--threads", type=int, help="hold Tailfold and its peers to so many processors")
-    parser.add_argument("--shrink", type=int, default=1, help="try everyday and tiles at small sizes, with no targets")
-    parser.add_argument("--slow", action="store_true", help="let JAX compile the generated columns, for two minutes")
-    parser.add_argument("--command", type=shlex.split, default=[str(BENCH.parent / "tailfold")], help="runs Tailfold")
-    parser.add_argument("--python", default=sys.executable, help="the Python that has the peers' libraries")
-    parser.add_argument("--save", type=Path, help="also write every measurement to this JSON file")
+    parser.add_argument(
+        "--threads", type=int, help="hold Tailfold and its peers to so many processors"
+    )
+    parser.add_argument(
+        "--shrink",
+        type=int,
+        default=1,
+        help="try everyday, tiles and applied small, with no targets",
+    )
+    parser.add_argument(
+        "--slow",
+        action="store_true",
+        help="let JAX compile the generated columns, for two minutes",
+    )
+    parser.add_argument(
+        "--command",
+        type=shlex.split,
+        default=[str(BENCH.parent / "tailfold")],
+        help="runs Tailfold",
+    )
+    parser.add_argument(
+        "--python",
+        default=sys.executable,
+        help="the Python that has the peers' libraries",
+    )
+    parser.add_argument(
+        "--save", type=Path, help="also write every measurement to this JSON file"
+    )
     arguments = parser.parse_args()
     if arguments.threads is not None and arguments.threads < 1:
         parser.error("--threads must be 1 or more")
-    if arguments.shrink != 1 and not (arguments.jobs and all(map(is_everyday, arguments.jobs))):
+    if arguments.shrink != 1 and not (
+        arguments.jobs and all(map(is_everyday, arguments.jobs))
+    ):
         parser.error("only the peers of everyday and tiles can --shrink")
     return arguments
 
 
 def run_tailfold(arguments: argparse.Namespace, jobs: Sequence[str]) -> Line:
-    command = [*arguments.command, "bench", "--json", "--device", arguments.device, f"--shrink={arguments.shrink}", *jobs]
+    command = [
+        *arguments.command,
+        "bench",
+        "--json",
+        "--device",
+        arguments.device,
+        f"--shrink={arguments.shrink}",
+        *jobs,
+    ]
     finished = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
     if not finished.stdout.strip():
-        sys.exit(f"{shlex.join(command)} exited with {finished.returncode} and gave no report")
+        sys.exit(
+            f"{shlex.join(command)} exited with {finished.returncode} and gave no report"
+        )
     report: Line = json.loads(finished.stdout)
     return report
 
 
 def run_peer(command: Sequence[str], **settings: str) -> list[Line]:
     """Keeps what a peer measured even if it then fails."""
-    environment = {key: os.environ[key] for key in os.environ.keys() - {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"}}
+    environment = {
+        key: os.environ[key]
+        for key in os.environ.keys() - {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"}
+    }
     environment.update(settings)
-    finished = subprocess.run(command, stdout=subprocess.PIPE, text=True, env=environment, check=False)
+    finished = subprocess.run(
+        command, stdout=subprocess.PIPE, text=True, env=environment, check=False
+    )
     if finished.returncode:
-        print(f"{shlex.join(command)} exited with {finished.returncode}", file=sys.stderr)
-    return [json.loads(line) for line in finished.stdout.splitlines() if line.startswith('{"case"')]
+        print(
+            f"{shlex.join(command)} exited with {finished.returncode}", file=sys.stderr
+        )
+    return [
+        json.loads(line)
+        for line in finished.stdout.splitlines()
+        if line.startswith('{"case"')
+    ]
 
 
-def run_python_peers(arguments: argparse.Namespace, jobs: Sequence[str], ours: Line) -> list[Line]:
+def run_python_peers(
+    arguments: argparse.Namespace, jobs: Sequence[str], ours: Line
+) -> list[Line]:
     chosen = [peer for peer in arguments.peers if peer not in {*NATIVE_PEERS, "none"}]
     if arguments.peers and not chosen:
         return []
-    options = [f"--peer={peer}" for peer in chosen] + ["--slow"] * arguments.slow + [f"--shrink={arguments.shrink}"]
+    options = (
+        [f"--peer={peer}" for peer in chosen]
+        + ["--slow"] * arguments.slow
+        + [f"--shrink={arguments.shrink}"]
+    )
     kind, threads = kind_of(arguments.device), str(ours.get("threads", 0))
     scripts = {
-        OTHER_PEERS[kind]: [XCOV if job.startswith(XCOV) else job for job in jobs if not is_everyday(job)],
+        OTHER_PEERS[kind]: [
+            XCOV if job.startswith(XCOV) else job
+            for job in jobs
+            if not is_everyday(job)
+        ],
         f"everyday_{kind}.py": [job for job in jobs if is_everyday(job)],
     }
     return [
         line
         for script, cases in scripts.items()
         if cases
-        for line in run_peer([arguments.python, str(PEERS / script), *options, *cases], PEER_THREADS=threads)
+        for line in run_peer(
+            [arguments.python, str(PEERS / script), *options, *cases],
+            PEER_THREADS=threads,
+        )
     ]
 
 
 def start_build(executable: Path) -> "subprocess.Popen[bytes] | None":
     options = ["-O3", "-std=c++17", "-arch=native", "--default-stream", "per-thread"]
     try:
-        return subprocess.Popen(["nvcc", *options, PEERS / "handwritten.cu", "-o", executable], stdout=sys.stderr)
+        return subprocess.Popen(
+            ["nvcc", *options, PEERS / "handwritten.cu", "-o", executable],
+            stdout=sys.stderr,
+        )
     except FileNotFoundError:
-        print("There is no nvcc on the PATH, so CUB and the hand-written kernels are left out.", file=sys.stderr)
+        print(
+            "There is no nvcc on the PATH, so CUB and the hand-written kernels are left out.",
+            file=sys.stderr,
+        )
         return None
 
 
-def measure_on_gpu(arguments: argparse.Namespace, jobs: Sequence[str]) -> tuple[Line, list[Line]]:
+def measure_on_gpu(
+    arguments: argparse.Namespace, jobs: Sequence[str]
+) -> tuple[Line, list[Line]]:
     """The build overlaps the other runs; no two programs use the card at once."""
     has_native_cases = any(job.split("/")[0] in DEFAULT_JOBS["gpu"] for job in jobs)
-    has_native_peers = not arguments.peers or not NATIVE_PEERS.isdisjoint(arguments.peers)
+    has_native_peers = not arguments.peers or not NATIVE_PEERS.isdisjoint(
+        arguments.peers
+    )
     with tempfile.TemporaryDirectory() as folder:
         executable = Path(folder, "handwritten")
-        build = start_build(executable) if has_native_cases and has_native_peers else None
+        build = (
+            start_build(executable) if has_native_cases and has_native_peers else None
+        )
         try:
             ours = run_tailfold(arguments, jobs)
             theirs = run_python_peers(arguments, jobs, ours)
@@ -225,12 +325,16 @@ def duration(seconds: float) -> str:
     return f"{seconds * 1e6:.1f} us" if seconds < 1e-3 else f"{seconds * 1e3:.2f} ms"
 
 
-def speed_up(case: Line, over: str, times: dict[str, float], own_sum: Line | None) -> tuple[str, float | None]:
+def speed_up(
+    case: Line, over: str, times: dict[str, float], own_sum: Line | None
+) -> tuple[str, float | None]:
     """Whom the case is compared with, and how many times faster it is, if they ran."""
     if over == OWN_SUM:
         if own_sum is None:
             return over, None
-        return over, case["bytes"] / case["seconds"] / (own_sum["bytes"] / own_sum["seconds"])
+        return over, case["bytes"] / case["seconds"] / (
+            own_sum["bytes"] / own_sum["seconds"]
+        )
     if over in LIMITS:
         return over, LIMITS[over] / case["seconds"]
     if over == FASTEST:
@@ -239,43 +343,82 @@ def speed_up(case: Line, over: str, times: dict[str, float], own_sum: Line | Non
     return over, times[over] / case["seconds"] if over in times else None
 
 
-def speed_per_output(case: Line, patterns: str, cases: Sequence[Line]) -> tuple[str, float | None]:
+def speed_per_output(
+    case: Line, patterns: str, cases: Sequence[Line]
+) -> tuple[str, float | None]:
     rates = {
         other["case"]: other["outputs"] / other["seconds"]
         for other in cases
-        if "seconds" in other and any(fnmatchcase(other["case"], pattern) for pattern in patterns.split("|"))
+        if "seconds" in other
+        and any(fnmatchcase(other["case"], pattern) for pattern in patterns.split("|"))
     }
     if not rates.keys() - {case["case"]}:
         return patterns, None
     quickest = max(rates, key=lambda name: rates[name])
-    return f"{quickest}, per output", case["outputs"] / case["seconds"] / rates[quickest]
+    return f"{quickest}, per output", case["outputs"] / case["seconds"] / rates[
+        quickest
+    ]
 
 
 def with_faster_order(cases: Sequence[Line]) -> list[Line]:
     """Adds the faster of xcov's memory orders after them, under the name that the peers use."""
-    orders = [case for case in cases if case["case"].startswith(f"{XCOV}/") and "seconds" in case]
+    orders = [
+        case
+        for case in cases
+        if case["case"].startswith(f"{XCOV}/") and "seconds" in case
+    ]
     if not orders:
         return list(cases)
     after = cases.index(orders[-1]) + 1
-    return [*cases[:after], {**min(orders, key=lambda case: case["seconds"]), "case": XCOV}, *cases[after:]]
+    return [
+        *cases[:after],
+        {**min(orders, key=lambda case: case["seconds"]), "case": XCOV},
+        *cases[after:],
+    ]
 
 
-def rows(cases: Sequence[Line], theirs: Sequence[Line], targets: Sequence[Target]) -> Iterator[list[str]]:
-    own_sum = next((case for case in cases if case["case"] == LARGE_SUM and "seconds" in case), None)
+def rows(
+    cases: Sequence[Line], theirs: Sequence[Line], targets: Sequence[Target]
+) -> Iterator[list[str]]:
+    own_sum = next(
+        (case for case in cases if case["case"] == LARGE_SUM and "seconds" in case),
+        None,
+    )
     for case in cases:
         name = case["case"]
         if "seconds" not in case:
-            yield [name, "", "", "", "", "FAILED" if case["status"] == "fail" else "skipped", case["reason"]]
+            yield [
+                name,
+                "",
+                "",
+                "",
+                "",
+                "FAILED" if case["status"] == "fail" else "skipped",
+                case["reason"],
+            ]
             continue
-        times = {line["peer"]: line["seconds"] for line in theirs if line["case"] == name and "seconds" in line}
-        peers = ", ".join(f"{peer} {duration(times[peer])}" for peer in sorted(times, key=lambda peer: times[peer]))
+        times = {
+            line["peer"]: line["seconds"]
+            for line in theirs
+            if line["case"] == name and "seconds" in line
+        }
+        peers = ", ".join(
+            f"{peer} {duration(times[peer])}"
+            for peer in sorted(times, key=lambda peer: times[peer])
+        )
         matching = [target for target in targets if fnmatchcase(name, target.pattern)]
         for target in matching or [Target(name, FASTEST, 0)]:
             if target.per_output:
                 over, ratio = speed_per_output(case, target.over, cases)
             else:
                 over, ratio = speed_up(case, target.over, times, own_sum)
-            verdict = "" if ratio is None or not matching else "met" if ratio >= target.ratio else "MISSED"
+            verdict = (
+                ""
+                if ratio is None or not matching
+                else "met"
+                if ratio >= target.ratio
+                else "MISSED"
+            )
             yield [
                 name,
                 duration(case["seconds"]),
@@ -291,7 +434,11 @@ def rows(cases: Sequence[Line], theirs: Sequence[Line], targets: Sequence[Target
 def print_table(table: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for row in table:
-        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+        print(
+            "  ".join(
+                cell.ljust(width) for cell, width in zip(row, widths, strict=True)
+            ).rstrip()
+        )
 
 
 def main() -> int:
@@ -301,19 +448,30 @@ def main() -> int:
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: arguments.threads])
     kind = kind_of(arguments.device)
     jobs = arguments.jobs or DEFAULT_JOBS[kind]
-    own_sum = [LARGE_SUM] if kind == "gpu" and any(job.startswith("shapes") for job in jobs) else []
+    own_sum = (
+        [LARGE_SUM]
+        if kind == "gpu" and any(job.startswith("shapes") for job in jobs)
+        else []
+    )
     if kind == "gpu":
         ours, theirs = measure_on_gpu(arguments, jobs + own_sum)
     else:
         ours = run_tailfold(arguments, jobs)
         theirs = run_python_peers(arguments, jobs, ours)
     if arguments.save:
-        arguments.save.write_text(json.dumps({"tailfold": ours, "peers": theirs}, indent=1) + "\n")
+        arguments.save.write_text(
+            json.dumps({"tailfold": ours, "peers": theirs}, indent=1) + "\n"
+        )
 
     targets = targets_on(arguments.device) if arguments.shrink == 1 else []
     table = list(rows(with_faster_order(ours["cases"]), theirs, targets))
     print(f"{ours['device']}: {ours['description']}")
-    print_table([["case", "Tailfold", "against", "speed-up", "target", "verdict", "peers"], *table])
+    print_table(
+        [
+            ["case", "Tailfold", "against", "speed-up", "target", "verdict", "peers"],
+            *table,
+        ]
+    )
     for line in theirs:
         if "failure" in line:
             print(f"{line['case']}: {line['peer']} failed: {line['failure']}")

@@ -10,10 +10,20 @@ from protocol import THREADS
 pool = ThreadPoolExecutor(THREADS)
 
 
-def each_block(work: Callable[[slice], Any], length: int, most: int | None = None) -> list[Any]:
+def each_block(
+    work: Callable[[slice], Any], length: int, most: int | None = None
+) -> list[Any]:
     """An even share for each thread, or less, where temporaries should stay in the cache."""
     step = min(-(-length // THREADS), most or length)
-    return list(pool.map(work, [slice(start, min(start + step, length)) for start in range(0, length, step)]))
+    return list(
+        pool.map(
+            work,
+            [
+                slice(start, min(start + step, length))
+                for start in range(0, length, step)
+            ],
+        )
+    )
 
 
 def by_rows(formula: Callable[[Any], Any], x: Any, most: int | None = None) -> Any:

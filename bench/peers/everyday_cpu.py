@@ -1,4 +1,4 @@
-"""NumPy, SciPy, Numba and PyTorch on the jobs `everyday` and `tiles`, warm, on the CPU.
+"""NumPy, SciPy, Numba and PyTorch on the jobs `everyday`, `tiles` and `applied`, warm, on the CPU.
 
 Prints a line of JSON for each case and peer: the best time, and the largest difference from the first peer's result.
 """
@@ -14,7 +14,12 @@ from typing import Any
 from protocol import THREADS, Race, best_seconds, run_chosen
 
 # A pool supplies NumPy's and SciPy's threads, and PyTorch sets its own number.
-os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", OMP_NUM_THREADS="1", NUMBA_NUM_THREADS=str(THREADS))
+os.environ.update(
+    OPENBLAS_NUM_THREADS="1",
+    MKL_NUM_THREADS="1",
+    OMP_NUM_THREADS="1",
+    NUMBA_NUM_THREADS=str(THREADS),
+)
 
 import numpy as np  # noqa: E402
 from everyday_inputs import INPUTS, Draw  # noqa: E402
@@ -33,7 +38,9 @@ def formulas_in(library: str) -> ModuleType | None:
     return importlib.import_module(f"everyday_{library}")
 
 
-def bound(library: str, formula: Callable[..., Any], arrays: list[Any]) -> Callable[[], Any]:
+def bound(
+    library: str, formula: Callable[..., Any], arrays: list[Any]
+) -> Callable[[], Any]:
     if library == "torch":
         torch = importlib.import_module("torch")
         torch.set_num_threads(THREADS)  # Numba may share its OpenMP runtime.

@@ -1,4 +1,4 @@
-"""PyTorch, cuBLAS and torch.compile on the jobs `everyday` and `tiles`, with inputs resident on the GPU, and no TF32.
+"""PyTorch, cuBLAS and torch.compile on `everyday`, `tiles` and `applied`, with inputs on the GPU, and no TF32.
 
 Prints a line of JSON for each case: the time that its kernels spend on the device, the best wall time of a
 synchronised call, and that of the first call, which compiles.
@@ -57,7 +57,13 @@ def run(formula: everyday_torch.Formula, race: Race) -> None:
 def main() -> None:
     torch.manual_seed(1)
     print(f"{torch.cuda.get_device_name()}; torch {torch.__version__}", file=sys.stderr)
-    run_chosen(__doc__, {case: partial(run, getattr(everyday_torch, case.split("/")[1])) for case in INPUTS})
+    run_chosen(
+        __doc__,
+        {
+            case: partial(run, getattr(everyday_torch, case.split("/")[1]))
+            for case in INPUTS
+        },
+    )
 
 
 if __name__ == "__main__":

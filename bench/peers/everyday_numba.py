@@ -98,7 +98,10 @@ def sparse_product(at: Any, col: Any, v: Any, x: Any) -> Any:
 
 @parallel
 def kmeans_centres(x: Any, g: Any) -> Any:
-    sums, counts = np.zeros((PARTS, 1000, x.shape[1]), x.dtype), np.zeros((PARTS, 1000), x.dtype)
+    sums, counts = (
+        np.zeros((PARTS, 1000, x.shape[1]), x.dtype),
+        np.zeros((PARTS, 1000), x.dtype),
+    )
     for part in prange(PARTS):
         for i in range(len(x) * part // PARTS, len(x) * (part + 1) // PARTS):
             counts[part, g[i]] += 1
@@ -116,13 +119,20 @@ def kmeans_centres(x: Any, g: Any) -> Any:
 
 @parallel
 def pair_histogram(x: Any) -> Any:
-    counts, xs, ys, zs = np.zeros((PARTS, 200), np.int64), x[:, 0].copy(), x[:, 1].copy(), x[:, 2].copy()
+    counts, xs, ys, zs = (
+        np.zeros((PARTS, 200), np.int64),
+        x[:, 0].copy(),
+        x[:, 1].copy(),
+        x[:, 2].copy(),
+    )
     for part in prange(PARTS):
         bins = np.empty(len(x), np.uint32)
         for i in range(part, len(x), PARTS):
             for j in range(len(x)):
                 dx, dy, dz = xs[j] - xs[i], ys[j] - ys[i], zs[j] - zs[i]
-                bins[j] = np.int32(np.sqrt(dx * dx + dy * dy + dz * dz) * np.float32(100))
+                bins[j] = np.int32(
+                    np.sqrt(dx * dx + dy * dy + dz * dz) * np.float32(100)
+                )
             for j in range(len(x)):
                 counts[part, bins[j]] += 1
     return counts.sum(0)

@@ -9,7 +9,9 @@ from blocks import by_rows, each_block
 def expanded(x: Any, y: Any) -> tuple[Any, Any]:
     """Two matrices whose product is minus the squared distances, so that BLAS adds the norms too."""
     xx, yy = (x * x).sum(1, keepdims=True), (y * y).sum(1, keepdims=True)
-    return np.hstack([2 * x, -xx, np.ones_like(xx)]), np.hstack([y, np.ones_like(yy), -yy])
+    return np.hstack([2 * x, -xx, np.ones_like(xx)]), np.hstack(
+        [y, np.ones_like(yy), -yy]
+    )
 
 
 def exp_in_place(a: Any) -> Any:
@@ -59,7 +61,10 @@ def chain(a: Any, b: Any, v: Any) -> Any:
 
 def gauss_d64(x: Any, y: Any, b: Any) -> Any:
     def rows(part: Any) -> Any:
-        return sum(exp_in_place(part @ right[j : j + 1024].T) @ b[j : j + 1024] for j in range(0, len(y), 1024))
+        return sum(
+            exp_in_place(part @ right[j : j + 1024].T) @ b[j : j + 1024]
+            for j in range(0, len(y), 1024)
+        )
 
     left, right = expanded(x, y)
     return by_rows(rows, left, 256)
@@ -107,7 +112,9 @@ def attention(q: Any, k: Any, v: Any) -> Any:
 
 def softmax(x: Any) -> Any:
     def fill(rows: slice) -> None:
-        weights = exp_in_place(np.subtract(x[rows], x[rows].max(1, keepdims=True), out=out[rows]))
+        weights = exp_in_place(
+            np.subtract(x[rows], x[rows].max(1, keepdims=True), out=out[rows])
+        )
         weights /= weights.sum(1, keepdims=True)
 
     out = np.empty_like(x)
@@ -122,8 +129,17 @@ def running_sum(x: Any) -> Any:
         np.cumsum(x[some], out=out[some])
         out[some] += before[some.start]
 
-    starts, totals = zip(*each_block(lambda some: (some.start, x[some].sum()), len(x), 2**16), strict=True)
-    before = dict(zip(starts, np.cumsum([0, *totals[:-1]], dtype=np.float64).astype(x.dtype), strict=True))
+    starts, totals = zip(
+        *each_block(lambda some: (some.start, x[some].sum()), len(x), 2**16),
+        strict=True,
+    )
+    before = dict(
+        zip(
+            starts,
+            np.cumsum([0, *totals[:-1]], dtype=np.float64).astype(x.dtype),
+            strict=True,
+        )
+    )
     out = np.empty_like(x)
     each_block(fill, len(x), 2**16)
     return out

@@ -17,23 +17,35 @@ def sparse_product(at: Any, col: Any, v: Any, x: Any) -> Any:
     def product(rows: slice) -> Any:
         starts = at[rows.start : rows.stop + 1]
         held = slice(starts[0], starts[-1])
-        return sparse.csr_array((v[held], col[held], starts - starts[0]), (len(starts) - 1, len(x))) @ x
+        return (
+            sparse.csr_array(
+                (v[held], col[held], starts - starts[0]), (len(starts) - 1, len(x))
+            )
+            @ x
+        )
 
     return np.concatenate(each_block(product, len(x)))
 
 
 def fir_4096_taps(x: Any, h: Any) -> Any:
     def filtered(times: slice) -> Any:
-        return signal.oaconvolve(x[times.start : times.stop + len(h) - 1], h[::-1], "valid")
+        return signal.oaconvolve(
+            x[times.start : times.stop + len(h) - 1], h[::-1], "valid"
+        )
 
     return np.concatenate(each_block(filtered, len(x) - len(h) + 1))
 
 
 def tapered_xcov(x: Any, y: Any, h: Any) -> Any:
     def fill(lags: slice) -> None:
-        out[lags] = fft.irfft(fft.rfft(x[:-400] * shifted[lags], n) * taper, n)[:, : out.shape[1]]
+        out[lags] = fft.irfft(fft.rfft(x[:-400] * shifted[lags], n) * taper, n)[
+            :, : out.shape[1]
+        ]
 
-    n, shifted = fft.next_fast_len(len(x) - 400, real=True), sliding_window_view(y, len(x) - 400)
+    n, shifted = (
+        fft.next_fast_len(len(x) - 400, real=True),
+        sliding_window_view(y, len(x) - 400),
+    )
     taper, out = fft.rfft(h, n).conj(), np.empty((401, len(x) - 1423), x.dtype)
     each_block(fill, 401, 8)
     return out

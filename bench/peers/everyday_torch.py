@@ -1,4 +1,4 @@
-"""The jobs `everyday` and `tiles` in PyTorch, for a GPU or the CPU. A function has its case's name."""
+"""The jobs `everyday`, `tiles` and `applied` in PyTorch, for a GPU or the CPU. A function has its case's name."""
 
 import math
 from collections.abc import Callable
@@ -31,7 +31,9 @@ def parts(x: Any, on_gpu: int, on_cpu: int) -> Any:
 
 def by_rows(formula: Formula, on_gpu: int, on_cpu: int, x: Any, *others: Any) -> Any:
     """So many rows at a time, for all pairs would not fit in the memory, or in the cache."""
-    return torch.cat([fused(formula, part, *others) for part in parts(x, on_gpu, on_cpu)])
+    return torch.cat(
+        [fused(formula, part, *others) for part in parts(x, on_gpu, on_cpu)]
+    )
 
 
 def distances2(x: Any, y: Any) -> Any:
@@ -40,7 +42,9 @@ def distances2(x: Any, y: Any) -> Any:
 
 def fft_valid(x: Any, h: Any) -> Any:
     n = 1 << (x.shape[-1] - 1).bit_length()
-    return torch.fft.irfft(torch.fft.rfft(x, n) * torch.fft.rfft(h, n).conj(), n)[..., : x.shape[-1] - len(h) + 1]
+    return torch.fft.irfft(torch.fft.rfft(x, n) * torch.fft.rfft(h, n).conj(), n)[
+        ..., : x.shape[-1] - len(h) + 1
+    ]
 
 
 def matmul(a: Any, b: Any) -> Any:
@@ -75,14 +79,21 @@ def min_plus(a: Any, b: Any) -> Any:
 
 
 def gauss_d64_rows(x: Any, y: Any, b: Any) -> Any:
-    return (torch.exp(2 * x @ y.T - (x * x).sum(1)[:, None] - (y * y).sum(1)) * b).sum(1)
+    return (torch.exp(2 * x @ y.T - (x * x).sum(1)[:, None] - (y * y).sum(1)) * b).sum(
+        1
+    )
 
 
 def gauss_d64(x: Any, y: Any, b: Any) -> Any:
     if x.is_cuda:
         return torch.cat([fused(gauss_d64_rows, part, y, b) for part in x.split(10000)])
     norms = -(y * y).sum(1)
-    return torch.cat([torch.addmm(norms, p, y.T, alpha=2).sub_((p * p).sum(1)[:, None]).exp_() @ b for p in x.split(250)])
+    return torch.cat(
+        [
+            torch.addmm(norms, p, y.T, alpha=2).sub_((p * p).sum(1)[:, None]).exp_() @ b
+            for p in x.split(250)
+        ]
+    )
 
 
 def nearest_rows(x: Any, y: Any) -> Any:
@@ -92,7 +103,10 @@ def nearest_rows(x: Any, y: Any) -> Any:
 def nearest_d128(x: Any, y: Any) -> Any:
     if x.is_cuda:
         return torch.cat([fused(nearest_rows, part, y) for part in x.split(2500)])
-    least = [torch.addmm((part * part).sum(1), x, part.T, alpha=-2).amin(1) for part in y.split(1000)]
+    least = [
+        torch.addmm((part * part).sum(1), x, part.T, alpha=-2).amin(1)
+        for part in y.split(1000)
+    ]
     return torch.stack(least).amin(0) + (x * x).sum(1)
 
 
@@ -125,7 +139,9 @@ def covariance_matrix(x: Any) -> Any:
 
 
 def attention(q: Any, k: Any, v: Any) -> Any:
-    return F.scaled_dot_product_attention(q[None, None], k[None, None], v[None, None])[0, 0]
+    return F.scaled_dot_product_attention(q[None, None], k[None, None], v[None, None])[
+        0, 0
+    ]
 
 
 def gauss_d3_rows(x: Any, y: Any, b: Any) -> Any:
@@ -172,19 +188,33 @@ def running_sum(x: Any) -> Any:
 
 def shifted_sum(image: Any, w: Any) -> Any:
     n, m = image.shape
-    return sum(w[a, b] * image[a : n - 6 + a, b : m - 6 + b] for a in range(7) for b in range(7))
+    return sum(
+        w[a, b] * image[a : n - 6 + a, b : m - 6 + b]
+        for a in range(7)
+        for b in range(7)
+    )
 
 
 def stencil_7x7(image: Any, w: Any) -> Any:
-    return fused(shifted_sum, image, w) if image.is_cuda else F.conv2d(image[None, None], w[None, None])[0, 0]
+    return (
+        fused(shifted_sum, image, w)
+        if image.is_cuda
+        else F.conv2d(image[None, None], w[None, None])[0, 0]
+    )
 
 
 def sparse_product(at: Any, col: Any, v: Any, x: Any) -> Any:
-    return torch.sparse_csr_tensor(at, col, v, (len(x), len(x)), check_invariants=False) @ x
+    return (
+        torch.sparse_csr_tensor(at, col, v, (len(x), len(x)), check_invariants=False)
+        @ x
+    )
 
 
 def kmeans_centres(x: Any, g: Any) -> Any:
-    return x.new_zeros(1000, 32).index_add_(0, g, x) / torch.bincount(g, minlength=1000)[:, None]
+    return (
+        x.new_zeros(1000, 32).index_add_(0, g, x)
+        / torch.bincount(g, minlength=1000)[:, None]
+    )
 
 
 def distances(x: Any, y: Any) -> Any:
@@ -192,7 +222,10 @@ def distances(x: Any, y: Any) -> Any:
 
 
 def pair_histogram(x: Any) -> Any:
-    return sum(torch.histc(fused(distances, part, x), 200, 0, 2).double() for part in parts(x, 2500, 500))
+    return sum(
+        torch.histc(fused(distances, part, x), 200, 0, 2).double()
+        for part in parts(x, 2500, 500)
+    )
 
 
 def debye_rows(q: Any, r: Any) -> Any:
@@ -200,7 +233,9 @@ def debye_rows(q: Any, r: Any) -> Any:
 
 
 def debye(x: Any, q: Any) -> Any:
-    return by_rows(debye_rows, 20, 2, q, torch.sqrt(1e-12 + ((x[:, None] - x) ** 2).sum(2)))
+    return by_rows(
+        debye_rows, 20, 2, q, torch.sqrt(1e-12 + ((x[:, None] - x) ** 2).sum(2))
+    )
 
 
 fir_4096_taps = fft_valid
@@ -214,13 +249,75 @@ def spectrogram(x: Any, h: Any) -> Any:
     return torch.fft.rfft(x.unfold(0, 1024, 256) * h).abs() ** 2
 
 
+def energy_rows(rows: Any, x: Any) -> Any:
+    square = 0.5 + distances2(x[rows], x)
+    return torch.where(
+        rows[:, None] > torch.arange(len(x), device=x.device),
+        square**-6 - square**-3,
+        0,
+    ).sum(1)
+
+
+def pair_energy(x: Any) -> Any:
+    return by_rows(energy_rows, 40000, 100, torch.arange(len(x), device=x.device), x)
+
+
+def squared_steps(later: Any, x: Any) -> Any:
+    return ((later - x) ** 2).mean((1, 2))
+
+
+def displacement(x: Any) -> Any:
+    flat = x.flatten(1)
+    return by_rows(
+        squared_steps,
+        100,
+        1,
+        flat.unfold(0, len(x) - 100, 1)[:100].transpose(1, 2),
+        flat[:-100],
+    )
+
+
+def histogram_2d(x: Any, y: Any) -> Any:
+    return torch.bincount(
+        (x * 64).long() * 64 + (y * 64).long(), minlength=64 * 64
+    ).view(64, 64)
+
+
+def beam_rows(lag: Any, x: Any) -> Any:
+    times = lag[:, :, None] + torch.arange(x.shape[1] - 100, device=x.device)
+    return (x[torch.arange(len(x), device=x.device)[:, None], times].sum(1) ** 2).mean(
+        1
+    )
+
+
+def beamformer(x: Any, lag: Any) -> Any:
+    return by_rows(beam_rows, 360, 1, lag, x)
+
+
+def filter_bank(x: Any, w: Any) -> Any:
+    return F.conv1d(x, w)
+
+
+def causal_attention(q: Any, k: Any, v: Any) -> Any:
+    return F.scaled_dot_product_attention(
+        q[None, None], k[None, None], v[None, None], is_causal=True
+    )[0, 0]
+
+
 CUBLAS = {matmul, matmul_tn, matmul_nt, gram, chain}
 COMPILED = {
     *(min_plus, gauss_d64, nearest_d128, argmin_d64, l1_distances, logsumexp_scores),
     *(gauss_d3, gauss_d3_e16, nbody, transpose, stencil_7x7, pair_histogram, debye),
+    *(pair_energy, displacement, beamformer),
 }
 
 
 def gpu_peer(formula: Formula) -> str:
     """What does the work on a GPU."""
-    return "cublas" if formula in CUBLAS else "torch.compile" if formula in COMPILED else "torch"
+    return (
+        "cublas"
+        if formula in CUBLAS
+        else "torch.compile"
+        if formula in COMPILED
+        else "torch"
+    )

@@ -33,7 +33,9 @@ Error = Callable[[Any], float]
 EAGER_AND_COMPILED = ("torch", "torch.compile", "jax")
 
 
-def report(race: Race, peer: str, call: Callable[[], Any], error: Error, repeats: int = 15) -> None:
+def report(
+    race: Race, peer: str, call: Callable[[], Any], error: Error, repeats: int = 15
+) -> None:
     def timed() -> tuple[float, Any]:
         start = time.perf_counter()
         result = call()
@@ -50,7 +52,9 @@ def report(race: Race, peer: str, call: Callable[[], Any], error: Error, repeats
         median = statistics.median(timed()[0] for _ in range(repeats))
         # A profiler that saw no kernel must not make the peer look infinitely fast.
         seconds = kernel_seconds(timed) or median
-        race.record(peer, seconds, call_seconds=median, first_seconds=first, error=error(result))
+        race.record(
+            peer, seconds, call_seconds=median, first_seconds=first, error=error(result)
+        )
     except Exception as failure:  # A peer that cannot run a case is a result too.
         race.record_failure(peer, failure)
 
@@ -60,32 +64,49 @@ def rand(*shape: int) -> Any:
 
 
 def in_jax(*tensors: Any) -> list[Any]:
-    return [jax.block_until_ready(jnp.array(jax.dlpack.from_dlpack(tensor))) for tensor in tensors]
+    return [
+        jax.block_until_ready(jnp.array(jax.dlpack.from_dlpack(tensor)))
+        for tensor in tensors
+    ]
 
 
 def against(exact: Any, pick: Callable[[Any], Any] = lambda result: result) -> Error:
-    return lambda result: float((torch.from_dlpack(pick(result)).double() - exact).norm() / exact.norm())
+    return lambda result: float(
+        (torch.from_dlpack(pick(result)).double() - exact).norm() / exact.norm()
+    )
 
 
 def report_formula(
-    race: Race, formula: Callable[..., Any], inputs: Sequence[Any], error: Error, peers: Sequence[str]
+    race: Race,
+    formula: Callable[..., Any],
+    inputs: Sequence[Any],
+    error: Error,
+    peers: Sequence[str],
 ) -> None:
     """Runs formula(module, *inputs) under those of eager PyTorch, torch.compile and jax.jit that are named."""
     torch._dynamo.reset()
     if "torch" in peers:
         report(race, "torch", lambda: formula(torch, *inputs), error)
     if "torch.compile" in peers:
-        compiled = torch.compile(lambda *arguments: formula(torch, *arguments), dynamic=False)
+        compiled = torch.compile(
+            lambda *arguments: formula(torch, *arguments), dynamic=False
+        )
         report(race, "torch.compile", lambda: compiled(*inputs), error)
     if "jax" in peers and race.admits("jax"):
-        jitted, arrays = jax.jit(lambda *arguments: formula(jnp, *arguments)), in_jax(*inputs)
+        jitted, arrays = (
+            jax.jit(lambda *arguments: formula(jnp, *arguments)),
+            in_jax(*inputs),
+        )
         report(race, "jax", lambda: jitted(*arrays), error)
 
 
 def rotations(x: Any) -> dict[str, Any]:
     """For each library, a cycle through more copies than the L2 cache holds."""
     copies = [x.clone() for _ in range(max(1, 2**26 // len(x)))]
-    return {"torch": itertools.cycle(copies), "cupy": itertools.cycle([cupy.from_dlpack(copy) for copy in copies])}
+    return {
+        "torch": itertools.cycle(copies),
+        "cupy": itertools.cycle([cupy.from_dlpack(copy) for copy in copies]),
+    }
 
 
 def sum_of_next(rotation: Any) -> Any:
@@ -95,7 +116,12 @@ def sum_of_next(rotation: Any) -> Any:
 def whole_sum(length: int, race: Race) -> None:
     x = rand(length)
     for peer, rotation in rotations(x).items():
-        report(race, peer, partial(sum_of_next, rotation), against(x.sum(dtype=torch.float64)))
+        report(
+            race,
+            peer,
+            partial(sum_of_next, rotation),
+            against(x.sum(dtype=torch.float64)),
+        )
 
 
 def sum_call(race: Race) -> None:
@@ -111,7 +137,10 @@ def sum_call(race: Race) -> None:
 
 def stored_columns(column_major: bool, race: Race) -> None:
     matrix, axis = (rand(160000, 5000), 1) if column_major else (rand(5000, 160000), 0)
-    error, ones = against(matrix.sum(axis, dtype=torch.float64)), torch.ones(5000, device="cuda")
+    error, ones = (
+        against(matrix.sum(axis, dtype=torch.float64)),
+        torch.ones(5000, device="cuda"),
+    )
     report_formula(race, lambda _, a: a.sum(axis), [matrix], error, EAGER_AND_COMPILED)
     report(race, "cublas", lambda: (matrix if axis else matrix.T) @ ones, error)
     report(race, "cupy", lambda: cupy.from_dlpack(matrix).sum(axis), error)
@@ -124,8 +153,16 @@ def generated_columns(race: Race) -> None:
     inputs = [rand(5000), rand(5000), rand(160000)]
     error = against(formula(torch, *[a.double() for a in inputs]))
     # JAX compiles this for over two minutes.
-    report_formula(race, formula, inputs, error, EAGER_AND_COMPILED if race.slow else ("torch", "torch.compile"))
-    kernel = cupy.ReductionKernel("T x, T w, T y", "T s", "w * exp(-(x-y)*(x-y))", "a + b", "s = a", "0", "gauss")
+    report_formula(
+        race,
+        formula,
+        inputs,
+        error,
+        EAGER_AND_COMPILED if race.slow else ("torch", "torch.compile"),
+    )
+    kernel = cupy.ReductionKernel(
+        "T x, T w, T y", "T s", "w * exp(-(x-y)*(x-y))", "a + b", "s = a", "0", "gauss"
+    )
     x, w, y = map(cupy.from_dlpack, inputs)
     report(race, "cupy", lambda: kernel(x, w, y[:, None], axis=1), error)
 
@@ -133,22 +170,49 @@ def generated_columns(race: Race) -> None:
 def sweep(race: Race) -> None:
     def formula(m: Any, b: Any, c: Any, d: Any, steps: Any) -> Any:
         t = steps[:, None]
-        return (b * c * d * t).sum(1), (b * c * m.sin(d * t)).sum(1), (b * m.log(1 + c * d * t)).sum(1)
+        return (
+            (b * c * d * t).sum(1),
+            (b * c * m.sin(d * t)).sum(1),
+            (b * m.log(1 + c * d * t)).sum(1),
+        )
 
-    inputs = [rand(1000000), rand(1000000), rand(1000000), torch.arange(10001, device="cuda") * 1e-3]
+    inputs = [
+        rand(1000000),
+        rand(1000000),
+        rand(1000000),
+        torch.arange(10001, device="cuda") * 1e-3,
+    ]
     b, c, d, steps = (a.double() for a in inputs)
-    error = against(formula(torch, b, c, d, steps[-50:])[1], lambda result: result[1][-50:])
-    report_formula(race, formula, inputs, error, ("torch.compile", "jax"))  # Eager needs 40 GB a temporary.
+    error = against(
+        formula(torch, b, c, d, steps[-50:])[1], lambda result: result[1][-50:]
+    )
+    report_formula(
+        race, formula, inputs, error, ("torch.compile", "jax")
+    )  # Eager needs 40 GB a temporary.
 
 
 def awkward_shape(rows: int, columns: int, order: str, axis: int, race: Race) -> None:
     matrix = rand(rows, columns) if order == "row-major" else rand(columns, rows).T
-    report(race, "torch", lambda: matrix.sum(axis), against(matrix.sum(axis, dtype=torch.float64)), repeats=3)
+    report(
+        race,
+        "torch",
+        lambda: matrix.sum(axis),
+        against(matrix.sum(axis, dtype=torch.float64)),
+        repeats=3,
+    )
 
 
-def reduction(make: Callable[[int], Any], reduce: Callable[[Any], Any], race: Race) -> None:
+def reduction(
+    make: Callable[[int], Any], reduce: Callable[[Any], Any], race: Race
+) -> None:
     x = make(2**28)
-    report_formula(race, lambda _, a: reduce(a), [x], against(reduce(x.double()).double()), ("torch", "torch.compile"))
+    report_formula(
+        race,
+        lambda _, a: reduce(a),
+        [x],
+        against(reduce(x.double()).double()),
+        ("torch", "torch.compile"),
+    )
 
 
 def shorts(length: int) -> Any:
@@ -160,7 +224,10 @@ def ten_outputs(race: Race) -> None:
         return [(b * m.sin(k * d * steps[:, None])).sum(1) for k in range(1, 11)]
 
     b, d, steps = rand(1000000), rand(1000000), torch.arange(1001, device="cuda") * 1e-3
-    error = against(formula(torch, b.double(), d.double(), steps[-8:].double())[-1], lambda result: result[-1][-8:])
+    error = against(
+        formula(torch, b.double(), d.double(), steps[-8:].double())[-1],
+        lambda result: result[-1][-8:],
+    )
     report_formula(race, formula, [b, d, steps], error, ("torch.compile",))
 
 
@@ -169,37 +236,61 @@ def all_pairs(reduce: Callable[[Any], Any], race: Race) -> None:
         return reduce(sum((x[:, None, k] - y[None, :, k]) ** 2 for k in range(3)))
 
     x, y = rand(100000, 3), rand(100000, 3)
-    error = against(formula(torch, x[-8:].double(), y.double()).double(), lambda result: result[-8:])
+    error = against(
+        formula(torch, x[-8:].double(), y.double()).double(), lambda result: result[-8:]
+    )
     report_formula(race, formula, [x, y], error, ("torch.compile",))
 
 
 def xcov(race: Race) -> None:
     n, lags, window = 389475, 401, 1024
 
-    def formula(m: Any, x: Any, y: Any, index: Any) -> Any:  # Differences of float64 prefix sums.
+    def formula(
+        m: Any, x: Any, y: Any, index: Any
+    ) -> Any:  # Differences of float64 prefix sums.
         def moving(a: Any) -> Any:
             prefix = m.cumsum(a, -1)
             return prefix[..., window:] - prefix[..., :-window]
 
         shifted = index[:lags, None] + index[: n + window]
-        cov = (moving(x[shifted] * y) - moving(x)[shifted[:, :n]] * moving(y) / window) / (window - 1)
+        cov = (
+            moving(x[shifted] * y) - moving(x)[shifted[:, :n]] * moving(y) / window
+        ) / (window - 1)
         return cov.float() if m is torch else cov.astype(jnp.float32)
 
     x, y = rand(n + window + lags).double(), rand(n + window).double()
-    exact = torch.cov(torch.stack([x[n + 77 : n + 77 + window], y[n : n + window]]))[0, 1]
+    exact = torch.cov(torch.stack([x[n + 77 : n + 77 + window], y[n : n + window]]))[
+        0, 1
+    ]
     inputs = [x, y, torch.arange(n + window, device="cuda")]
-    report_formula(race, formula, inputs, against(exact, lambda result: result[77, n - 1]), EAGER_AND_COMPILED)
+    report_formula(
+        race,
+        formula,
+        inputs,
+        against(exact, lambda result: result[77, n - 1]),
+        EAGER_AND_COMPILED,
+    )
 
 
 def beal(race: Race) -> None:
     prime = 1981044071005606667
-    table = torch.tensor(sorted(pow(b, e, prime) for b in range(1000, 10001) for e in range(3, 10)), device="cuda")
+    table = torch.tensor(
+        sorted(pow(b, e, prime) for b in range(1000, 10001) for e in range(3, 10)),
+        device="cuda",
+    )
 
     def join() -> Any:
         hits = torch.zeros((), dtype=torch.int64, device="cuda")
         for a in range(0, len(table), 2048):
             sums = (table[a : a + 2048, None] + table[a:]) % prime
-            hits += (table[torch.searchsorted(table, sums).clamp(max=len(table) - 1)] == sums).triu().sum()
+            hits += (
+                (
+                    table[torch.searchsorted(table, sums).clamp(max=len(table) - 1)]
+                    == sums
+                )
+                .triu()
+                .sum()
+            )
         return hits
 
     print("beal:", int(join()), "pairs hit", file=sys.stderr)
@@ -237,12 +328,20 @@ def stream(race: Race) -> None:
             list(pool.map(copy, range(threads)))
             times.append(time.perf_counter() - start)
     race.record("threaded copy", statistics.median(times))
-    block, on_card = torch.from_numpy(pinned), torch.empty(pinned.shape, dtype=torch.uint8, device="cuda")
+    block, on_card = (
+        torch.from_numpy(pinned),
+        torch.empty(pinned.shape, dtype=torch.uint8, device="cuda"),
+    )
     start = time.perf_counter()
     for _ in range(len(data) // block.numel()):
         on_card.copy_(block, non_blocking=True)
     torch.cuda.synchronize()
-    race.record("the bus alone", (time.perf_counter() - start) * len(data) / (len(data) - len(data) % block.numel()))
+    race.record(
+        "the bus alone",
+        (time.perf_counter() - start)
+        * len(data)
+        / (len(data) - len(data) % block.numel()),
+    )
 
 
 def isolated(run: Callable[[Race], None], race: Race) -> None:
@@ -255,26 +354,42 @@ def isolated(run: Callable[[Race], None], race: Race) -> None:
 
 
 CASES: dict[str, Callable[[Race], None]] = {
-    **{f"sum/{length}": partial(whole_sum, length) for length in (1501294, 2**25, 2**28)},
+    **{
+        f"sum/{length}": partial(whole_sum, length)
+        for length in (1501294, 2**25, 2**28)
+    },
     "sum/call": sum_call,
     "sweep/accurate": sweep,
     "columns/col-major": partial(stored_columns, True),
     "columns/row-major": partial(stored_columns, False),
     "columns/generated": generated_columns,
     **{
-        f"shapes/{rows}x{columns}/{order}/axis{axis}": partial(awkward_shape, rows, columns, order, axis)
-        for rows, columns in ((3, 200000000), (200000000, 3), (401, 389475), (100, 5000000))
+        f"shapes/{rows}x{columns}/{order}/axis{axis}": partial(
+            awkward_shape, rows, columns, order, axis
+        )
+        for rows, columns in (
+            (3, 200000000),
+            (200000000, 3),
+            (401, 389475),
+            (100, 5000000),
+        )
         for axis in (0, 1)
         for order in ("row-major", "col-major")
     },
-    "neighbours/f64": partial(reduction, lambda n: rand(n).double().sqrt(), lambda x: x.sum()),
+    "neighbours/f64": partial(
+        reduction, lambda n: rand(n).double().sqrt(), lambda x: x.sum()
+    ),
     "neighbours/int16": partial(reduction, shorts, lambda x: x.sum()),
-    "neighbours/unaligned": partial(reduction, lambda n: rand(n + 1)[1:], lambda x: x.sum()),
+    "neighbours/unaligned": partial(
+        reduction, lambda n: rand(n + 1)[1:], lambda x: x.sum()
+    ),
     "neighbours/var": partial(reduction, rand, lambda x: x.var()),
     "neighbours/argmax": partial(reduction, rand, lambda x: x.argmax()),
     "neighbours/logsumexp": partial(reduction, rand, lambda x: x.logsumexp(0)),
     "neighbours/ten-outputs": ten_outputs,
-    "neighbours/gaussian": partial(all_pairs, lambda distances: (-distances).exp().sum(1)),
+    "neighbours/gaussian": partial(
+        all_pairs, lambda distances: (-distances).exp().sum(1)
+    ),
     "neighbours/nearest": partial(all_pairs, lambda distances: distances.argmin(1)),
     "xcov/401-lags": xcov,
     "beal/1000-10000": beal,
@@ -288,6 +403,8 @@ CASES: dict[str, Callable[[Race], None]] = {
 }
 
 if __name__ == "__main__":
-    versions = f"torch {torch.__version__}, jax {jax.__version__}, cupy {cupy.__version__}"
+    versions = (
+        f"torch {torch.__version__}, jax {jax.__version__}, cupy {cupy.__version__}"
+    )
     print(f"{torch.cuda.get_device_name()}; {versions}", file=sys.stderr)
     run_chosen(__doc__, {case: partial(isolated, run) for case, run in CASES.items()})

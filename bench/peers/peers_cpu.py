@@ -23,7 +23,9 @@ from protocol import Race, run_chosen
 CORES = len(os.sched_getaffinity(0))
 pool = ThreadPoolExecutor(CORES)
 rng = np.random.default_rng(1)
-parallel: Callable[[Callable[..., Any]], Callable[..., Any]] = numba.njit(parallel=True, fastmath=True)
+parallel: Callable[[Callable[..., Any]], Callable[..., Any]] = numba.njit(
+    parallel=True, fastmath=True
+)
 prange: Callable[[int], range] = numba.prange
 
 
@@ -41,7 +43,11 @@ def report(race: Race, **peers: Callable[[], Any]) -> None:
                 result = np.asarray(call())
                 times.append(time.perf_counter() - start)
             first = result if first is None else first
-            race.record(peer, min(times[1:]), error=float(np.abs(result - first).max() / np.abs(first).max()))
+            race.record(
+                peer,
+                min(times[1:]),
+                error=float(np.abs(result - first).max() / np.abs(first).max()),
+            )
 
 
 def jitted(formula: Callable[..., Any], *arrays: Any) -> Callable[[], Any]:
@@ -71,7 +77,9 @@ def column_major(race: Race) -> None:
     m, ones = rand(160000, 5000), np.ones(5000, np.float32)
     report(
         race,
-        numpy=lambda: np.concatenate(list(pool.map(lambda part: part @ ones, np.array_split(m, CORES)))),
+        numpy=lambda: np.concatenate(
+            list(pool.map(lambda part: part @ ones, np.array_split(m, CORES)))
+        ),
         jax=jitted(lambda a: a.sum(1), m),
     )
 
@@ -80,7 +88,9 @@ def row_major(race: Race) -> None:
     m, ones = rand(5000, 160000), np.ones(5000, np.float32)
     report(
         race,
-        numpy=lambda: sum(pool.map(lambda part: ones[: len(part)] @ part, np.array_split(m, CORES))),
+        numpy=lambda: sum(
+            pool.map(lambda part: ones[: len(part)] @ part, np.array_split(m, CORES))
+        ),
         jax=jitted(lambda a: jnp.ones(len(a), a.dtype) @ a, m),
     )
 
@@ -101,7 +111,9 @@ def generated_columns(race: Race) -> None:
         return np.exp(-np.square(x - part[:, None])) @ w
 
     def in_jax(x: Any, w: Any, y: Any) -> Any:
-        return jax.lax.map(lambda part: jnp.exp(-((x - part[:, None]) ** 2)) @ w, y.reshape(-1, 16)).ravel()
+        return jax.lax.map(
+            lambda part: jnp.exp(-((x - part[:, None]) ** 2)) @ w, y.reshape(-1, 16)
+        ).ravel()
 
     x, w, y = rand(5000), rand(5000), rand(160000)
     report(
@@ -118,13 +130,27 @@ def sweep(race: Race) -> None:
     def tile(at: int) -> Any:  # Small enough to stay in the cache.
         bs, cs, ds = (a[at : at + 62500] for a in (b, c, d))
         bc, cd = bs * cs, cs * ds
-        return np.array([(np.sin(ds * s) @ bc, np.log(1 + cd * s) @ bs) for s in t], np.float64)
+        return np.array(
+            [(np.sin(ds * s) @ bc, np.log(1 + cd * s) @ bs) for s in t], np.float64
+        )
 
     def in_jax(b: Any, c: Any, d: Any, t: Any) -> Any:
-        return jax.lax.map(lambda s: jnp.stack([jnp.sin(d * s) @ (b * c), jnp.log(1 + c * d * s) @ b]), t)
+        return jax.lax.map(
+            lambda s: jnp.stack([jnp.sin(d * s) @ (b * c), jnp.log(1 + c * d * s) @ b]),
+            t,
+        )
 
-    b, c, d, t = rand(10**6), rand(10**6), rand(10**6), np.arange(1001, dtype=np.float32) * np.float32(0.01)
-    report(race, numpy=lambda: sum(pool.map(tile, range(0, 10**6, 62500))), jax=jitted(in_jax, b, c, d, t))
+    b, c, d, t = (
+        rand(10**6),
+        rand(10**6),
+        rand(10**6),
+        np.arange(1001, dtype=np.float32) * np.float32(0.01),
+    )
+    report(
+        race,
+        numpy=lambda: sum(pool.map(tile, range(0, 10**6, 62500))),
+        jax=jitted(in_jax, b, c, d, t),
+    )
 
 
 @parallel
@@ -155,7 +181,9 @@ def xcov(race: Race) -> None:
         sx, mean_y = moving(x), moving(y)[:n] / window
 
         def row(lag: int) -> None:
-            outs[0, lag] = (moving(x[lag : lag + len(y)] * y)[:n] - sx[lag : lag + n] * mean_y) / (window - 1)
+            outs[0, lag] = (
+                moving(x[lag : lag + len(y)] * y)[:n] - sx[lag : lag + n] * mean_y
+            ) / (window - 1)
 
         list(pool.map(row, range(lags)))
         return outs[0]
@@ -173,5 +201,8 @@ CASES = {
 }
 
 if __name__ == "__main__":
-    print(f"{CORES} cores; numpy {np.__version__}, numba {numba.__version__}, jax {jax.__version__}", file=sys.stderr)
+    print(
+        f"{CORES} cores; numpy {np.__version__}, numba {numba.__version__}, jax {jax.__version__}",
+        file=sys.stderr,
+    )
     run_chosen(__doc__, CASES)

@@ -25,12 +25,19 @@ class Race:
         return not self.peers or peer in self.peers
 
     def record(self, peer: str, seconds: float, **details: float) -> None:
-        finite = {name: value for name, value in details.items() if math.isfinite(value)}
-        print(json.dumps({"case": self.case, "peer": peer, "seconds": seconds, **finite}), flush=True)
+        finite = {
+            name: value for name, value in details.items() if math.isfinite(value)
+        }
+        print(
+            json.dumps({"case": self.case, "peer": peer, "seconds": seconds, **finite}),
+            flush=True,
+        )
 
     def record_failure(self, peer: str, failure: Exception) -> None:
         reason = f"{type(failure).__name__}: {str(failure)[:120]}"
-        print(json.dumps({"case": self.case, "peer": peer, "failure": reason}), flush=True)
+        print(
+            json.dumps({"case": self.case, "peer": peer, "failure": reason}), flush=True
+        )
 
 
 def seconds_of(call: Callable[[], object]) -> float:
@@ -47,13 +54,36 @@ def best_seconds(call: Callable[[], object], budget: float) -> float:
     return best
 
 
-def run_chosen(description: str | None, cases: Mapping[str, Callable[[Race], None]]) -> None:
+def run_chosen(
+    description: str | None, cases: Mapping[str, Callable[[Race], None]]
+) -> None:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("choices", nargs="*", metavar="JOB", help="a job or a case; all if none is given")
-    parser.add_argument("--peer", action="append", default=[], help="run only this peer; may be repeated")
-    parser.add_argument("--slow", action="store_true", help="also run peers that take minutes to compile")
-    parser.add_argument("--shrink", type=int, default=1, help="divide the long axes of everyday and tiles by this")
+    parser.add_argument(
+        "choices",
+        nargs="*",
+        metavar="JOB",
+        help="a job or a case; all if none is given",
+    )
+    parser.add_argument(
+        "--peer",
+        action="append",
+        default=[],
+        help="run only this peer; may be repeated",
+    )
+    parser.add_argument(
+        "--slow",
+        action="store_true",
+        help="also run peers that take minutes to compile",
+    )
+    parser.add_argument(
+        "--shrink",
+        type=int,
+        default=1,
+        help="divide the long axes of everyday and tiles by this",
+    )
     arguments = parser.parse_args()
     for case, run in cases.items():
-        if not arguments.choices or any(f"{case}/".startswith(f"{choice}/") for choice in arguments.choices):
+        if not arguments.choices or any(
+            f"{case}/".startswith(f"{choice}/") for choice in arguments.choices
+        ):
             run(Race(case, arguments.peer, arguments.slow, arguments.shrink))

@@ -135,7 +135,7 @@ final class EverydayJob implements Job {
             new Workload("kmeans_centres", "c[k in 0..<1000, d] = mean(i if g[i] == k: x[i, d])", in -> {
                 int n = in.size(4_000_000, 500_000);
                 HostArray x = in.normal("x", n, 32);
-                int[] g = in.longs("g", below(1000, n));
+                int[] g = in.longs("g", below(1000, n), n);
                 return matrix(32.0 * n, (k, d) -> {
                     int[] members = IntStream.range(0, n).filter(i -> g[i] == k).toArray();
                     return sum(members.length, i -> x.at(members[i], d)).over(exact(members.length));

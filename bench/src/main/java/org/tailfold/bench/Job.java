@@ -18,6 +18,7 @@ interface Job {
                 new GroupsJob(),
                 new EverydayJob(),
                 new TilesJob(),
+                new AppliedJob(),
                 new StreamJob(),
                 new ExactJob(),
                 new FirstResultJob());

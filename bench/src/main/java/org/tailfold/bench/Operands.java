@@ -69,8 +69,8 @@ final class Operands {
     }
 
     /** Binds them as i64. */
-    int[] longs(String name, int[] values) {
-        bind(name, inputs.upload(Tensor.of(Arrays.stream(values).asLongStream().toArray())));
+    int[] longs(String name, int[] values, long... shape) {
+        bind(name, inputs.upload(Tensor.of(Arrays.stream(values).asLongStream().toArray(), shape)));
         return values;
     }
 

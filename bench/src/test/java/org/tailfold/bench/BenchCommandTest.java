@@ -34,7 +34,7 @@ class BenchCommandTest {
 
     @Test
     void everyCasePassesOnTheReference() {
-        assertThat(bench("sum sweep columns xcov shapes neighbours windows everyday tiles"))
+        assertThat(bench("sum sweep columns xcov shapes neighbours windows everyday tiles applied"))
                 .as("%s%s", out, err)
                 .isZero();
         assertThat(out.toString().lines().skip(2))
@@ -44,7 +44,7 @@ class BenchCommandTest {
 
     @Test
     void jsonKeepsItsForm() {
-        assertThat(bench("--json --threads 3 sum/1048576")).isZero();
+        assertThat(bench("--json --threads 3 sum/1049176")).isZero();
         assertThat(out.toString().replaceAll("\\d+\\.\\d+(E-?\\d+)?", "#")).isEqualToIgnoringNewLines("""
                 {"device": "reference", "description": "a plain interpreter with no rewrites", \
                 "peak_bytes_per_second": #, "shrink": 20000, "threads": 3, "cases": [
@@ -62,15 +62,18 @@ class BenchCommandTest {
     @Test
     void everyJudgeCatchesAWrongFormula() {
         Job.all().stream()
-                .filter(job -> !(job instanceof ShapesJob || job instanceof EverydayJob || job instanceof TilesJob))
+                .filter(job -> !(job instanceof ShapesJob
+                        || job instanceof EverydayJob
+                        || job instanceof TilesJob
+                        || job instanceof AppliedJob))
                 .flatMap(job -> job.cases(job instanceof WindowsJob ? Device.cpu() : Device.cuda(0)).stream())
                 .forEach(each -> assertCaught(each, BenchCommandTest::offByOne));
     }
 
     @Test
     void aWorkedOutBoundCatchesAnErrorOfOneInAThousand() {
-        List<String> ofIntegers = List.of("everyday/pair_histogram", "tiles/argmin_d64");
-        Stream.of(new EverydayJob(), new TilesJob())
+        List<String> ofIntegers = List.of("everyday/pair_histogram", "tiles/argmin_d64", "applied/histogram_2d");
+        Stream.of(new EverydayJob(), new TilesJob(), new AppliedJob())
                 .flatMap(job -> job.cases(Device.cpu()).stream())
                 .forEach(each -> assertCaught(
                         each,
