@@ -60,7 +60,7 @@ class RandomGroupsTest {
     private static Job stored(SplittableRandom random) {
         int width = pick(random, 1, 1, 3, 17, 33);
         int bins = pick(random, 8, 13, 40, width == 1 ? 300 : 40);
-        int terms = random.nextInt(65, Math.max(200, Math.min(6000, MOST_TESTS / bins / width)));
+        int terms = random.nextInt(Math.max(65, bins), Math.max(200, Math.min(6000, MOST_TESTS / bins / width)));
         boolean isTurned = random.nextBoolean();
         long[] shape = isTurned ? new long[] {width, terms} : new long[] {terms, width};
         int kind = random.nextInt(6);
