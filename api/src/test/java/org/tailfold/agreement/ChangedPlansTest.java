@@ -20,11 +20,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.tailfold.DataException;
 import org.tailfold.Engine;
+import org.tailfold.Options;
 import org.tailfold.Program;
 import org.tailfold.Results;
 import org.tailfold.Tensor;
 
-/** Checkpoints that a release stored with {@code tile.operations=5000}, so neither they nor their formulas may change. */
+/** Checkpoints that a release stored, most with {@code tile.operations=5000}, so neither they nor their formulas may change. */
 class ChangedPlansTest {
     private static final Map<String, String> FORMULAS = Map.of(
             "partial", "e[s in 0..<4] = sum(i in 0..<1000: x[1000 * s + i])",
@@ -33,6 +34,18 @@ class ChangedPlansTest {
             "moved", "e[s in 0..<4] = sum(i: x[i] * x[s + 2]); r[t in 0..<1100] = max(i in 0..<9: x[i] - x[t])",
             "outputs", "e[s in 0..<4] = sum(i: x[i] * x[s + 2]); r[t in 0..<4000] = x[t] * 2 + e[3]",
             "fault", "e[s in 0..<4] = sum(i: x[i] * x[s + 2]) + x[int(x[s]) - 1]");
+
+    /** Those that later rewrites changed. */
+    private static final Map<String, String> REWRITTEN = Map.of(
+            "narrow", "e[s in 0..<4] = sum(i if i >= 2000 + s * s: x[i])",
+            "mask", "e[s in 0..<4] = sum(i: where(i >= 300 * s * s, x[i], 0))",
+            "reordered", "t = sum(i in 0..<50, j in 0..<50, k in 0..<50: x[i + j] * x[j + k])",
+            "equations",
+                    "h = find(a in 1..25, b in 1..25, c in 1..40, d in 1..25, e in 1..40: "
+                            + "a^2 + b^2 == c^2 and a^2 + d^2 == e^2 and a < 25); t = x[2]",
+            "twins",
+                    "s = x[1] * count(a in 1..1500, b in 1..1500, c in 1..1500 if abs(c - b) <= 3: a^2 + b^2 == c^2)"
+                            + " - count(a in 1..1500, b in 1..1500, c in 1..1500: a^2 + b^2 == c^2)");
 
     private static final Map<String, Tensor> X = Map.of(
             "x",
@@ -60,7 +73,8 @@ class ChangedPlansTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"partial", "factor", "moved", "outputs"})
+    @ValueSource(
+            strings = {"partial", "factor", "moved", "outputs", "narrow", "mask", "reordered", "equations", "twins"})
     void finishedOutputsNeedNoWork(String name) throws IOException {
         assertThat(added("cpu", name, stored(name))).isEmpty();
     }
@@ -72,6 +86,53 @@ class ChangedPlansTest {
                 .doesNotContain("partial_total");
         assertThat(added(SAME_TILES, "factor", before("1 e F64", stored("factor"))))
                 .containsPattern("stored \\p{XDigit}{32} 0 partial_total");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"narrow", "mask"})
+    void partialSumsOfAWholeRangeDoNotServeANarrowedOne(String name) throws IOException {
+        String stored = stored(name);
+        List<double[]> expected = new ArrayList<>();
+        Engines.with("reference", engine -> expected.addAll(run(engine, name, "")));
+        Engines.with(
+                SAME_TILES,
+                engine -> assertThat(run(engine, name, stored.substring(0, stored.length() / 2)))
+                        .containsExactlyElementsOf(expected));
+    }
+
+    @Test
+    void aSearchGoesOnInTheOrderOfItsHits() throws IOException {
+        assertThat(added("cpu", "equations", "")).contains(" then ");
+        assertThat(added(
+                        "cpu",
+                        "equations",
+                        before(
+                                "find h/join of d, e[25, 40] a[25] b, c[25, 40] in 1 x 1/pass 0 from 512",
+                                stored("equations"))))
+                .contains("from 512")
+                .doesNotContain(" then ", "from 0", "from 256");
+    }
+
+    /** The first count is no longer worth a join, so the second would get its number. */
+    @Test
+    void aCountTakesItsOwnHitsAlone() throws IOException {
+        String stored = stored("twins");
+        Engines.with("cpu", engine -> {
+            for (String key : List.of("count 2 s_count/join/table", "after counts/storage")) {
+                assertThat(run(engine, "twins", before(key, stored))).containsExactly(new double[] {78 - 2842});
+            }
+        });
+        assertThat(added("cpu", "twins", before("after counts/storage", stored)))
+                .doesNotContain("/join/");
+    }
+
+    /** With so little memory, no partial sum would fit. */
+    @Test
+    void aReorderedSumStaysSoUnderAnotherMemoryLimit() {
+        String own = added("cpu", "reordered", "");
+        assertThat(own).contains("reordered/1 t F64");
+        Engines.with("cpu", Options.defaults().withMemoryLimit(1 << 10), engine -> run(engine, "reordered", own));
+        assertThat(folder.resolve("reordered")).hasSize(own.length());
     }
 
     /** Left to itself, this engine would make one task of all r. */
@@ -127,7 +188,7 @@ class ChangedPlansTest {
     }
 
     private List<double[]> run(Engine engine, String name, String file) {
-        Program program = Program.compile(Objects.requireNonNull(FORMULAS.get(name)));
+        Program program = Program.compile(Objects.requireNonNull(FORMULAS.getOrDefault(name, REWRITTEN.get(name))));
         try (Results results = engine.run(
                 program, X, Map.of(), Files.writeString(folder.resolve(name), file, StandardCharsets.ISO_8859_1))) {
             return results.names().stream()

@@ -45,6 +45,11 @@ public interface Journal {
                 .map(payload -> payload.get(ValueLayout.JAVA_LONG_UNALIGNED, 0));
     }
 
+    /** Whether {@link #within} that part there is any record. */
+    default boolean holds(String part) {
+        return !keysAfter(part + "/").isEmpty();
+    }
+
     /** For one part of a run, whose keys are its own. */
     default Journal within(String part) {
         Journal whole = this;

@@ -48,6 +48,17 @@ public final class Graph {
     private final List<Variable> variables = new ArrayList<>();
     private final Map<Reducer, List<Expr>> sampleResults = new HashMap<>();
 
+    private boolean departsFromVersion1;
+
+    /** For a rewrite that changes what stages store, and that the release with checkpoints of version 1 lacked. */
+    public void departFromVersion1() {
+        departsFromVersion1 = true;
+    }
+
+    public boolean departsFromVersion1() {
+        return departsFromVersion1;
+    }
+
     public Expr constant(Value value) {
         return leaf(new Head.Constant(value), value);
     }

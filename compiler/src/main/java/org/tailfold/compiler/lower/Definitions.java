@@ -128,8 +128,14 @@ final class Definitions {
         boolean isRepeated = uses.reduces(definition) && (uses.readCount(definition) > 1 || pointsRead > count);
         Checked earlier = firstInlined.get(definition);
         boolean savesWork = isRepeated ? pointsRead >= count / 4 : earlier != null && isLong(earlier);
-        return (savesWork && bytes <= context.storageBytes())
-                || (uses.reduces(definition) && sharesMoreWhole(definition, access, pointsRead));
+        if (savesWork && bytes <= context.storageBytes()) {
+            return true;
+        }
+        boolean sharesMore = uses.reduces(definition) && sharesMoreWhole(definition, access, pointsRead);
+        if (sharesMore) {
+            graph.departFromVersion1();
+        }
+        return sharesMore;
     }
 
     /** A running total, a window or a group shares work among its elements, which a gather of them cannot. */

@@ -39,6 +39,7 @@ record FaultEnds(Axis axis) {
                 }
             }
             if (rest.size() < ofPoint.testByCode().size()) {
+                loops.graph().departFromVersion1();
                 return of(new Loops(loops.graph(), others), atEnds).and(of(loops, new FaultTests(rest)));
             }
         }

@@ -44,13 +44,15 @@ public final class IntegerArithmetic {
 
     public Checked multiply(Expr a, Expr b) {
         Expr product = a.times(b);
-        if (a.range().isWithin(FLAG) || b.range().isWithin(FLAG)) {
+        Interval exact = a.range().times(b.range());
+        if (exact.isAny() && (a.range().isWithin(FLAG) || b.range().isWithin(FLAG))) {
+            a.graph().departFromVersion1();
             return Checked.safe(product);
         }
         // Naming the masks lets a sum seek the overflow only where they hold.
         return checked(
                 product,
-                a.range().times(b.range()),
+                exact,
                 () -> Conditions.all(a.graph(), Masks.of(product).keySet())
                         .and(CheckedProduct.hasWrapped(product, a.to(Type.F64).times(b.to(Type.F64)))));
     }

@@ -47,8 +47,16 @@ record Loops(Graph graph, List<Axis> axes) {
 
     /** The reducer's results. */
     List<Expr> fold(Reducer reducer, Expr filter, List<Expr> terms) {
-        Narrowing narrow = new Narrowing(this, filter, terms).narrowed();
+        Narrowing narrow = narrowed(filter, terms);
         return narrow.loops().nested(reducer, narrow.filter(), narrow.terms());
+    }
+
+    private Narrowing narrowed(Expr filter, List<Expr> terms) {
+        Narrowing narrow = new Narrowing(this, filter, terms).narrowed();
+        if (!narrow.loops().equals(this)) {
+            graph.departFromVersion1();
+        }
+        return narrow;
     }
 
     /** Whether a test can spare terms, as a filter that is a range or a group does. */
@@ -159,7 +167,7 @@ record Loops(Graph graph, List<Axis> axes) {
         if (isBox() && !areUsedBy(test)) {
             return axes.stream().map(axis -> axis.count().less(1).not()).reduce(test, Expr::and);
         }
-        Narrowing narrow = new Narrowing(this, test, List.of(graph.integer(1))).narrowed();
+        Narrowing narrow = narrowed(test, List.of(graph.integer(1)));
         return narrow.loops().anyInRange(narrow.filter());
     }
 
@@ -204,6 +212,10 @@ record Loops(Graph graph, List<Axis> axes) {
         inLoops.forEach((code, test) -> byGuards.computeIfAbsent(
                         guards(code, test, inLoops.values()), _ -> new LinkedHashMap<>())
                 .put(code, test));
+        if (inLoops.size() < ofPoint.testByCode().size()
+                || byGuards.keySet().stream().anyMatch(guards -> !guards.isEmpty())) {
+            graph.departFromVersion1();
+        }
         return byGuards.entrySet().stream()
                 .map(entry -> faults(entry.getKey(), new FaultTests(entry.getValue())))
                 .reduce(first(axes.size() - 1).faults(atEnds), FaultTests::and);

@@ -59,6 +59,7 @@ public final class Reductions {
     private Checked realSum(Reducer sum, Expr term, Type result) {
         MaskedSum masked = MaskedSum.of(loops, filter, term).orElse(null);
         if (masked != null) {
+            term.graph().departFromVersion1();
             Checked kept = new Reductions(context, loops, masked.filter(), reduce).realSum(sum, masked.term(), result);
             Expr value = kept.value();
             return new Checked(masked.dropsNan().select(value.constant(Double.NaN), value), kept.faults());
@@ -93,6 +94,7 @@ public final class Reductions {
         }
         MaskedSum masked = MaskedSum.of(loops, filter, term).orElse(null);
         if (masked != null) {
+            term.graph().departFromVersion1();
             return new Reductions(context, loops, masked.filter(), reduce).integerSum(masked.term());
         }
         return IntegerSum.of(term.range(), loops.mostPoints())

@@ -24,6 +24,9 @@ public final class Version1Lowering {
     private Version1Lowering() {}
 
     public static boolean isAlike(Formula formula, Lowered lowered) {
+        if (lowered.isReordered()) {
+            return false;
+        }
         boolean mayFail = lowered.assignments().stream().anyMatch(assignment -> assignment.target() == null);
         Deque<Term> pending = new ArrayDeque<>();
         formula.definitions().forEach(definition -> pending.push(definition.body()));

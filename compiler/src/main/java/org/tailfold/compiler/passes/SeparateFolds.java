@@ -6,7 +6,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
@@ -90,10 +89,11 @@ final class SeparateFolds {
     /** A contraction in its terms stays there, since a tile needs no array of pairs. */
     private Expr asOuterFold(Expr fold, String name, List<Axis> axes) {
         FoldNode folding = FoldNode.of(fold);
-        List<Expr> fused = Sliding.of(folding, fold.variables()).isPresent()
-                ? List.of()
-                : Stream.concat(Contraction.fusedInto(fold, axes).stream(), SharedFactor.within(fold, axes).stream())
-                        .toList();
+        boolean slides = Sliding.of(folding, fold.variables()).isPresent();
+        List<Expr> fused = new ArrayList<>(slides ? List.of() : Contraction.fusedInto(fold, axes));
+        if (!slides && fused.addAll(SharedFactor.within(fold, axes))) {
+            fold.graph().departFromVersion1();
+        }
         if (fused.isEmpty()) {
             return withInnerFoldsSeparated(fold, name, axes);
         }

@@ -13,6 +13,10 @@ final class SquareTriangles {
     }
 
     private static Expr rule(Expr node) {
-        return Walk.isFold(node) ? Triangle.aroundContraction(node).orElse(node) : node;
+        Expr square = Walk.isFold(node) ? Triangle.aroundContraction(node).orElse(node) : node;
+        if (square != node) {
+            node.graph().departFromVersion1();
+        }
+        return square;
     }
 }

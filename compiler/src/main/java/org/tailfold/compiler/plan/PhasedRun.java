@@ -42,6 +42,8 @@ final class PhasedRun {
 
     private static final Storage NOT_YET = new Storage.Host(Arena.global().allocate(0));
 
+    static final String STORAGE = "storage";
+
     private static final String CUT = "tiles of digest ";
 
     private final Machine machine;
@@ -59,7 +61,7 @@ final class PhasedRun {
         this.settings = settings;
         this.journal = journal;
         this.isRecorded = !journal.equals(Journal.NONE);
-        this.storageBytes = Math.max(1, journal.settle("storage", Plan.storageBytes(machine, settings)));
+        this.storageBytes = Math.max(1, journal.settle(STORAGE, Plan.storageBytes(machine, settings)));
         Optional<Phases> ofVersion1 = Version1Records.phases(journal, formula, settings, storageBytes);
         this.readsVersion1 = ofVersion1.isPresent();
         this.phases = ofVersion1.orElseGet(() -> new Phases(formula, settings, storageBytes, this::tasksOf));

@@ -22,6 +22,7 @@ import org.tailfold.compiler.lower.Version1Lowering;
 import org.tailfold.compiler.passes.Passes;
 import org.tailfold.compiler.runtime.Partition;
 import org.tailfold.compiler.runtime.Phase;
+import org.tailfold.compiler.stage.Node;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Write;
 
@@ -145,7 +146,15 @@ final class Phases {
     }
 
     boolean isLoweredAsInVersion1() {
-        return graph.exclusively(() -> Version1Lowering.isAlike(formula, lowered));
+        return graph.exclusively(() -> !graph.departsFromVersion1()
+                && phases.stream().map(Phase::stage).noneMatch(Phases::joinsAxes)
+                && Version1Lowering.isAlike(formula, lowered));
+    }
+
+    /** Such a stage was cut along all its keys but one. */
+    private static boolean joinsAxes(Stage stage) {
+        return Node.of(stage) instanceof Node.Group group
+                && group.stage().axes().size() < stage.axes().size();
     }
 
     Executable.Work work(int phase) {

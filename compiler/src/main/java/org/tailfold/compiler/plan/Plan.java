@@ -71,6 +71,11 @@ public final class Plan implements Executable {
         return lowered.isReordered();
     }
 
+    /** Whether any plan of this kind has used the journal. */
+    public static boolean hasBegun(Journal journal) {
+        return journal.recall(PhasedRun.STORAGE).isPresent();
+    }
+
     /** What sets {@link #storageBytes}, for messages. */
     static String storageLimit(Machine machine, Settings settings) {
         return storageBytes(machine, settings) < MOST_STORAGE_BYTES

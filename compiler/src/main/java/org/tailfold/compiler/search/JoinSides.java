@@ -30,6 +30,13 @@ record JoinSides(Part outer, Part inner, Part tabled, long limit, List<LaterJoin
     /** A row probes a whole slice of the inner part, and cannot be cancelled meanwhile. */
     private static final long LONGEST_ROW = 1 << 24;
 
+    /** Which of a search's equations are joined. */
+    enum Joined {
+        ALL,
+        ONE,
+        NONE
+    }
+
     /** Indices, and the summands that use them alone. */
     record Part(List<Axis> axes, List<UnaryOperator<Expr>> summands) {
         long points() {
@@ -42,20 +49,22 @@ record JoinSides(Part outer, Part inner, Part tabled, long limit, List<LaterJoin
     }
 
     /** Starting with the equation that makes for the fewest probes. */
-    static Optional<JoinSides> of(LoweredSearch search, long limit) {
+    static Optional<JoinSides> of(LoweredSearch search, long limit, Joined joined) {
         return search.equations().stream()
-                .filter(_ -> !search.test().isFalse())
-                .flatMap(equation -> of(search, equation, limit).stream())
+                .filter(_ -> joined != Joined.NONE && !search.test().isFalse())
+                .flatMap(equation -> of(search, equation, limit, joined).stream())
                 .min(Comparator.comparingDouble(JoinSides::cost));
     }
 
-    private static Optional<JoinSides> of(LoweredSearch search, List<UnaryOperator<Expr>> equation, long limit) {
+    private static Optional<JoinSides> of(
+            LoweredSearch search, List<UnaryOperator<Expr>> equation, long limit, Joined joined) {
         List<Part> groups = groups(search, equation);
         if (groups.size() < 2 || points(search.axes()) < FEWEST_SAVED_POINTS) {
             return Optional.empty();
         }
         List<Axis> own = union(search, groups).axes;
         List<LaterJoin> later = table(search, groups, points(own), limit)
+                .filter(_ -> joined == Joined.ALL)
                 .map(tabled -> LaterJoin.after(
                         search,
                         own,

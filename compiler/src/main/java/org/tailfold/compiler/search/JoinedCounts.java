@@ -3,9 +3,9 @@ package org.tailfold.compiler.search;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -24,6 +24,7 @@ import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Input;
 import org.tailfold.compiler.formula.Term;
 import org.tailfold.compiler.formula.Terms;
+import org.tailfold.compiler.plan.AsRecorded;
 import org.tailfold.compiler.plan.Machine;
 import org.tailfold.compiler.plan.Plan;
 
@@ -32,12 +33,15 @@ public final class JoinedCounts implements Executable {
     /** Below this, a plain pass is over before a join's kernels are compiled. */
     private static final double FEWEST_OPERATIONS = 1e9;
 
-    /** Each fills an array, which the rest reads as an input. */
-    private final Map<Input, Executable> tallies;
+    private static final String REST = "after counts";
 
+    /** It fills an array, which the rest reads as an input, and keeps its records in a part of the journal. */
+    private record Counting(Input array, Executable plan, String part) {}
+
+    private final List<Counting> tallies;
     private final Plan rest;
 
-    private JoinedCounts(Map<Input, Executable> tallies, Plan rest) {
+    private JoinedCounts(List<Counting> tallies, Plan rest) {
         this.tallies = tallies;
         this.rest = rest;
     }
@@ -48,24 +52,67 @@ public final class JoinedCounts implements Executable {
     }
 
     public static Executable orPlain(Machine machine, Formula formula, Settings settings, Plan plain) {
-        boolean isForced = "always".equals(System.getProperty("tailfold.search.join"));
-        if (!isForced && plain.work().operations() < FEWEST_OPERATIONS) {
+        Executable usual = usual(machine, formula, settings, plain);
+        return new AsRecorded(usual, journal -> {
+            if (journal.keysAfter(Joinable.PART).isEmpty()) {
+                return Plan.hasBegun(journal) ? plain : usual;
+            }
+            return Objects.requireNonNullElse(joined(machine, formula, settings, journal), usual);
+        });
+    }
+
+    /** Whether a plan that {@link #orPlain} gives has used the journal. */
+    public static boolean hasBegun(Journal journal) {
+        return Plan.hasBegun(journal) || !journal.keysAfter(Joinable.PART).isEmpty();
+    }
+
+    private static Executable usual(Machine machine, Formula formula, Settings settings, Plan plain) {
+        if (!isForced() && plain.work().operations() < FEWEST_OPERATIONS) {
             return plain;
         }
-        JoinedCounts joined = DeepStack.call(Terms.depth(formula), () -> joined(machine, formula, settings, isForced));
-        return joined != null && (isForced || saves(joined.work(), plain)) ? joined : plain;
+        JoinedCounts joined = joined(machine, formula, settings, Journal.NONE);
+        return joined != null && (isForced() || Joinable.saves(joined.work(), plain)) ? joined : plain;
     }
 
-    private static boolean saves(Work joined, Plan plain) {
-        return 2 * joined.operations() < plain.work().operations();
+    private static boolean isForced() {
+        return "always".equals(System.getProperty("tailfold.search.join"));
     }
 
+    private static @Nullable JoinedCounts joined(Machine machine, Formula formula, Settings settings, Journal journal) {
+        return DeepStack.call(
+                Terms.depth(formula),
+                () -> joined(machine, formula, settings, journal, joinable(machine, formula, settings)));
+    }
+
+    /** Those that the journal has begun, and others that save work, unless it is too late to change the rest. */
     private static @Nullable JoinedCounts joined(
-            Machine machine, Formula formula, Settings settings, boolean isForced) {
-        Map<Input, Executable> tallies = new LinkedHashMap<>();
+            Machine machine, Formula formula, Settings settings, Journal journal, List<Joinable> all) {
+        List<Counting> tallies = new ArrayList<>();
         List<Input> inputs = new ArrayList<>(formula.inputs());
         IdentityHashMap<Term, Term> reads = new IdentityHashMap<>();
-        for (Count count : Count.allIn(formula)) {
+        for (Joinable each : all) {
+            Count count = each.count();
+            Optional<String> recorded = each.recordedPart(journal, all);
+            boolean saves = isForced() || Joinable.saves(each.join().work(), each.plain());
+            if (recorded.isPresent() || (saves && !journal.holds(REST))) {
+                inputs.add(new Input(inputs.size(), each.name(), each.layout()));
+                reads.put(count.reduce(), count.readFrom(inputs.getLast()));
+                tallies.add(new Counting(
+                        inputs.getLast(),
+                        Tally.orPlain(count, each.join(), each.plain(), machine.facts()),
+                        recorded.orElse(each.part())));
+            }
+        }
+        return tallies.isEmpty()
+                ? null
+                : new JoinedCounts(tallies, Plan.of(machine, Excerpt.replacing(formula, reads, inputs), settings));
+    }
+
+    private static List<Joinable> joinable(Machine machine, Formula formula, Settings settings) {
+        List<Joinable> joinable = new ArrayList<>();
+        List<Count> counts = Count.allIn(formula);
+        for (int place = 0; place < counts.size(); place++) {
+            Count count = counts.get(place);
             Layout layout = Layout.rowMajor(
                     Element.I64,
                     count.axes().stream().map(Definition.Axis::count).toList());
@@ -78,16 +125,10 @@ public final class JoinedCounts implements Executable {
                     machine, count.asSearch(formula.inputs()), count.axes().size(), own.withoutDoubt());
             if (join.isSafeJoin()) {
                 Plan plain = Plan.of(machine, count.asFormula(formula.inputs()), own);
-                if (isForced || saves(join.work(), plain)) {
-                    inputs.add(new Input(inputs.size(), count.name() + "_count", layout));
-                    reads.put(count.reduce(), count.readFrom(inputs.getLast()));
-                    tallies.put(inputs.getLast(), Tally.orPlain(count, join, plain, machine.facts()));
-                }
+                joinable.add(new Joinable(count, place, layout, join, plain));
             }
         }
-        return tallies.isEmpty()
-                ? null
-                : new JoinedCounts(tallies, Plan.of(machine, Excerpt.replacing(formula, reads, inputs), settings));
+        return joinable;
     }
 
     @Override
@@ -96,22 +137,18 @@ public final class JoinedCounts implements Executable {
             List<Storage> inputs = new ArrayList<>(arguments.inputs());
             double total = work().operations();
             double done = 0;
-            for (Map.Entry<Input, Executable> tally : tallies.entrySet()) {
-                Input array = tally.getKey();
+            for (Counting tally : tallies) {
+                Input array = tally.array;
                 Storage counts = new Storage.Host(arena.allocate(array.layout().denseBytes(), Long.BYTES));
-                double share = tally.getValue().work().operations() / total;
-                tally.getValue()
-                        .run(
-                                new Arguments(arguments.inputs(), List.of(counts)),
-                                journal.within("count " + array.number() + " " + array.name()),
-                                monitor.share(done, share));
+                double share = tally.plan.work().operations() / total;
+                tally.plan.run(
+                        new Arguments(arguments.inputs(), List.of(counts)),
+                        journal.within(tally.part),
+                        monitor.share(done, share));
                 inputs.add(counts);
                 done += share;
             }
-            rest.run(
-                    new Arguments(inputs, arguments.outputs()),
-                    journal.within("after counts"),
-                    monitor.share(done, 1 - done));
+            rest.run(new Arguments(inputs, arguments.outputs()), journal.within(REST), monitor.share(done, 1 - done));
         }
     }
 
@@ -135,7 +172,7 @@ public final class JoinedCounts implements Executable {
     }
 
     private Stream<Executable> parts() {
-        return Stream.concat(tallies.values().stream(), Stream.of(rest));
+        return Stream.concat(tallies.stream().map(Counting::plan), Stream.of(rest));
     }
 
     @Override

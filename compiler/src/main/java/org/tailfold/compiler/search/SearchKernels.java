@@ -57,13 +57,21 @@ final class SearchKernels {
     private final Launch launch;
     private final LruCache<List<Integer>, Compiled> compiled = new LruCache<>(MOST_PLACEMENTS);
 
-    static SearchKernels of(Machine machine, Search search, int columns, Settings settings, long mostTabled) {
+    static SearchKernels of(
+            Machine machine, Search search, int columns, Settings settings, long mostTabled, JoinSides.Joined joined) {
         Graph graph = new Graph();
         return graph.exclusively(
-                () -> new SearchKernels(graph, machine, search, Hits.of(columns), settings, mostTabled));
+                () -> new SearchKernels(graph, machine, search, Hits.of(columns), settings, mostTabled, joined));
     }
 
-    private SearchKernels(Graph graph, Machine machine, Search search, Hits hits, Settings settings, long mostTabled) {
+    private SearchKernels(
+            Graph graph,
+            Machine machine,
+            Search search,
+            Hits hits,
+            Settings settings,
+            long mostTabled,
+            JoinSides.Joined joined) {
         this.graph = graph;
         this.machine = machine;
         this.settings = settings;
@@ -74,8 +82,9 @@ final class SearchKernels {
                 .asEquations()
                 .map(each -> Passes.of(each, storageBytes))
                 .orElse(null);
-        JoinSides sides =
-                boxed == null ? null : JoinSides.of(boxed.search(), mostTabled).orElse(null);
+        JoinSides sides = boxed == null
+                ? null
+                : JoinSides.of(boxed.search(), mostTabled, joined).orElse(null);
         this.passes = boxed != null && sides != null
                 ? boxed
                 : Passes.of(new Searches(graph, search, settings.math(), storageBytes).asLoops(), storageBytes);

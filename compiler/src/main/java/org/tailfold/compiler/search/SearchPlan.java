@@ -1,7 +1,10 @@
 package org.tailfold.compiler.search;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.backend.Job;
 import org.tailfold.compiler.backend.Journal;
@@ -20,6 +23,7 @@ import org.tailfold.compiler.plan.Machine;
 import org.tailfold.compiler.runtime.HostCopies;
 import org.tailfold.compiler.runtime.Placement;
 import org.tailfold.compiler.runtime.TaskGraph;
+import org.tailfold.compiler.search.JoinSides.Joined;
 
 /** A {@code find}. Its kernels depend on which inputs have to be copied to the device, and on a checkpoint's tables. */
 public final class SearchPlan implements Searcher {
@@ -31,7 +35,9 @@ public final class SearchPlan implements Searcher {
 
     private static final int MOST_FORMS = 8;
 
-    private record Form(List<Input> inputs, long mostTabled) {}
+    private static final String TABLE = "table";
+
+    private record Form(List<Input> inputs, long mostTabled, Joined joined) {}
 
     private final Machine machine;
     private final Search search;
@@ -56,7 +62,8 @@ public final class SearchPlan implements Searcher {
                 ? Runtime.getRuntime().maxMemory()
                 : settings.pool().heapBytes();
         long buildable = HeapRoom.within(heapBytes) / ResidueTable.HEAP_BYTES_EACH;
-        this.usual = new Form(search.formula().inputs(), Math.clamp(Math.min(fitting, buildable), 2, MOST_TABLED));
+        this.usual = new Form(
+                search.formula().inputs(), Math.clamp(Math.min(fitting, buildable), 2, MOST_TABLED), Joined.ALL);
         this.work = kernels(usual).work();
     }
 
@@ -64,7 +71,7 @@ public final class SearchPlan implements Searcher {
         return forms.get(form, () -> {
             Formula formula = new Formula(form.inputs, search.formula().definitions());
             Search reading = new Search(search.name(), formula, search.indices(), search.test(), search.span());
-            return SearchKernels.of(machine, reading, columns, settings, form.mostTabled);
+            return SearchKernels.of(machine, reading, columns, settings, form.mostTabled, form.joined);
         });
     }
 
@@ -85,8 +92,10 @@ public final class SearchPlan implements Searcher {
     }
 
     void run(List<Storage> inputs, SearchRun.Taker taker, Journal journal, Monitor monitor) {
-        long mostTabled = Math.clamp(journal.settle("table", usual.mostTabled), 2, MOST_TABLED);
-        SearchKernels kernels = kernels(inputs, mostTabled);
+        long mostTabled = Math.clamp(journal.settle(TABLE, usual.mostTabled), 2, MOST_TABLED);
+        List<Input> onDevice = onDevice(inputs);
+        SearchKernels kernels = recorded(onDevice, mostTabled, journal)
+                .orElseGet(() -> kernels(new Form(onDevice, mostTabled, Joined.ALL)));
         if (kernels.sweep().rows() == 0) {
             return;
         }
@@ -120,22 +129,39 @@ public final class SearchPlan implements Searcher {
     }
 
     public static Worker join(Machine machine, Job.OfSearch job, Settings settings, List<Storage> inputs) {
-        SearchKernels kernels =
-                new SearchPlan(machine, job.search(), job.columns(), settings).kernels(inputs, job.mostTabled());
-        if (!kernels.sweep().order().equals(job.order())) {
-            throw new IllegalStateException(
-                    machine.facts().name() + " planned a " + kernels.sweep().order() + ", not a " + job.order());
-        }
+        SearchPlan plan = new SearchPlan(machine, job.search(), job.columns(), settings);
+        SearchKernels kernels = plan.inOrder(plan.onDevice(inputs), job.mostTabled(), job.order()::equals)
+                .orElseThrow(() -> new IllegalStateException(machine.facts().name() + " planned no " + job.order()));
         return new Prober(machine, kernels, job.search(), inputs, settings.memoryBytes());
     }
 
-    private SearchKernels kernels(List<Storage> inputs, long mostTabled) {
-        List<Input> onDevice = usual.inputs.stream()
+    /** That of the join with which a journal was begun, if this search can be that join. */
+    Optional<Executable.Work> recordedWork(Journal journal) {
+        return journal.recallNumber(TABLE)
+                .flatMap(mostTabled -> recorded(usual.inputs, Math.clamp(mostTabled, 2, MOST_TABLED), journal))
+                .map(SearchKernels::work);
+    }
+
+    /** Recorded hits serve only the order that found them, even if another would now be quicker. */
+    private Optional<SearchKernels> recorded(List<Input> inputs, long mostTabled, Journal journal) {
+        return journal.keysAfter("").stream().allMatch(TABLE::equals)
+                ? Optional.empty()
+                : inOrder(inputs, mostTabled, journal::holds);
+    }
+
+    private Optional<SearchKernels> inOrder(List<Input> inputs, long mostTabled, Predicate<String> isWanted) {
+        return Stream.of(Joined.values())
+                .map(joined -> kernels(new Form(inputs, mostTabled, joined)))
+                .filter(kernels -> isWanted.test(kernels.sweep().order()))
+                .findFirst();
+    }
+
+    private List<Input> onDevice(List<Storage> inputs) {
+        return usual.inputs.stream()
                 .map(input -> machine.canAddress(inputs.get(input.number()))
                         ? input
                         : new Input(input.number(), input.name(), HostCopies.dense(input.layout())))
                 .toList();
-        return kernels(new Form(onDevice, mostTabled));
     }
 
     @Override
