@@ -221,7 +221,7 @@ public final class LoopFission {
                             .sum();
         }
         return Vectorizable.hasPolynomial(node)
-                ? (node.is(Op.MIN) || node.is(Op.MAX) ? 5 : 20)
+                ? (node.is(Op.MIN) || node.is(Op.MAX) || node.is(Op.CONGRUENT_SUM) ? 5 : 20)
                 : node.isKnown() || node.head() instanceof Variable ? 0 : 1;
     }
 }

@@ -37,7 +37,17 @@ public final class Vectorizable {
 
     /** Those in f64 need their products exact. */
     private static Optional<Expr> polynomial(Expr node) {
+        if (node.is(Op.CONGRUENT_SUM) && node.operand(2).isConstant()) {
+            return Optional.of(plainUnlessOverflowing(node));
+        }
         return Fma.IS_IN_HARDWARE || node.type() == Type.F32 ? Polynomials.approximate(node) : Optional.empty();
+    }
+
+    /** A remainder by a constant is cheap, so vectors repay the loops that they take beside it. */
+    private static Expr plainUnlessOverflowing(Expr sum) {
+        Expr plain = sum.operand(0).plus(sum.operand(1));
+        Expr signs = sum.operand(0).xor(plain).and(sum.operand(1).xor(plain));
+        return signs.less(0).not().speculate(plain, sum);
     }
 
     /** Whether this one operation, which varies with the lane, has a vector form. */
