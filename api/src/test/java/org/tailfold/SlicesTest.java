@@ -71,6 +71,22 @@ class SlicesTest {
         }
     }
 
+    /** Nothing tells how long its rows are, so even its first slice must be short. */
+    @Test
+    void raggedRowsGoInSlicesThatGrow() {
+        try (Engine engine = card.open()) {
+            Program ragged = Program.compile("y[r] = sum(k in 0..<n[r]: sin(k + r))");
+            Map<String, Tensor> inputs = Map.of("n", engine.allocate(ElementType.I64, 1_000_000));
+            long kernels = engine.plan(ragged, inputs)
+                    .explain()
+                    .lines()
+                    .filter(line -> line.startsWith("Kernel "))
+                    .count();
+            engine.run(ragged, inputs).close();
+            assertThat(card.launches).hasSizeGreaterThanOrEqualTo((int) kernels + 2);
+        }
+    }
+
     @Test
     void f64WorkGoesInShorterSlices() {
         for (String text : List.of(

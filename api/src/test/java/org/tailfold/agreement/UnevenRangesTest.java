@@ -1,12 +1,16 @@
 package org.tailfold.agreement;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.CancellationException;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -17,6 +21,7 @@ import org.tailfold.MathMode;
 import org.tailfold.Options;
 import org.tailfold.Program;
 import org.tailfold.Results;
+import org.tailfold.Run;
 import org.tailfold.Tensor;
 
 /** Ragged rows are cut into equal pieces, and triangles into steps. */
@@ -105,14 +110,17 @@ class UnevenRangesTest {
                         "j if j >= i - 3",
                         "j in 5..<len(q) - i",
                         "j if 2 * j < i + 9",
-                        "j in i..<len(q) by 1 if q[j] < 2",
+                        "j in len(q) // 100 * i..<len(q) + (len(q) // 100 - 1) * i if j % 7 > 0",
                         "j in i + 1..<len(q)")
                 .get(seed);
         String term = "max(q[i] - q[j], u[j] * u[i], abs(q[j] + u[i]), min(q[i], u[j]) * 2, q[j] * q[i] - 1)";
         String text = seed == 7
                 ? "e[i] = sum(%s: %s * (60 // (j - i)))"
                 : seed % 2 == 0 ? "e = sum(i, %s: %s)" : "e[i] = max(%s: %s); f[i] = argmin(j if j <= i: %2$s)";
-        return new Job(text.formatted(range, term), Operand.f32("q", n), Operand.f64("u", n));
+        return new Job(
+                text.formatted(range, seed == 6 ? term.replace("[j]", "[j % 300]") : term),
+                Operand.f32("q", n),
+                Operand.f64("u", n));
     }
 
     @ParameterizedTest
@@ -159,6 +167,20 @@ class UnevenRangesTest {
                 "cpu",
                 Options.defaults().withMemoryLimit(1 << 20),
                 engine -> assertThat(Job.differences(engine, List.of(job))).isEmpty());
+    }
+
+    @Test
+    void aGiantRowCanBeCancelled() {
+        Program program = Program.compile("y[r] = sum(k in 0..<n[r]: sin(k + r))");
+        Engines.with("cpu", engine -> {
+            try (Run run = engine.start(program, Map.of("n", Tensor.of(new long[] {3, Long.MAX_VALUE, 0, 1L << 60})))) {
+                assertThatCode(() ->
+                                assertThat(run.await(Duration.ofMillis(700))).isFalse())
+                        .doesNotThrowAnyException();
+                run.cancel();
+                assertThatThrownBy(run::results).isInstanceOf(CancellationException.class);
+            }
+        });
     }
 
     @Test

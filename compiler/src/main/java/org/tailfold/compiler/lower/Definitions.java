@@ -57,7 +57,7 @@ final class Definitions {
     /** What the body that is being lowered has read in place. */
     private Set<Definition> readInPlace = new HashSet<>();
 
-    /** @param mostGatheredBytes for a definition whose gather would otherwise take quadratic time */
+    /** A definition whose gather would otherwise take quadratic time may take up to {@code mostGatheredBytes}. */
     Definitions(
             Context context,
             Formula formula,

@@ -9,6 +9,7 @@ import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Conditions;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Op;
 
 /** Finds the tests without which a value is 0, as in {@code where(test, x, 0)} and {@code test * x}. */
@@ -84,10 +85,11 @@ final class Masks {
     /** Whether it is 0 or 1. */
     private static boolean isFlag(Expr value) {
         Expr choice = value.is(Op.CONVERT) ? value.operand(0) : value;
-        return value.type().isReal() && choice.type().isReal()
-                ? choice.is(Op.SELECT)
-                        && choice.operands().stream().skip(1).allMatch(arm -> arm.isConstant(0) || arm.isConstant(1))
-                : choice.range().low() >= 0 && choice.range().high() <= 1;
+        if (!choice.type().isReal()) {
+            return choice.range().isWithin(new Interval(0, 1));
+        }
+        return choice.is(Op.SELECT)
+                && choice.operands().stream().skip(1).allMatch(arm -> arm.isConstant(0) || arm.isConstant(1));
     }
 
     /** The tests that hold wherever this one does. */

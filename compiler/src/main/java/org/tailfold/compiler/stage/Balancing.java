@@ -12,7 +12,7 @@ import java.util.List;
  * @param shortestStep the rows that a step of a {@link Triangle} should have
  */
 public record Balancing(int shortestPiece, int fewestSlots, int mostSlots, int fanIn, int shortestStep) {
-    /** @param bytes the most that the new stages' own arrays may take */
+    /** Their own arrays take at most so many bytes. */
     public List<Stage> stages(Stage stage, long bytes) {
         Node node = Node.of(stage);
         if (node instanceof Node.Pointwise || node instanceof Node.Moving || node instanceof Node.Group) {

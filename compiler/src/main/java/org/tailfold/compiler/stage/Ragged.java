@@ -79,7 +79,9 @@ final class Ragged {
         Accumulation folds = stage.accumulation().orElseThrow();
         long rows = Axis.points(lengths.rows());
         double wanted = Math.clamp(
-                lengths.typical() * (double) rows / sizes.shortestPiece() * 2, sizes.fewestSlots(), sizes.mostSlots());
+                Math.max(lengths.typical() * (double) rows, (double) lengths.longest()) / sizes.shortestPiece() * 2,
+                sizes.fewestSlots(),
+                sizes.mostSlots());
         long slots =
                 Long.highestOneBit((long) Math.min(wanted, Split.mostParts(stage, folds, bytes / 8) * (double) rows));
         if (lengths.longest() <= (long) FEWEST_PIECES * sizes.shortestPiece() || slots < FEWEST_PIECES) {

@@ -111,7 +111,7 @@ public record Triangle(Stage stage, Axis axis, Bounds bounds) {
         long slope = Sliding.knownSlope(count, axis.variable()).orElseThrow();
         Expr fromEnd = index.plus(axis.index().times(slope));
         Map<Expr, Expr> moved = slope < 0 ? moved(folds, fromEnd) : Map.of();
-        Expr admits = moved.isEmpty() ? index.less(count) : fromEnd.less(0).not();
+        Expr admits = moved.isEmpty() ? index.less(count) : Conditions.isBelow(fromEnd, count);
         List<FoldNode> given = folds.withInputs(Walk.replace(folds.inputs(), moved));
         return folds.results(at -> {
             FoldNode fold = given.get(at);
