@@ -75,6 +75,8 @@ class RespellingsTest {
                                     "r[t in 0..<150] = sum(k in 0..<150 if abs(k - t) <= 20: 1000 // (k + 1) + 1000 // (150 - k))"),
                             job(
                                     "r[t in 0..<150] = sum(k in 0..<150: where(k <= t, y[t - k], 0)) + sum(k in 0..<150: where(k < t, 99 // (t - k), 0))"),
+                            job("r[t in -30..<180] = count(k in 0..<150 by 3 if t % 4 > 0: abs(k - t) <= 20); s[t in -30..<180] = mean(k if abs(k - t) < 20: y[k])")
+                                    .within(1e-6),
                             job("r[t in 0..<150] = argmax(k if abs(k - t) <= 20: y[k])"),
                             job("r[t in 0..<170] = argmax(k if abs(k - t) < 20: y[k])")
                                     .failing(),

@@ -189,6 +189,11 @@ record Loops(Graph graph, List<Axis> axes) {
         if (isBox() && !areUsedBy(test) && mostPoints() < Long.MAX_VALUE) {
             return axes.stream().map(Axis::count).reduce(test.to(Type.INT), Expr::times);
         }
+        Expr inRange =
+                axes.size() == 1 ? new Narrowing(this, test, List.of()).count().orElse(null) : null;
+        if (inRange != null) {
+            return inRange;
+        }
         Interval total = new Interval(0, Math.min(mostPoints(), 1L << 62));
         return fold(new IntegerSum(new Interval(0, 1), total), test, List.of(graph.integer(1)))
                 .getFirst();

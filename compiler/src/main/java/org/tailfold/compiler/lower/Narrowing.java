@@ -43,6 +43,19 @@ record Narrowing(Loops loops, Expr filter, List<Expr> terms) {
                         .anyMatch(room -> room.isKnown() && room.value().bits() <= 0));
     }
 
+    /** For one index: the terms that pass, if the filter does nothing to it but bound it. */
+    Optional<Expr> count() {
+        Bounds bounds = bounds(0);
+        Expr others = Conditions.all(loops.graph(), bounds.others());
+        if (bounds.isEmpty() || loops.areUsedBy(others)) {
+            return Optional.empty();
+        }
+        Expr zero = loops.graph().integer(0);
+        Expr first = bounds.floors().stream().reduce(zero, Expr::max);
+        Expr end = bounds.ceilings().stream().reduce(axis(0).count(), Expr::min);
+        return Optional.of(others.select(end.minus(first).max(0), zero));
+    }
+
     /** None for a range so long that sums of bounds might wrap. */
     private Bounds bounds(int level) {
         Loops inner = new Loops(

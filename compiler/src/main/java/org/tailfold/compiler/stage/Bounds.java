@@ -26,7 +26,7 @@ public record Bounds(List<Expr> floors, List<Expr> ceilings, List<Expr> others) 
 
     private static final int DEEPEST_REAL = 4;
 
-    /** @param mayBound whether a value can serve as a floor or a ceiling */
+    /** A test stays among the others unless its bound passes {@code mayBound}. */
     public static Bounds of(Expr filter, Expr index, Predicate<Expr> mayBound) {
         Bounds bounds = new Bounds(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         for (Expr test : Conditions.conjuncts(filter)) {

@@ -51,7 +51,7 @@ public record Triangle(Stage stage, Axis axis, Bounds bounds) {
                 : square.axes().stream()
                         .flatMap(axis -> of(square, axis).steps(shortestStep).stream())
                         .findFirst()
-                        .or(() -> square == stage ? Optional.empty() : Optional.of(List.of(square)));
+                        .or(() -> folds.count().isKnown() ? Optional.empty() : Optional.of(List.of(square)));
     }
 
     private static Triangle of(Stage stage, Axis axis) {
