@@ -11,10 +11,9 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import org.tailfold.Device;
 
 /** Formulas from physics, statistics and signals, each of a kind that no other job has. */
-final class AppliedJob implements Job {
+final class AppliedJob extends WorkloadJob {
     private static final String ENERGY = """
             let r2[i, j] = 0.5 + sum(d: (x[i, d] - x[j, d])^2)
             e[i] = sum(j in 0..<i: r2[i, j]^-6 - r2[i, j]^-3)""";
@@ -94,18 +93,7 @@ final class AppliedJob implements Job {
                         .sampling(32);
             }));
 
-    @Override
-    public String name() {
-        return "applied";
-    }
-
-    @Override
-    public boolean isDefault() {
-        return false;
-    }
-
-    @Override
-    public List<Case> cases(Device device) {
-        return WORKLOADS.stream().map(each -> each.asCase(this, device)).toList();
+    AppliedJob() {
+        super("applied", WORKLOADS);
     }
 }

@@ -13,10 +13,9 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import org.tailfold.Device;
 
 /** Formulas that libraries have tuned routines for. {@code bench/peers/everyday_inputs.py} has the same sizes. */
-final class EverydayJob implements Job {
+final class EverydayJob extends WorkloadJob {
     private static final String D2 = "sum(d: (x[i, d] - y[j, d])^2)";
     private static final String GAUSS = "a[i] = sum(j: exp(-" + D2 + ") * b[j])";
     private static final String ATTENTION = """
@@ -186,19 +185,8 @@ final class EverydayJob implements Job {
                 });
             }));
 
-    @Override
-    public String name() {
-        return "everyday";
-    }
-
-    @Override
-    public boolean isDefault() {
-        return false;
-    }
-
-    @Override
-    public List<Case> cases(Device device) {
-        return WORKLOADS.stream().map(each -> each.asCase(this, device)).toList();
+    EverydayJob() {
+        super("everyday", WORKLOADS);
     }
 
     private static Expected gauss(Operands in, int n, int dimensions, String coordinate) {

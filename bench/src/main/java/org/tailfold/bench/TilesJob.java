@@ -10,10 +10,9 @@ import static org.tailfold.bench.Expected.stack;
 import static org.tailfold.bench.Expected.vector;
 
 import java.util.List;
-import org.tailfold.Device;
 
 /** Relatives of the matrix product, to show that its speed has no cliffs. */
-final class TilesJob implements Job {
+final class TilesJob extends WorkloadJob {
     static final String MATMUL = "C[i, j] = sum(k: A[i, k] * B[k, j])";
 
     private static final List<Workload> WORKLOADS = List.of(
@@ -76,19 +75,8 @@ final class TilesJob implements Job {
                         64.0 * n * n, i -> logSumExp(n, j -> q.dot(i, k, j).times(exact(0.125))));
             }));
 
-    @Override
-    public String name() {
-        return "tiles";
-    }
-
-    @Override
-    public boolean isDefault() {
-        return false;
-    }
-
-    @Override
-    public List<Case> cases(Device device) {
-        return WORKLOADS.stream().map(each -> each.asCase(this, device)).toList();
+    TilesJob() {
+        super("tiles", WORKLOADS);
     }
 
     /** The inputs and the result of {@link #MATMUL}. */

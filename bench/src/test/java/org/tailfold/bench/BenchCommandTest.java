@@ -62,10 +62,7 @@ class BenchCommandTest {
     @Test
     void everyJudgeCatchesAWrongFormula() {
         Job.all().stream()
-                .filter(job -> !(job instanceof ShapesJob
-                        || job instanceof EverydayJob
-                        || job instanceof TilesJob
-                        || job instanceof AppliedJob))
+                .filter(job -> !(job instanceof ShapesJob || job instanceof WorkloadJob))
                 .flatMap(job -> job.cases(job instanceof WindowsJob ? Device.cpu() : Device.cuda(0)).stream())
                 .forEach(each -> assertCaught(each, BenchCommandTest::offByOne));
     }
