@@ -192,6 +192,7 @@ record Loops(Graph graph, List<Axis> axes) {
         Expr inRange =
                 axes.size() == 1 ? new Narrowing(this, test, List.of()).count().orElse(null) : null;
         if (inRange != null) {
+            graph.departFromVersion1();
             return inRange;
         }
         Interval total = new Interval(0, Math.min(mostPoints(), 1L << 62));
