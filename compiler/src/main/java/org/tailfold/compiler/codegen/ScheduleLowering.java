@@ -128,11 +128,14 @@ final class ScheduleLowering {
         }
     }
 
-    /** The stage's own folds, or those inside their terms. */
+    /** The stage's own folds, or those inside their terms. Another fold in its writes may hold one with the same index. */
     private Accumulation stagedFolds(AxisSplit staged) {
-        return new Accumulation(Walk.nodes(stage.roots()).stream()
-                .filter(node -> Walk.isFold(node)
-                        && FoldNode.of(node).index() == staged.axis().index())
-                .toList());
+        Accumulation own = stage.accumulation().orElseThrow();
+        return own.index() == staged.axis().index()
+                ? own
+                : new Accumulation(Walk.outermostFolds(own.inputs()).stream()
+                        .filter(fold ->
+                                FoldNode.of(fold).index() == staged.axis().index())
+                        .toList());
     }
 }

@@ -194,14 +194,16 @@ public final class IntegerPasses {
     private Expr extreme(Extreme extreme, Expr filter, Expr term) {
         Type type = extreme.type();
         Expr flip = graph.integer(extreme.greatest() ? 0 : -1);
+        Expr initial = graph.initial(extreme.state()).getFirst();
         if (type == Type.INT) {
-            return greatest(filter, term.xor(flip), extreme.range()).xor(flip);
+            return greatest(filter, term.xor(flip), extreme.range())
+                    .max(initial.xor(flip))
+                    .xor(flip);
         }
         Interval width = term.bits().range();
         Expr rank = term.isNan()
                 .select(graph.integer(width.high()), ordered(term.bits(), width).xor(flip));
-        Expr ofNothing =
-                ordered(graph.initial(extreme.state()).getFirst().bits(), width).xor(flip);
+        Expr ofNothing = ordered(initial.bits(), width).xor(flip);
         return ordered(greatest(filter, rank, width).max(ofNothing).xor(flip), width)
                 .fromBits(type);
     }

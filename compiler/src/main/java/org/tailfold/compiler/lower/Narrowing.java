@@ -11,6 +11,7 @@ import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Variable;
+import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.reduce.Any;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Bounds;
@@ -149,7 +150,7 @@ record Narrowing(Loops loops, Expr filter, List<Expr> terms) {
 
     private boolean isContraction(int level) {
         Expr fold = sketch(level).results().getFirst();
-        return Contraction.spansTwoOf(fold, Loops.box(fold.graph(), fold.variables()));
+        return Walk.isFold(fold) && Contraction.spansTwoOf(fold, Loops.box(fold.graph(), fold.variables()));
     }
 
     /** A fold over one of the indices, whose reducer does not matter. */
