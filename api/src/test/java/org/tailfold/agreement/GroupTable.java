@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 
 /** Formulas whose terms are grouped by a key. */
 final class GroupTable {
-    private static final String GROUPED = "group by b";
+    private static final String GROUPED = "Schedule: group by";
 
     static final List<Job> JOBS = Stream.of(
                     new Job("r[b in -20..20] = count(i: k[i] == b)", i8("k", 4099)),
