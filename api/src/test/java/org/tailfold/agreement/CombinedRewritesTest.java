@@ -43,6 +43,16 @@ class CombinedRewritesTest {
                 new Job("r[b in 0..<200] = x[argmax(i if k[i] == b: x[i])]", i8("k", 1031), f32("x", 1031)).failing());
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"simulated-cuda", "cuda"})
+    void aFilterStreamsThoughItsRangeCannot(String setup) {
+        agree(
+                setup,
+                LITTLE_MEMORY,
+                new Job("r[b] = sum(i if i < 50 * k[b]: x[i])", i8("k", 11), f32("x", 9001)),
+                new Job("r[b in 0..<70] = max(i if i >= 100 * b: x[i])", f32("x", 9001)));
+    }
+
     private static void agree(String setup, Options options, Job... jobs) {
         Engines.with(
                 setup,

@@ -49,6 +49,16 @@ public final class Graph {
     private final Map<Reducer, List<Expr>> sampleResults = new HashMap<>();
 
     private boolean departsFromVersion1;
+    private boolean keepsFilters;
+
+    /** From now on, no fold's filter becomes its range. */
+    public void keepFilters() {
+        keepsFilters = true;
+    }
+
+    public boolean keepsFilters() {
+        return keepsFilters;
+    }
 
     /** For a rewrite that changes what stages store, and that the release with checkpoints of version 1 lacked. */
     public void departFromVersion1() {

@@ -54,6 +54,9 @@ public final class Lowering {
     }
 
     public static Lowered of(Graph graph, Formula formula, Settings settings, long storageBytes) {
+        if (settings.keepsFilters()) {
+            graph.keepFilters();
+        }
         Lowering lowering = new Lowering(
                 graph, formula, settings.math(), storageBytes, Math.max(storageBytes, settings.partialSumBytes()));
         List<Buffer> outputs = new ArrayList<>();

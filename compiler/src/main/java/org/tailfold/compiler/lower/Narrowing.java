@@ -68,7 +68,7 @@ record Narrowing(Loops loops, Expr filter, List<Expr> terms) {
     private Narrowing narrowed(int level) {
         Axis axis = axis(level);
         Bounds bounds = bounds(level);
-        if (bounds.isEmpty() || slides(level)) {
+        if (bounds.isEmpty() || loops.graph().keepsFilters() || slides(level)) {
             return this;
         }
         List<Expr> floors = with(bounds.floors(), axis.index().constant(0));

@@ -85,7 +85,22 @@ public final class Plan implements Executable {
 
     @Override
     public void run(Arguments arguments, Journal journal, Monitor monitor) {
-        List<Storage> storages = storages(arguments);
+        try {
+            run(storages(arguments), journal, monitor);
+        } catch (Problem problem) {
+            if (problem.kind() != Problem.Kind.MEMORY || settings.keepsFilters() || isReordered()) {
+                throw problem;
+            }
+            // A filter can be streamed where the running total or the ragged range that it became cannot.
+            Plan written = of(machine, formula, settings.asWritten());
+            if (written.work.equals(work)) {
+                throw problem;
+            }
+            written.run(arguments, journal, monitor);
+        }
+    }
+
+    private void run(List<Storage> storages, Journal journal, Monitor monitor) {
         if (monitor.budget().isLimited()) {
             inParts(() -> meter.charge(storages, monitor));
         }
