@@ -57,7 +57,7 @@ final class AppliedJob extends WorkloadJob {
                 HostArray x = in.uniform("x", n), y = in.uniform("y", n);
                 int[] counts = new int[64 * 64];
                 IntStream.range(0, n)
-                        .forEach(i -> counts[(int) (x.value(0, i) * 64) * 64 + (int) (y.value(0, i) * 64)]++);
+                        .forEach(i -> counts[64 * (int) (x.value(0, i) * 64) + (int) (y.value(0, i) * 64)]++);
                 return matrix(n, (a, b) -> exact(counts[a * 64 + b]));
             }),
             new Workload("beamformer", BEAMS, in -> {
