@@ -24,11 +24,23 @@ public final class Vectorizable {
     public static Expr expanded(Expr node, MathMode math) {
         Expr expanded =
                 polynomial(node).orElseGet(() -> Fma.IS_IN_HARDWARE && !math.isExact() ? Powers.byNewton(node) : node);
+        if ((node.is(Op.MIN) || node.is(Op.MAX))
+                && expanded.is(Op.SELECT)
+                && expanded.operand(0).is(Op.OR)) {
+            return byTwoSelects(expanded);
+        }
         return Fma.IS_IN_HARDWARE
                 ? expanded
                 : expanded == node
                         ? Fma.unfused(node)
                         : Walk.rewrite(List.of(expanded), Fma::unfused).getFirst();
+    }
+
+    /** With the {@code or} of two masks, a min-plus product takes twice as long on AVX-512. */
+    private static Expr byTwoSelects(Expr choice) {
+        Expr either = choice.operand(0);
+        return either.operand(0)
+                .select(choice.operand(1), either.operand(1).select(choice.operand(1), choice.operand(2)));
     }
 
     static boolean hasPolynomial(Expr node) {

@@ -134,7 +134,10 @@ public final class Lowering {
                 || (!value.isKnown() && !RealRange.of(value).truncated().isAny())) {
             return Checked.safe(value.to(type));
         }
-        Expr fits = value.constant(-0x1p63).atMost(value).and(value.less(value.constant(0x1p63)));
+        Expr isAbove = RealRange.of(value).low() >= 0
+                ? graph.bool(true)
+                : value.constant(-0x1p63).atMost(value);
+        Expr fits = isAbove.and(value.less(value.constant(0x1p63)));
         return new Checked(
                 fits.select(value, value.constant(0)).to(type),
                 context.sites()

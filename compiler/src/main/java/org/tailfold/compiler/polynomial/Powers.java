@@ -119,13 +119,17 @@ public final class Powers {
                 .constant(0x5f37_5a86)
                 .apply(Op.SUBTRACT32, x.bits().shiftRight(1))
                 .fromBits(Type.F32);
-        for (int step = 0; step < 2; step++) {
-            root = root.times(x.times(x.constant(-0.5)).times(root).fma(root, x.constant(1.5)));
-        }
+        // One step, scaled so that it errs by 9e-4 either way; a series in the residual does the rest.
+        root = root.times(x.times(x.constant(-0.50044)).times(root).fma(root, x.constant(1.50132)));
         Expr square = root.times(root);
         Expr cube = square.times(root);
-        Expr power = cube.fma(x.negate().fma(square, x.constant(1)).times(x.constant(1.5)), cube);
-        return x.constant(0x1p-82).atMost(x).and(x.atMost(x.constant(0x1p82))).speculate(factor.times(power), node);
+        Expr residual = x.negate().fma(square, x.constant(1));
+        Expr power = cube.times(residual).fma(residual.fma(x.constant(1.875), x.constant(1.5)), cube);
+        // One comparison of the bits, as if unsigned, tests both ends of the range.
+        int least = Float.floatToIntBits(0x1p-82f);
+        Expr above = x.bits().apply(Op.SUBTRACT32, x.bits().constant(least + Integer.MIN_VALUE));
+        return above.less(Float.floatToIntBits(0x1p82f) - least + Integer.MIN_VALUE)
+                .speculate(factor.times(power), node);
     }
 
     /** What a node has above {@code x^1.5}, if it is such a quotient. */
