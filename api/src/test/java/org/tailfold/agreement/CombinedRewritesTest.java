@@ -16,6 +16,12 @@ class CombinedRewritesTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"cpu", "simulated-cuda", "cuda"})
+    void aSumMayBeItsOnlyTerm(String setup) {
+        agree(setup, Options.defaults(), new Job("r[i] = sum(j in i..<i + 1: max(k: x[k] * x[i]))", f32("x", 40)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"cpu", "simulated-cuda", "cuda"})
     void aFilterMayBoundAnEmptyRange(String setup) {
         agree(setup, Options.defaults(), new Job("r[i, j] = sum(k if k < i: a[i, k] * a[j, k])", f32("a", 3, 0)));
     }

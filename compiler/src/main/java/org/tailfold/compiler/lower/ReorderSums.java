@@ -43,7 +43,9 @@ final class ReorderSums {
             boolean isMean = reduce.reduction() == Reduction.MEAN;
             if ((!isMean && reduce.reduction() != Reduction.SUM)
                     || !result.faults().isNone()
-                    || !result.value().hasFold()) {
+                    || !result.value().hasFold()
+                    // A sum of one term may be that term.
+                    || Walk.nodes(List.of(term), Expr::hasFold).contains(result.value())) {
                 return Optional.empty();
             }
             Expr divisor = isMean ? loops.count(filter).to(Type.F64) : term.constant(1);
