@@ -38,13 +38,13 @@ class BenchCommandTest {
                 .as("%s%s", out, err)
                 .isZero();
         assertThat(out.toString().lines().skip(2))
-                .hasSize(9 + 1 + 3 + 6 + 16 + 9 + 11 + 21 + 9)
+                .hasSize(9 + 1 + 3 + 6 + 16 + 9 + 11 + 21 + 9 + 6)
                 .allMatch(line -> line.endsWith(" pass"));
     }
 
     @Test
     void jsonKeepsItsForm() {
-        assertThat(bench("--json --threads 3 sum/1049176")).isZero();
+        assertThat(bench("--json --threads 3 sum/1048576")).isZero();
         assertThat(out.toString().replaceAll("\\d+\\.\\d+(E-?\\d+)?", "#")).isEqualToIgnoringNewLines("""
                 {"device": "reference", "description": "a plain interpreter with no rewrites", \
                 "peak_bytes_per_second": #, "shrink": 20000, "threads": 3, "cases": [
