@@ -23,6 +23,7 @@ final class CertainFaults {
     private final FixedValues fixed;
     private final Map<Index, Extent> extents = new HashMap<>();
     private final Set<Definition> visited = new HashSet<>();
+    private final Set<Term.Shared> visitedTerms = new HashSet<>();
 
     /** A constant plus a multiple of each index. Arithmetic that overflows throws. */
     private record Linear(long constant, Map<Index, Long> factors) {
@@ -64,6 +65,11 @@ final class CertainFaults {
             case Term.Read read -> visitRead(read);
             case Term.Has has -> visitAll(has.read().subscripts());
             case Term.OrElse orElse -> visitAll(orElse.read().subscripts());
+            case Term.Shared shared -> {
+                if (visitedTerms.add(shared)) {
+                    visit(shared.term());
+                }
+            }
             case Term.Convert convert -> visit(convert.operand());
             case Term.Apply apply -> visitAll(apply.operands());
             case Term.Where where -> visit(where.test());

@@ -22,6 +22,7 @@ final class Phases {
 
     private final Definitions definitions;
     private final Map<Definition, Definition> twins = new HashMap<>();
+    private final Map<Term.Shared, Term> sharedTwins = new HashMap<>();
     private final IdentityHashMap<Term, Boolean> usingIndices = new IdentityHashMap<>();
 
     Phases(Definitions definitions) {
@@ -83,6 +84,7 @@ final class Phases {
         }
         return switch (term) {
             case Term.Convert convert -> wide(convert.operand());
+            case Term.Shared shared -> wideShared(shared);
             case Term.Apply apply
             when apply.builtin().typing() == Typing.OF_ORDER ->
                 new Term.Apply(
@@ -109,6 +111,15 @@ final class Phases {
             case Term.Read read when read.array() instanceof Definition -> ofTwin(read);
             default -> new Term.Convert(term, Type.F64, term.span());
         };
+    }
+
+    private Term wideShared(Term.Shared narrow) {
+        Term twin = sharedTwins.get(narrow);
+        if (twin == null) {
+            twin = Term.Shared.of(wide(narrow.term()));
+            sharedTwins.put(narrow, twin);
+        }
+        return twin;
     }
 
     /** An f32 definition is read through a {@code let} that has its body in f64. */

@@ -14,6 +14,7 @@ public final class Excerpt {
     private final Map<Definition, Definition> copies = new HashMap<>();
     private final Map<Index, Index> indices = new HashMap<>();
 
+    private final Map<Term.Shared, Term> sharedCopies = new HashMap<>();
     private final IdentityHashMap<Term, Term> replacements;
 
     private Excerpt(IdentityHashMap<Term, Term> replacements) {
@@ -48,6 +49,7 @@ public final class Excerpt {
             case Term.IndexValue value ->
                 new Term.IndexValue(indices.getOrDefault(value.index(), value.index()), term.span());
             case Term.Read read -> copyRead(read);
+            case Term.Shared shared -> copyShared(shared);
             case Term.Has has -> new Term.Has(copyRead(has.read()), term.span());
             case Term.OrElse orElse -> new Term.OrElse(copyRead(orElse.read()), copy(orElse.fallback()), term.span());
             case Term.Convert convert -> new Term.Convert(copy(convert.operand()), term.type(), term.span());
@@ -77,7 +79,21 @@ public final class Excerpt {
         return List.copyOf(copied);
     }
 
+    private Term copyShared(Term.Shared shared) {
+        Term copy = sharedCopies.get(shared);
+        if (copy == null) {
+            copy = Term.Shared.of(copy(shared.term()));
+            sharedCopies.put(shared, copy);
+        }
+        return copy;
+    }
+
+    /** Reducers that share an index still do, since a shared term may lie in both. */
     private Index copyIndex(Index index) {
+        Index earlier = indices.get(index);
+        if (earlier != null) {
+            return earlier;
+        }
         Index copy = new Index(
                 index.name(),
                 copy(index.first()),

@@ -109,4 +109,50 @@ public sealed interface Term extends Serializable {
             return bodies.size() > reduction.bodyCount();
         }
     }
+
+    /**
+     * A term that stands in several places, where it has the same value. Equal only to itself: a walk visits it once,
+     * or a chain of them would take exponential time.
+     */
+    final class Shared implements Term {
+        private static final long serialVersionUID = 1;
+
+        private final Term term;
+        private final Type type;
+        private final Span span;
+
+        @SuppressWarnings("serial") // An immutable copy can be serialised.
+        private final List<Index> indices;
+
+        private Shared(Term term) {
+            this.term = term;
+            this.type = term.type();
+            this.span = term.span();
+            this.indices = List.copyOf(Terms.freeIndices(term));
+        }
+
+        /** A term with nothing inside it is left as it is. Shared, an integer is an error past i64 even in an equality. */
+        public static Term of(Term term) {
+            return term instanceof Shared || Terms.parts(term).isEmpty() ? term : new Shared(term);
+        }
+
+        public Term term() {
+            return term;
+        }
+
+        /** The indices from outside it that it uses. */
+        public List<Index> indices() {
+            return indices;
+        }
+
+        @Override
+        public Type type() {
+            return type;
+        }
+
+        @Override
+        public Span span() {
+            return span;
+        }
+    }
 }

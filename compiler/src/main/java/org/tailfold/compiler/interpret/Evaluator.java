@@ -2,6 +2,7 @@ package org.tailfold.compiler.interpret;
 
 import java.lang.foreign.MemorySegment;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,9 +33,12 @@ public final class Evaluator {
     private final Monitor monitor;
     private final WorkBudget budget;
     private final Map<Index, Value> indexValues = new HashMap<>();
+    private final Map<Term.Shared, Latest> latest = new HashMap<>();
     private final Memo elements = new Memo();
     private final WideEquality wideEquality = new WideEquality(this);
     private final WideRemainder wideRemainder = new WideRemainder(this, wideEquality);
+
+    private record Latest(List<Value> indices, Value value) {}
 
     Evaluator(List<MemorySegment> inputs, Monitor monitor) {
         this.inputs = inputs;
@@ -58,6 +62,7 @@ public final class Evaluator {
             case Term.Scalar scalar -> scalar.value();
             case Term.IndexValue index -> Objects.requireNonNull(indexValues.get(index.index()));
             case Term.Read read -> read(read, subscriptsInside(read));
+            case Term.Shared shared -> shared(shared);
             case Term.Has has -> Value.of(firstAxisOutside(has.read(), subscripts(has.read())) < 0);
             case Term.OrElse orElse -> readOrElse(orElse);
             case Term.Convert convert -> Operations.convert(evaluate(convert.operand()), convert.type(), term.span());
@@ -69,6 +74,19 @@ public final class Evaluator {
                 yield accumulator.result();
             }
         };
+    }
+
+    private Value shared(Term.Shared shared) {
+        List<Value> indices = new ArrayList<>();
+        for (Index index : shared.indices()) {
+            indices.add(Objects.requireNonNull(indexValues.get(index)));
+        }
+        Latest known = latest.get(shared);
+        if (known == null || !known.indices().equals(indices)) {
+            known = new Latest(indices, evaluate(shared.term()));
+            latest.put(shared, known);
+        }
+        return known.value();
     }
 
     /** Gives a definition's indices these values, and returns its body. */

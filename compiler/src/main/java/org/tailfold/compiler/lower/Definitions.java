@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
@@ -42,6 +43,10 @@ final class Definitions {
 
     private record Reading(Definition definition, List<Expr> subscripts) {}
 
+    private record Sharing(Term.Shared term, List<Expr> indices) {}
+
+    private record Written(Checked value, Set<Definition> readInPlace) {}
+
     private record Place(int position, long count) {}
 
     private record Stored(Buffer values, @Nullable Buffer faults) {}
@@ -52,6 +57,7 @@ final class Definitions {
     private final Uses uses;
     private final long mostGatheredBytes;
     private final Map<Reading, Checked> inlined = new HashMap<>();
+    private final Map<Sharing, Written> shared = new HashMap<>();
     private final Map<Definition, Checked> firstInlined = new HashMap<>();
     private final Map<Definition, Stored> stored = new HashMap<>();
     private final Map<Place, Expr> sharedIndices = new HashMap<>();
@@ -109,6 +115,22 @@ final class Definitions {
                 ? Checked.safe(value)
                 : new Checked(
                         value, FaultTests.ofCode(graph.load(array.faults, access.isInside(), access.positions())));
+    }
+
+    /** A shared term is lowered once for each set of values of its indices. */
+    Checked shared(Term.Shared term, Map<Index, Expr> scope) {
+        Sharing sharing = new Sharing(
+                term,
+                term.indices().stream()
+                        .map(index -> Objects.requireNonNull(scope.get(index)))
+                        .toList());
+        Written written = shared.get(sharing);
+        if (written == null || written.readInPlace().stream().anyMatch(stored::containsKey)) {
+            written = write(term.term(), scope);
+            shared.put(sharing, written);
+        }
+        readInPlace.addAll(written.readInPlace());
+        return written.value();
     }
 
     private boolean isWorthStoring(Definition definition, Access access) {
@@ -199,7 +221,7 @@ final class Definitions {
         Reading reading = new Reading(definition, subscripts);
         Checked element = inlined.get(reading);
         if (element == null) {
-            element = lowerBody(definition, subscripts);
+            element = write(definition.body(), scopeOf(definition, subscripts)).value();
             inlined.put(reading, element);
             firstInlined.putIfAbsent(definition, element);
         }
@@ -207,15 +229,16 @@ final class Definitions {
     }
 
     /** A later read may store what an earlier one wrote out. Both then load it, which keeps a chain of lets linear. */
-    private Checked lowerBody(Definition definition, List<Expr> subscripts) {
+    private Written write(Term term, Map<Index, Expr> scope) {
         Set<Definition> outer = readInPlace;
         Checked element;
         do {
             readInPlace = new HashSet<>();
-            element = lowering.apply(definition.body(), scopeOf(definition, subscripts));
+            element = lowering.apply(term, scope);
         } while (readInPlace.stream().anyMatch(stored::containsKey));
+        Written written = new Written(element, readInPlace);
         readInPlace = outer;
-        return element;
+        return written;
     }
 
     /** Definitions of one shape share their indices, so that what they have in common is the same node. */

@@ -89,6 +89,7 @@ public final class Lowering {
             case Term.Scalar scalar -> Checked.safe(graph.scalar(scalar.name(), scalar.value()));
             case Term.IndexValue value -> Checked.safe(Objects.requireNonNull(scope.get(value.index())));
             case Term.Read read -> read(read, scope);
+            case Term.Shared shared -> definitions.shared(shared, scope);
             case Term.Has has -> {
                 Access access = access(has.read(), scope);
                 yield new Checked(access.isInside(), access.subscriptFaults());

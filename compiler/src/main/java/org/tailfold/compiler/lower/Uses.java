@@ -17,9 +17,13 @@ final class Uses {
     private final Map<Definition, Integer> readCounts = new HashMap<>();
     private final Set<Definition> reducing = new HashSet<>();
     private final Set<Definition> reducingLong = new HashSet<>();
+    private final Set<Term.Shared> visited = new HashSet<>();
 
     Uses(Formula formula) {
-        formula.definitions().forEach(definition -> visit(definition.body(), definition));
+        for (Definition definition : formula.definitions()) {
+            visited.clear();
+            visit(definition.body(), definition);
+        }
     }
 
     int readCount(Definition definition) {
@@ -50,6 +54,9 @@ final class Uses {
     }
 
     private void visit(Term term, Definition within) {
+        if (term instanceof Term.Shared shared && !visited.add(shared)) {
+            return;
+        }
         if (term instanceof Term.Reduce reduce) {
             if (!reducing.add(within) || !isShort(reduce)) {
                 reducingLong.add(within);

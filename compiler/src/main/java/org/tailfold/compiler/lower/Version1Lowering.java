@@ -1,7 +1,5 @@
 package org.tailfold.compiler.lower;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.Set;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.FoldNode;
@@ -28,14 +26,10 @@ public final class Version1Lowering {
             return false;
         }
         boolean mayFail = lowered.assignments().stream().anyMatch(assignment -> assignment.target() == null);
-        Deque<Term> pending = new ArrayDeque<>();
-        formula.definitions().forEach(definition -> pending.push(definition.body()));
-        while (!pending.isEmpty()) {
-            Term term = pending.pop();
-            if (hasChanged(term, mayFail)) {
-                return false;
-            }
-            Terms.parts(term).forEach(pending::push);
+        if (formula.definitions().stream()
+                .flatMap(definition -> Terms.within(definition.body()).stream())
+                .anyMatch(term -> hasChanged(term, mayFail))) {
+            return false;
         }
         return Walk.nodes(lowered.assignments().stream().map(Assignment::value).toList()).stream()
                 .noneMatch(node -> Walk.isFold(node) && hadFactorTakenOut(FoldNode.of(node)));

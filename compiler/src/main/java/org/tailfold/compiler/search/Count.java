@@ -28,15 +28,19 @@ import org.tailfold.compiler.lower.Searches;
 record Count(String name, Term.Reduce reduce, List<Definition.Axis> axes) {
     static List<Count> allIn(Formula formula) {
         List<Count> counts = new ArrayList<>();
-        formula.definitions().forEach(definition -> collect(definition, definition.body(), counts));
+        Set<Term.Shared> visited = new HashSet<>();
+        formula.definitions().forEach(definition -> collect(definition, definition.body(), visited, counts));
         return counts;
     }
 
-    private static void collect(Definition definition, Term term, List<Count> counts) {
+    private static void collect(Definition definition, Term term, Set<Term.Shared> visited, List<Count> counts) {
+        if (term instanceof Term.Shared shared && !visited.add(shared)) {
+            return;
+        }
         if (term instanceof Term.Reduce reduce
                 && (reduce.reduction() == Reduction.COUNT || reduce.reduction() == Reduction.ANY)
                 && Searches.hasEquation(test(reduce))) {
-            Set<Index> free = freeIndices(reduce);
+            Set<Index> free = Terms.freeIndices(reduce);
             List<Definition.Axis> axes = definition.axes().stream()
                     .filter(axis -> free.contains(axis.index()))
                     .toList();
@@ -45,18 +49,7 @@ record Count(String name, Term.Reduce reduce, List<Definition.Axis> axes) {
                 return;
             }
         }
-        Terms.parts(term).forEach(part -> collect(definition, part, counts));
-    }
-
-    private static Set<Index> freeIndices(Term term) {
-        Set<Index> free = new HashSet<>();
-        Terms.parts(term).forEach(part -> free.addAll(freeIndices(part)));
-        if (term instanceof Term.IndexValue value) {
-            free.add(value.index());
-        } else if (term instanceof Term.Reduce reduce) {
-            reduce.indices().forEach(free::remove);
-        }
-        return free;
+        Terms.parts(term).forEach(part -> collect(definition, part, visited, counts));
     }
 
     private static Term test(Term.Reduce reduce) {
