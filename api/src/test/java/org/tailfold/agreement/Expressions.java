@@ -11,6 +11,7 @@ final class Expressions {
     private final Reads reads;
     private final Smooth smooth;
     private final Reducers reducers;
+    private final UserFunctions functions;
     private final double rounding;
 
     Expressions(Draft draft, Reads reads, Indices indices) {
@@ -18,6 +19,7 @@ final class Expressions {
         this.reads = reads;
         this.smooth = new Smooth(draft);
         this.reducers = new Reducers(draft, this, reads, indices);
+        this.functions = new UserFunctions(draft);
         this.rounding = draft.precision.rounding;
     }
 
@@ -66,7 +68,7 @@ final class Expressions {
             case 11 -> Piece.integer("(" + test(inner) + " + " + test(inner) + ")", 0, 2);
             default -> reducers.integer(inner);
         };
-        return atMost(result, LARGEST_INTEGER);
+        return functions.perhapsCalled(atMost(result, LARGEST_INTEGER), scope);
     }
 
     private Piece integerTool(Piece a, Scope scope) {
@@ -92,7 +94,7 @@ final class Expressions {
             return draft.oneIn(3) ? exactReal(scope) : reads.read(Piece.Kind.REAL, scope, false);
         }
         Scope inner = scope.deeper();
-        Piece result = switch (draft.between(0, 21)) {
+        Piece result = switch (draft.between(0, 22)) {
             case 0, 1 -> real(inner).plus(real(inner), rounding);
             case 2, 3 -> real(inner).minus(real(inner), rounding);
             case 4, 5, 6, 7 -> real(inner).times(real(inner), rounding);
@@ -103,9 +105,10 @@ final class Expressions {
             case 15 -> draft.oneIn(2) ? smooth.angle(real(inner), real(inner)) : smooth.hypot(real(inner), real(inner));
             case 16, 17 -> choice(real(inner), real(inner), inner);
             case 18 -> draft.oneIn(3) ? smooth.normal(counters(inner)) : signed(real(inner));
+            case 19 -> functions.applied(x -> x.times(real(inner), rounding).minus(x, rounding), real(inner), scope);
             default -> reducers.real(inner, true);
         };
-        return result.size() > LARGEST_REAL ? smooth.fit(result, -100, 100) : result;
+        return functions.perhapsCalled(result.size() > LARGEST_REAL ? smooth.fit(result, -100, 100) : result, scope);
     }
 
     /** A real that has the same bits on every device. */

@@ -20,7 +20,7 @@ import org.tailfold.compiler.formula.Builtin;
 import org.tailfold.compiler.formula.Reduction;
 
 class RandomFormulasTest {
-    private static final int CPU_FORMULAS = 300;
+    private static final int CPU_FORMULAS = 600;
 
     /** A GPU's compiler takes most of a second for each formula. */
     @ParameterizedTest
@@ -69,6 +69,7 @@ class RandomFormulasTest {
         for (Reduction reduction : Reduction.values()) {
             assertThat(texts).containsPattern("(?i)\\b" + reduction + "\\(i\\d*( in | if |:)");
         }
+        assertThat(texts).contains("let own1(", ", max(abs(");
     }
 
     @Test

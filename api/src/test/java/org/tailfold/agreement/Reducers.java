@@ -12,21 +12,33 @@ final class Reducers {
     private final Reads reads;
     private final Indices indices;
 
-    /** What stands before a reducer's colon. */
-    private record Head(List<Index> own, String filter, Scope inner) {
+    /**
+     * What stands around a reducer's bodies.
+     *
+     * @param weight empty, or a comma and a last body
+     * @param isCounted the test that a term's weight is not 0
+     */
+    private record Head(List<Index> own, String filter, Scope inner, String weight, String isCounted) {
+        Head(List<Index> own, String filter, Scope inner) {
+            this(own, filter, inner, "", "true");
+        }
+
         double mostTerms() {
             return own.stream().mapToDouble(index -> (double) index.count).reduce(1, (a, b) -> a * b);
         }
 
         boolean surelyHasTerms(int count) {
-            return filter.isEmpty() && own.stream().allMatch(index -> index.range != null) && mostTerms() >= count;
+            return filter.isEmpty()
+                    && isCounted.equals("true")
+                    && own.stream().allMatch(index -> index.range != null)
+                    && mostTerms() >= count;
         }
 
         String call(String reducer, Object body) {
             return reducer
                     + own.stream()
                             .map(Index::shortestDeclaration)
-                            .collect(Collectors.joining(", ", "(", filter + ": " + body + ")"));
+                            .collect(Collectors.joining(", ", "(", filter + ": " + body + weight + ")"));
         }
 
         /** Gives 0 where the reducer has too few terms. */
@@ -36,7 +48,7 @@ final class Reducers {
             }
             String count = own.stream()
                     .map(Index::declaration)
-                    .collect(Collectors.joining(", ", "count(", filter + ": true)"));
+                    .collect(Collectors.joining(", ", "count(", filter + ": " + isCounted + ")"));
             return Piece.either(
                     "where(" + count + " >= " + fewestTerms + ", " + reduced + ", 0)", reduced, Piece.integer(0));
         }
@@ -83,7 +95,6 @@ final class Reducers {
     }
 
     Piece real(Scope scope, boolean mustBeFinite) {
-        Head head = head(scope, 2);
         String name = draft.pick(
                 "sum",
                 "sum",
@@ -99,6 +110,8 @@ final class Reducers {
                 "cov",
                 "corr",
                 "logsumexp");
+        boolean isWeighted = List.of("mean", "var", "std", "cov", "corr").contains(name) && draft.oneIn(3);
+        Head head = isWeighted ? weighted(head(scope, 2)) : head(scope, 2);
         Piece x = name.equals("corr") ? expressions.exactReal(head.inner()) : expressions.real(head.inner());
         return switch (name) {
             case "sum" -> sum(head, x, precision.sum);
@@ -160,6 +173,15 @@ final class Reducers {
         String text = head.call("corr", x + ", " + expressions.exactReal(head.inner()));
         String finite = "where(isnan(" + text + "), 0, " + text + ")";
         return Piece.exact(mustBeFinite ? finite : text, Piece.Kind.REAL, -1, 1).withError(2 * precision.moment);
+    }
+
+    /** Weights with no error of their own leave every bound as it is without them. */
+    private Head weighted(Head head) {
+        Scope inner = head.inner().deeper();
+        String weight = "max(abs(" + expressions.exactReal(inner) + "), 0.125)";
+        String isCounted = draft.oneIn(3) ? expressions.test(inner).text() : "true";
+        String body = isCounted.equals("true") ? weight : "where(" + isCounted + ", " + weight + ", 0)";
+        return new Head(head.own(), head.filter(), head.inner(), ", " + body, isCounted);
     }
 
     private Head head(Scope scope, int mostIndices) {
