@@ -225,7 +225,7 @@ public final class Engine implements AutoCloseable {
      */
     public Tensor upload(Tensor tensor) {
         return whileOpen(() -> {
-            Tensor copy = allocate(Layouts.compacted(tensor.layout()));
+            Tensor copy = allocate(Layouts.compacted(tensor.layout())).as(tensor.type());
             try {
                 tensor.copyTo(copy);
                 return copy;
@@ -238,7 +238,7 @@ public final class Engine implements AutoCloseable {
 
     /** A row-major tensor where {@link #upload} would put it, to pass as an output. Its values are unspecified. */
     public Tensor allocate(ElementType type, long... shape) {
-        return whileOpen(() -> allocate(Layouts.rowMajor(type, shape)));
+        return whileOpen(() -> allocate(Layouts.rowMajor(type, shape)).as(type));
     }
 
     OpenDevice home() {
@@ -257,12 +257,15 @@ public final class Engine implements AutoCloseable {
      * @throws NoDeviceException if the engine has no CUDA device
      */
     public Tensor wrapCudaPointer(long pointer, ElementType type, long... shape) {
-        return whileOpen(() -> devices.cuda().wrap(pointer, Layouts.rowMajor(type, shape)));
+        return whileOpen(() ->
+                devices.cuda().wrap(pointer, Layouts.rowMajor(type, shape)).as(type));
     }
 
     /** As {@link #wrapCudaPointer(long, ElementType, long...)}, with strides in elements. The pointer is to element 0. */
     public Tensor wrapCudaPointer(long pointer, ElementType type, long[] shape, long[] strides) {
-        return whileOpen(() -> devices.cuda().wrap(pointer, Layouts.strided(type, shape, strides, 0)));
+        return whileOpen(() -> devices.cuda()
+                .wrap(pointer, Layouts.strided(type, shape, strides, 0))
+                .as(type));
     }
 
     /** Cancels all runs, waits until none uses any memory, and frees the devices with their resident tensors. */

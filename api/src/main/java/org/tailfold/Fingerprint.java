@@ -59,13 +59,15 @@ final class Fingerprint {
 
     /** In the order of storage, which is far quicker to read than any other. */
     private void addArray(String name, Tensor array, Monitor monitor) {
-        List<Integer> slowestFirst = IntStream.range(0, array.rank())
+        Layout layout = array.layout();
+        List<Integer> slowestFirst = IntStream.range(0, layout.rank())
                 .boxed()
-                .sorted(Comparator.comparingLong(axis -> -Math.abs(array.strides()[axis])))
+                .sorted(Comparator.comparingLong(
+                        axis -> -Math.abs(layout.strides().get(axis))))
                 .toList();
-        addLine(name + " " + array.layout().element() + array.layout().shape() + slowestFirst);
+        addLine(name + " " + array.type().name() + layout.shape() + slowestFirst);
         Layout stored = Layouts.permute(
-                array.layout(), slowestFirst.stream().mapToInt(axis -> axis).toArray());
+                layout, slowestFirst.stream().mapToInt(axis -> axis).toArray());
         for (Box box : Box.whole(stored.shape()).pieces(ELEMENTS_AT_A_TIME)) {
             monitor.stopIfCancelled();
             Layout packed = Layout.rowMajor(stored.element(), box.shape());

@@ -12,15 +12,32 @@ import org.tailfold.compiler.data.Layout;
 final class Layouts {
     private Layouts() {}
 
+    /** Of the parts, for a complex type. So is the next. */
     static Layout rowMajor(ElementType type, long[] shape) {
-        return Layout.rowMajor(type.element(), checkedShape(shape));
+        Layout layout = Layout.rowMajor(type.element(), checkedShape(shape));
+        return type.isComplex() ? Layout.rowMajor(type.element(), with(layout.shape(), 2)) : layout;
     }
 
     static Layout strided(ElementType type, long[] shape, long[] strides, long offset) {
         if (shape.length != strides.length) {
             throw new IllegalArgumentException(shape.length + " axes cannot have " + strides.length + " strides");
         }
-        return new Layout(type.element(), checkedShape(shape), toList(strides), offset);
+        if (!type.isComplex()) {
+            return new Layout(type.element(), checkedShape(shape), toList(strides), offset);
+        }
+        List<Long> doubled = Arrays.stream(strides).mapToObj(Layouts::twice).toList();
+        return new Layout(type.element(), with(checkedShape(shape), 2), with(doubled, 1), twice(offset));
+    }
+
+    /** What would overflow stays outside any memory. */
+    private static long twice(long elements) {
+        return 2 * Math.clamp(elements, Long.MIN_VALUE / 2, Long.MAX_VALUE / 2);
+    }
+
+    private static List<Long> with(List<Long> values, long last) {
+        List<Long> longer = new ArrayList<>(values);
+        longer.add(last);
+        return longer;
     }
 
     static List<Long> checkedShape(long[] shape) {
@@ -175,8 +192,8 @@ final class Layouts {
                 layout.offset());
     }
 
-    static Layout reshape(Layout layout, long[] shape) {
-        Layout reshaped = Layout.rowMajor(layout.element(), checkedShape(shape));
+    /** @param reshaped row-major, with no offset */
+    static Layout reshape(Layout layout, Layout reshaped) {
         if (reshaped.count() != layout.count()) {
             throw new IllegalArgumentException(layout.count() + " elements do not make the shape " + reshaped.shape());
         }

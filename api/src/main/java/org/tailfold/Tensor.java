@@ -1,6 +1,7 @@
 package org.tailfold;
 
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import org.tailfold.compiler.data.Element;
@@ -15,21 +16,25 @@ import org.tailfold.compiler.error.Problem;
  * <p>The {@code of} methods borrow the caller's memory and copy nothing, so a later change to it shows in the next
  * run. Slices and transposes are views too. A tensor and its views share one memory: closing any of them closes all.
  * Any thread may use a tensor, unless its segment is confined.
+ *
+ * <p>Complex elements are read through {@link #real}, {@link #imag} or {@link #parts}.
  */
 public final class Tensor implements AutoCloseable {
     private static final int LARGEST_ARRAY = Integer.MAX_VALUE - 8;
 
     private final Buffer buffer;
     private final Layout layout;
+    private final boolean isComplex;
     private final boolean keepsType;
 
     Tensor(Buffer buffer, Layout layout) {
-        this(buffer, layout, false);
+        this(buffer, layout, false, false);
     }
 
-    private Tensor(Buffer buffer, Layout layout, boolean keepsType) {
+    private Tensor(Buffer buffer, Layout layout, boolean isComplex, boolean keepsType) {
         this.buffer = buffer;
         this.layout = layout;
+        this.isComplex = isComplex;
         this.keepsType = keepsType;
     }
 
@@ -63,9 +68,14 @@ public final class Tensor implements AutoCloseable {
         return ofArray(MemorySegment.ofArray(values), ElementType.I8, shape);
     }
 
+    /** A complex scalar. It is c128 and weak, like a {@code Double}. */
+    public static Tensor complex(double real, double imag) {
+        return of(new double[] {real, imag}).asComplex();
+    }
+
     /** A row-major view of the start of a segment, which need not be aligned; with no shape, a scalar. */
     public static Tensor of(MemorySegment memory, ElementType type, long... shape) {
-        return borrow(memory, Layouts.rowMajor(type, shape));
+        return borrow(memory, Layouts.rowMajor(type, shape)).as(type);
     }
 
     /**
@@ -75,7 +85,7 @@ public final class Tensor implements AutoCloseable {
      * @throws IllegalArgumentException if an element lies outside the segment
      */
     public static Tensor strided(MemorySegment memory, ElementType type, long[] shape, long[] strides, long offset) {
-        return borrow(memory, Layouts.strided(type, shape, strides, offset));
+        return borrow(memory, Layouts.strided(type, shape, strides, offset)).as(type);
     }
 
     private static Tensor ofArray(MemorySegment memory, ElementType type, long[] shape) {
@@ -89,15 +99,16 @@ public final class Tensor implements AutoCloseable {
     }
 
     public ElementType type() {
-        return ElementType.of(layout.element());
+        ElementType part = ElementType.of(layout.element());
+        return isComplex ? part.complexType() : part;
     }
 
     public int rank() {
-        return layout.rank();
+        return isComplex ? layout.rank() - 1 : layout.rank();
     }
 
     public long[] shape() {
-        return Layouts.toArray(layout.shape());
+        return Layouts.toArray(layout.shape().subList(0, rank()));
     }
 
     public long length(int axis) {
@@ -106,17 +117,35 @@ public final class Tensor implements AutoCloseable {
 
     /** The number of elements, or {@code Long.MAX_VALUE} if there are more. */
     public long size() {
-        return layout.count();
+        return (isComplex ? Layouts.select(layout, rank(), 0) : layout).count();
     }
 
-    /** In elements. */
+    /**
+     * In elements.
+     *
+     * @throws UnsupportedOperationException if complex elements lie in no whole places, as when their parts are
+     *     apart; then ask {@link #parts}
+     */
     public long[] strides() {
-        return Layouts.toArray(layout.strides());
+        long[] strides = new long[rank()];
+        Arrays.setAll(strides, axis -> inElements(layout.strides().get(axis)));
+        return strides;
     }
 
-    /** The number of the first element in {@link #segment}. */
+    /**
+     * The number of the first element in {@link #segment}.
+     *
+     * @throws UnsupportedOperationException as {@link #strides} does
+     */
     public long offset() {
-        return layout.offset();
+        return inElements(layout.offset());
+    }
+
+    private long inElements(long parts) {
+        if (isComplex && (layout.strides().getLast() != 1 || parts % 2 != 0)) {
+            throw new UnsupportedOperationException("only the parts of " + this + " have strides and an offset");
+        }
+        return isComplex ? parts / 2 : parts;
     }
 
     /** Whether the elements lie side by side, the last axis varying fastest. */
@@ -171,12 +200,12 @@ public final class Tensor implements AutoCloseable {
      * count from the end: {@code slice(0, n - 1, -1, -1)} reverses an axis of length n.
      */
     public Tensor slice(int axis, long from, long to, long step) {
-        return view(Layouts.slice(layout, axis, from, to, step));
+        return view(Layouts.slice(layout, Objects.checkIndex(axis, rank()), from, to, step));
     }
 
     /** A view of one position of an axis, without that axis. */
     public Tensor select(int axis, long position) {
-        return view(Layouts.select(layout, axis, position));
+        return view(Layouts.select(layout, Objects.checkIndex(axis, rank()), position));
     }
 
     /** A view with the axes reversed. Column-major data is {@code Tensor.of(values, columns, rows).transpose()}. */
@@ -186,12 +215,48 @@ public final class Tensor implements AutoCloseable {
 
     /** A view whose axis {@code k} is this tensor's axis {@code axes[k]}. */
     public Tensor permute(int... axes) {
-        return view(Layouts.permute(layout, axes));
+        if (!isComplex) {
+            return view(Layouts.permute(layout, axes));
+        }
+        int[] withParts = Arrays.copyOf(axes, axes.length + 1);
+        withParts[axes.length] = rank();
+        return view(Layouts.permute(layout, withParts));
     }
 
     /** A view of a {@linkplain #isRowMajor row-major} tensor with another shape of the same size. */
     public Tensor reshape(long... shape) {
-        return view(Layouts.reshape(layout, shape));
+        return view(Layouts.reshape(layout, Layouts.rowMajor(type(), shape)));
+    }
+
+    /**
+     * A view of f32 or f64 as complex numbers. The last axis has the length 2 and any stride, and holds the real and the
+     * imaginary part.
+     */
+    public Tensor asComplex() {
+        if (isComplex || rank() == 0 || layout.shape().getLast() != 2) {
+            throw new IllegalArgumentException(this + " has no last axis of 2 reals");
+        }
+        buffer.requireOpen();
+        return as(type().complexType());
+    }
+
+    /** A view of complex numbers as reals, with a last axis of 2: the inverse of {@link #asComplex}. */
+    public Tensor parts() {
+        if (!isComplex) {
+            throw new UnsupportedOperationException(this + " is not complex");
+        }
+        buffer.requireOpen();
+        return as(type().partType());
+    }
+
+    /** A view of the real parts of complex numbers. */
+    public Tensor real() {
+        return parts().select(rank(), 0);
+    }
+
+    /** A view of the imaginary parts of complex numbers. */
+    public Tensor imag() {
+        return parts().select(rank(), 1);
     }
 
     /**
@@ -200,10 +265,10 @@ public final class Tensor implements AutoCloseable {
      */
     public Tensor keepingType() {
         buffer.requireOpen();
-        return new Tensor(buffer, layout, true);
+        return new Tensor(buffer, layout, isComplex, true);
     }
 
-    /** An element of any type, rounded if need be. A scalar takes no position. */
+    /** An element of any type but a complex one, rounded if need be. A scalar takes no position. */
     public double getDouble(long... position) {
         return realAt(fetch(position), 0);
     }
@@ -277,7 +342,7 @@ public final class Tensor implements AutoCloseable {
 
     /** Copies the elements into a tensor of the same type and shape. Either may be resident, with any strides. */
     public void copyTo(Tensor target) {
-        if (layout.element() != target.layout.element() || !layout.shape().equals(target.layout.shape())) {
+        if (type() != target.type() || !layout.shape().equals(target.layout.shape())) {
             throw new IllegalArgumentException("cannot copy " + this + " to " + target);
         }
         buffer.hold();
@@ -314,15 +379,26 @@ public final class Tensor implements AutoCloseable {
     /** The type and the shape, such as {@code f32[3, 4]}. */
     @Override
     public String toString() {
-        return Layouts.describe(layout);
+        return type().toString() + layout.shape().subList(0, rank());
     }
 
     Buffer buffer() {
         return buffer;
     }
 
+    /** Of the {@link #parts}, if it is complex. */
     Layout layout() {
         return layout;
+    }
+
+    /** For a tensor whose layout was made for that type. */
+    Tensor as(ElementType type) {
+        return new Tensor(buffer, layout, type.isComplex(), keepsType);
+    }
+
+    /** The same view of another buffer. */
+    Tensor over(Buffer other) {
+        return new Tensor(other, layout, isComplex, keepsType);
     }
 
     boolean isTypedScalar() {
@@ -331,12 +407,18 @@ public final class Tensor implements AutoCloseable {
 
     private Tensor view(Layout part) {
         buffer.requireOpen();
-        return new Tensor(buffer, part, keepsType);
+        return new Tensor(buffer, part, isComplex, keepsType);
     }
 
-    /** The first element. The caller holds the buffer. */
+    private void requireNotComplex() {
+        if (isComplex) {
+            throw new UnsupportedOperationException(this + " is complex; read its real(), imag() or parts()");
+        }
+    }
+
+    /** The first element, or its real part. The caller holds the buffer. */
     Value first() {
-        return Elements.read(fetchHeld(new long[rank()]), layout.element(), 0);
+        return Elements.read(fetchHeld(new long[layout.rank()]), layout.element(), 0);
     }
 
     private double realAt(MemorySegment memory, long number) {
@@ -356,6 +438,7 @@ public final class Tensor implements AutoCloseable {
     }
 
     private MemorySegment fetch(long[] position) {
+        requireNotComplex();
         buffer.hold();
         try {
             return fetchHeld(position);
@@ -378,6 +461,7 @@ public final class Tensor implements AutoCloseable {
     }
 
     private int arrayLength() {
+        requireNotComplex();
         if (size() > LARGEST_ARRAY) {
             throw new UnsupportedOperationException(this + " is too large for a Java array; take slices, or copyTo");
         }

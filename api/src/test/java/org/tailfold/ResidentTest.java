@@ -41,6 +41,17 @@ class ResidentTest {
     }
 
     @Test
+    void complexNumbersTravelBothWays() {
+        Tensor apart =
+                Tensor.of(new float[] {0, 1, 2, 3, 4, 5}, 2, 3).transpose().asComplex();
+        Tensor z = engine.allocate(ElementType.C64, 3);
+        engine.upload(apart).copyTo(z);
+        assertThat(z).hasToString("c64[3]");
+        assertThat(z.parts().toFloatArray()).containsExactly(0, 3, 1, 4, 2, 5);
+        assertThat(engine.upload(z.slice(0, 2, -1, -2)).imag().toFloatArray()).containsExactly(5, 3);
+    }
+
+    @Test
     void viewsOfAnyStridesTravelBothWays() {
         long[] numbers = LongStream.range(0, 5L * 9000).toArray();
         Tensor host = Tensor.of(numbers, 5, 9000);

@@ -64,6 +64,7 @@ class TensorTest {
     void readsEveryTypeUnaligned() {
         MemorySegment ones = MemorySegment.ofArray(new byte[9]).fill((byte) -1).asSlice(1);
         double[] read = Arrays.stream(ElementType.values())
+                .filter(type -> !type.isComplex())
                 .mapToDouble(type -> Tensor.of(ones, type).getDouble())
                 .toArray();
         assertThat(read)
@@ -89,6 +90,38 @@ class TensorTest {
         assertThat(target).containsExactly(0, 3, 1, 4, 2, 5);
         assertThatThrownBy(() -> matrix.copyTo(Tensor.of(target))).hasMessageContaining("cannot copy");
         assertThatThrownBy(() -> matrix.copyTo(matrix.slice(0, 1, -1, -1))).hasMessageContaining("overlaps");
+    }
+
+    @Test
+    void viewsPairsOfRealsAsComplexNumbers() {
+        Tensor z = Tensor.of(new float[] {0, 1, 2, 3, 4, 5, 6, 7}, 2, 2, 2).asComplex();
+        assertThat(z).hasToString("c64[2, 2]");
+        assertThat(z.size()).isEqualTo(4);
+        assertThat(z.transpose().strides()).containsExactly(1, 2);
+        assertThat(z.transpose().parts().toFloatArray()).containsExactly(0, 1, 4, 5, 2, 3, 6, 7);
+        assertThat(z.reshape(4).slice(0, 3, 0, -2).imag().toFloatArray()).containsExactly(7, 3);
+        assertThat(z.select(0, 1).offset()).isEqualTo(2);
+        assertThat(Tensor.strided(z.segment(), ElementType.C64, new long[] {2}, new long[] {-1}, 2)
+                        .real()
+                        .toFloatArray())
+                .containsExactly(4, 2);
+        assertThat(Tensor.complex(1, -2).imag().getDouble()).isEqualTo(-2);
+        assertThatThrownBy(() -> z.getDouble(0, 0)).hasMessageContaining("complex");
+        assertThatThrownBy(z::toFloatArray).hasMessageContaining("complex");
+        assertThatThrownBy(() -> z.select(2, 0)).isInstanceOf(IndexOutOfBoundsException.class);
+        assertThatThrownBy(() -> z.permute(0, 2)).isInstanceOf(IllegalArgumentException.class);
+        assertThatThrownBy(() -> Tensor.of(z.segment(), ElementType.C128, 3)).hasMessageContaining("outside");
+        assertThatThrownBy(matrix::asComplex).isInstanceOf(IllegalArgumentException.class);
+    }
+
+    @Test
+    void copiesComplexNumbersWhosePartsLieApart() {
+        Tensor apart = matrix.transpose().asComplex();
+        float[] target = new float[6];
+        apart.copyTo(Tensor.of(MemorySegment.ofArray(target), ElementType.C64, 3));
+        assertThat(target).containsExactly(0, 3, 1, 4, 2, 5);
+        assertThatThrownBy(apart::strides).isInstanceOf(UnsupportedOperationException.class);
+        assertThatThrownBy(() -> apart.copyTo(Tensor.of(target, 3, 2))).hasMessageContaining("cannot copy");
     }
 
     @Test

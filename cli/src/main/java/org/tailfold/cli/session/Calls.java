@@ -124,7 +124,7 @@ final class Calls implements AutoCloseable {
             case F16, F32, F64 -> tensor.getDouble(0, 0);
             case I8, I16, I32, I64, U8, U16, U32 -> tensor.getLong(0, 0);
             case BOOL -> tensor.getBoolean(0, 0);
-            case U64 -> tensor;
+            case U64, C64, C128 -> tensor;
         };
     }
 
