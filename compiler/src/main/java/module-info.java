@@ -53,6 +53,9 @@ module org.tailfold.compiler {
             org.tailfold,
             org.tailfold.cpu,
             org.tailfold.gpu;
+    exports org.tailfold.compiler.order to
+            org.tailfold.cpu,
+            org.tailfold.gpu;
     exports org.tailfold.compiler.passes to
             org.tailfold,
             org.tailfold.cpu,

@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.tailfold.compiler.group.Groups;
 import org.tailfold.compiler.group.HistogramStrategy;
+import org.tailfold.compiler.order.Sorting;
 import org.tailfold.compiler.plan.CodegenContext;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.PairBands;
@@ -45,6 +46,8 @@ public abstract class StageCompiler {
 
     protected abstract Slides.Kernels windowKernels();
 
+    protected abstract List<Launch> sort(Sorting sorting);
+
     /** The most that the states of windows and groups may take. */
     protected abstract long stateBytes();
 
@@ -66,6 +69,10 @@ public abstract class StageCompiler {
 
     public final List<Launch> launches(Stage stage) {
         return launches(Node.of(stage));
+    }
+
+    public final List<Launch> launches(Sorting sorting) {
+        return sorting.length() == 0 || sorting.rowCount() == 0 ? List.of() : sort(sorting);
     }
 
     private List<Launch> launches(Node kind) {

@@ -3,6 +3,7 @@ package org.tailfold.cpu.schedule;
 import static org.tailfold.compiler.schedule.Level.GRID;
 import static org.tailfold.compiler.schedule.Level.SERIAL;
 
+import java.util.List;
 import java.util.Optional;
 import org.tailfold.compiler.codegen.StageCompiler;
 import org.tailfold.compiler.codegen.Target;
@@ -14,7 +15,9 @@ import org.tailfold.compiler.group.Groups;
 import org.tailfold.compiler.group.HistogramStrategy;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.loop.Kernel;
+import org.tailfold.compiler.order.Sorting;
 import org.tailfold.compiler.plan.CodegenContext;
+import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.Tasks;
 import org.tailfold.compiler.schedule.Choice;
 import org.tailfold.compiler.schedule.Schedule;
@@ -92,6 +95,13 @@ public final class CpuCompiler extends StageCompiler {
     @Override
     protected Slides.Kernels windowKernels() {
         return new WindowKernels(target);
+    }
+
+    @Override
+    protected List<Launch> sort(Sorting sorting) {
+        return LaneSort.suits(sorting)
+                ? List.of(LaneSort.launch(sorting, this::kernel))
+                : new RadixSorts(this::kernel).launches(sorting, this::launches);
     }
 
     /** Groups take runs of tasks, one after another. */

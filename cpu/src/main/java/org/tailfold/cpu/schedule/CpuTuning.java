@@ -149,5 +149,13 @@ final class CpuTuning {
     /** A row-major xcov takes 259 ms in strips of 128, 238 in 32, and 246 in 16. */
     static final int TRANSPOSED_STRIP = 32;
 
+    // Sorts.
+
+    /** The items that one task of a radix sort takes. */
+    static final int SORTED_TILE = 1 << 16;
+
+    static final int LONGEST_ROW_IN_A_LANE = 128;
+    static final int SORTED_STRIP = 32;
+
     private CpuTuning() {}
 }

@@ -16,6 +16,7 @@ import org.tailfold.compiler.group.Groups;
 import org.tailfold.compiler.group.HistogramStrategy;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.loop.Kernel;
+import org.tailfold.compiler.order.Sorting;
 import org.tailfold.compiler.plan.CodegenContext;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.Tasks;
@@ -123,6 +124,13 @@ public final class GpuCompiler extends StageCompiler {
     @Override
     protected Slides.Kernels windowKernels() {
         return new WindowKernels(target);
+    }
+
+    @Override
+    protected List<Launch> sort(Sorting sorting) {
+        return BlockSort.launch(sorting, target)
+                .map(List::of)
+                .orElseGet(() -> RadixTiles.launches(sorting, target, this::launches));
     }
 
     /** A thread for each task. */

@@ -219,5 +219,16 @@ public final class GpuTuning {
 
     static final int LONGEST_SCANNED_ROW = 1 << 20;
 
+    // Sorts.
+
+    /** A thread's items in a tile of a radix sort. */
+    static final int MOST_SORTED_EACH = 15;
+
+    /** A thread's items in a merge sort. With 17, a row of 2^n items takes half as many threads as with 15. */
+    static final int MOST_MERGED_EACH = 17;
+
+    static final int SORTING_GROUP_SIZE = 128;
+    static final int LARGEST_SORTING_TEAM = 512;
+
     private GpuTuning() {}
 }
