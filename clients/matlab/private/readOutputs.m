@@ -11,7 +11,12 @@ function [values, bytes] = readOutputs(id, numbers, wanted)
         count = prod(shape);
         if numel(values) < wanted
             fseek(id, bytes, 'bof');
-            values{end + 1} = reshape(readValues(id, count, classes{type}), shape);
+            kind = strrep(classes{type}, 'complex ', '');
+            value = reshape(readValues(id, count, kind), shape);
+            if ~strcmp(kind, classes{type})
+                value = complex(value, reshape(readValues(id, count, kind), shape));
+            end
+            values{end + 1} = value;
         end
         bytes = bytes + alignment * ceil(count * sizes(type) / alignment);
     end

@@ -7,20 +7,29 @@ function [words, bytes] = writeInputs(id, inputs)
     for k = 1:numel(names)
         value = inputs.(names{k});
         kind = class(value);
+        parts = {value};
         if issparse(value)
             kind = 'sparse';
         elseif isnumeric(value) && ~isreal(value)
-            kind = 'complex';
+            % MATLAB's complex integers become what a MAT file's are read as.
+            if any(strcmp(kind, {'single', 'int8', 'uint8', 'int16', 'uint16'}))
+                kind = 'single';
+            else
+                kind = 'double';
+            end
+            parts = {cast(real(value), kind), cast(imag(value), kind)};
+            kind = ['complex ' kind];
         end
         type = find(strcmp(kind, classes));
         if isempty(type)
-            error('tailfold:input', '%s holds %s data; only full arrays of reals, integers and logicals are read', ...
+            error('tailfold:input', '%s holds %s data; only full arrays of numbers and logicals are read', ...
                 names{k}, kind);
         end
         numbers = [numbers, utf8(names{k}), type - 1, ndims(value), size(value)];
         used = numel(value) * sizes(type);
         padding = mod(-used, alignment);
-        if ~writeValues(id, value(:)) || fwrite(id, zeros(padding, 1), 'uint8') ~= padding
+        isWritten = writeValues(id, parts{1}(:)) && (isscalar(parts) || writeValues(id, parts{2}(:)));
+        if ~isWritten || fwrite(id, zeros(padding, 1), 'uint8') ~= padding
             error('tailfold:failed', 'cannot write %s: %s', fopen(id), ferror(id));
         end
         bytes = bytes + used + padding;

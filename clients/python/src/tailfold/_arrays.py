@@ -15,9 +15,9 @@ from ._errors import InputError
 # Where an array lies. On a card, its library works on the default stream, or may work on another.
 ON_HOST, ON_DEFAULT_STREAM, ON_ANY_STREAM = range(3)
 
-DTYPES = {"BOOL": "bool", "I64": "int64", "F32": "float32", "F64": "float64"}
+DTYPES = {"BOOL": "bool", "I64": "int64", "F32": "float32", "F64": "float64", "C64": "complex64", "C128": "complex128"}
 
-_READ_IN_PLACE = frozenset(map(np.dtype, "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8".split()))
+_READ_IN_PLACE = frozenset(map(np.dtype, "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split()))
 _DLPACK_CUDA = 2
 _DLPACK_CUDA_MANAGED = 13
 _DLPACK_DEVICE_OFFSET = 8
@@ -33,15 +33,17 @@ def plain(name: str, value: Any) -> NDArray[Any]:
     """A NumPy array that Java can read, with no copy if the value's own memory serves."""
     if isinstance(value, np.ndarray) and hasattr(value, "mask") and np.ma.is_masked(value):
         raise InputError(f"{name} has masked values; choose what stands for them, as in {name}.filled(np.nan)")
+    if hasattr(value, "resolve_conj"):
+        value = _resolved(value)
     try:
         array = np.asarray(value)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} is no array of numbers: {error}") from error
     if array.dtype == object and hasattr(value, "toarray"):
         raise InputError(f"{name} is sparse; pass {name}.toarray(), or the data, indices and indptr of {name}.tocsr()")
-    dtype = array.dtype.newbyteorder("=") if array.dtype.kind in "biuf" else None
+    dtype = array.dtype.newbyteorder("=") if array.dtype.kind in "biufc" else None
     if dtype not in _READ_IN_PLACE:
-        raise InputError(f"{name} holds {array.dtype.name} data; only real numbers, integers and bools are read")
+        raise InputError(f"{name} holds {array.dtype.name} data; only bools, and numbers of up to double precision, are read")
     return np.require(array, dtype, ["ALIGNED"])
 
 
@@ -131,7 +133,7 @@ class PyTorch(CuPy):
         if array.requires_grad and self._torch.is_grad_enabled():
             raise InputError(f"{name} requires a gradient, which Tailfold does not give; pass {name}.detach()")
         try:
-            capsule = self._to_dlpack(array.resolve_neg() if array.is_neg() else array)
+            capsule = self._to_dlpack(_resolved(array) if is_lazy(array) else array)
         except Exception as error:
             raise InputError(f"{name} cannot be read through DLPack: {error}") from error
         # Sharded training frees a tensor's storage and keeps its shape.
@@ -142,7 +144,7 @@ class PyTorch(CuPy):
     def is_writable_in_place(self, name: str, array: Any) -> bool:
         # Autograd must learn that a tensor which it has saved is changed.
         self._torch.autograd.graph.increment_version(array)
-        return not array.is_neg()
+        return not is_lazy(array)
 
     def assign(self, array: Any, values: Any) -> None:
         array.copy_(self._torch.as_tensor(values))
@@ -183,6 +185,15 @@ class OnCard:
         device = (ctypes.c_int32 * 2).from_address(pointer_in(capsule, DLPack.capsule_name) + _DLPACK_DEVICE_OFFSET)
         device[:] = list(self.__dlpack_device__())
         return capsule
+
+
+def is_lazy(tensor: Any) -> bool:
+    """Whether PyTorch has yet to negate or conjugate what lies in the tensor's memory."""
+    return bool(tensor.is_neg() or tensor.is_conj())
+
+
+def _resolved(tensor: Any) -> Any:
+    return tensor.resolve_conj().resolve_neg()
 
 
 def _card_of(array: Any) -> int | None:

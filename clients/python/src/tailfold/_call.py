@@ -1,5 +1,6 @@
 """The arguments of one call, packed for Java."""
 
+import ctypes
 import struct
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ from . import _java
 from ._arrays import NUMPY, ON_ANY_STREAM, ON_DEFAULT_STREAM, ON_HOST, NumPy, PyTorch, library_of, pointer_in
 from ._errors import InputError
 
-_BOOL, _INTEGER, _UNSIGNED, _REAL, _NUMPY, _DLPACK, _DLPACK_TO_WAIT_FOR = range(7)
+_BOOL, _INTEGER, _UNSIGNED, _REAL, _NUMPY, _DLPACK, _DLPACK_TO_WAIT_FOR, _COMPLEX = range(8)
 _OUTPUT = 8
 
 _with_word = struct.Struct("qQ").pack
@@ -47,6 +48,10 @@ class Call:
                 items.append(_with_word(_UNSIGNED if value >> 63 > 0 else _INTEGER, value % (1 << 64)))
             elif kind is bool:
                 items.append(_with_word(_BOOL, value))
+            elif kind is complex:
+                parts = (ctypes.c_double * 2)(value.real, value.imag)
+                self._capsules.append(parts)
+                items.append(_with_word(_COMPLEX, ctypes.addressof(parts)))
             else:
                 self._add(name, value, 0)
         for name, array in out.items():

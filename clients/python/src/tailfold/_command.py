@@ -49,6 +49,8 @@ def _bind(name: str, value: Any, file: Path) -> str:
     """The value as the command takes it."""
     if type(value) in (int, float):
         return repr(value)
+    if type(value) is complex:
+        return f"{value.real!r}{value.imag:+}j"
     if type(value) is bool:
         # A raw dump, since a scalar in an .npy file is not weak.
         raw = file.with_suffix(".bin")

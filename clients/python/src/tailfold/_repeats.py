@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 
 from . import _java, _jvm
+from ._arrays import is_lazy
 
 _MOST_REMEMBERED = 256
 
@@ -63,10 +64,10 @@ class Repeats:
                 kind = type(value)
                 if kind is self._tensor:
                     card = value.get_device()
-                    if card < 0 or value.requires_grad or value.is_neg() or self._current_stream(card):
+                    if card < 0 or value.requires_grad or is_lazy(value) or self._current_stream(card):
                         return None
                     parts += value.data_ptr(), value.shape, value.stride(), value.dtype
-                elif kind is float or kind is int or kind is bool:
+                elif kind is float or kind is int or kind is bool or kind is complex:
                     # 1, 1.0 and True are equal, and so are the two zeros.
                     parts.append(repr(value))
                 else:

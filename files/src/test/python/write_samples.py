@@ -16,7 +16,7 @@ import scipy.sparse
 folder = Path(sys.argv[1])
 numbers = itertools.count()
 random = np.random.default_rng(1)
-TYPES = ["f8", "f4", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "?"]
+TYPES = ["f8", "f4", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "?", "c8", "c16"]
 
 
 def expect(source, values):
@@ -32,14 +32,16 @@ def refuse(source, words):
 def sample(shape, dtype="f4"):
     if np.dtype(dtype).kind == "b":
         return random.random(shape) < 0.5
+    if np.dtype(dtype).kind == "c":
+        return (sample(shape, "f8") - 1j * sample(shape, "f8")).astype(dtype)
     return (random.random(shape) * 100).astype(dtype)
 
 
 def matlab():
     arrays = {f"v{i}": sample((3, 4, 2), dtype) for i, dtype in enumerate(TYPES)}
     arrays |= {"empty": np.zeros((0, 3)), "one": np.ones((1, 1), "i2")}
+    arrays |= {f"z{n}": sample((n, 1), "c8") for n in range(4)}
     others = {
-        "complex": np.array([[1j]]),
         "sparse": scipy.sparse.eye(3, format="csc"),
         "text": "words",
     }
@@ -50,9 +52,10 @@ def matlab():
         for key, values in arrays.items():
             expect(f"{name}:{key}", values)
         expect(f"{name}:v0[1:,::-2,0]", arrays["v0"][1:, ::-2, 0])
+        expect(f"{name}:v11[1:,::-2,0]", arrays["v11"][1:, ::-2, 0])
         for kind in others | containers:
             refuse(f"{name}:{kind}", f"holds {kind}")
-    old = {dtype: sample((3, 4), dtype) for dtype in ["f8", "f4", "i4", "i2", "u1"]}
+    old = {dtype: sample((3, 4), dtype) for dtype in ["f8", "f4", "i4", "i2", "u1", "c8", "c16"]}
     scipy.io.savemat(folder / "old.mat", others | old, format="4")
     for key, values in old.items():
         expect(f"old.mat:{key}", values)
@@ -65,7 +68,7 @@ def hdf5_layouts(file, name):
         file.create_dataset(key, data=values, **options)
         expect(f"{name}:{key}", values)
 
-    for dtype in [*TYPES, "f2", ">f8", ">i2"]:
+    for dtype in [*TYPES, "f2", ">f8", ">i2", ">c8", ">c16"]:
         add(f"types/{dtype}", sample((3, 5), dtype))
     add("größe", np.float64(2.5))
     add("empty", np.zeros((0, 4)))
@@ -114,11 +117,38 @@ def hdf5_layouts(file, name):
     file["types/loop"] = file["types"]
 
 
+def hdf5_complex(file, name):
+    values = sample((7, 5), "c16")
+    file.create_dataset("z", data=values, chunks=(2, 2), compression=1, shuffle=True)
+    expect(f"{name}:z[1::2,::-1]", values[1::2, ::-1])
+    wide = {"i1": "c8", ">i2": "c8", "f2": "c8", "u4": "c16", ">i8": "c16", "f4": "c8"}
+    for (part, dtype), chunks in itertools.product(wide.items(), [None, (2, 2)]):
+        pairs = np.zeros((7, 5), [("real", part), ("imag", part)])
+        pairs["real"], pairs["imag"] = sample((7, 5)), sample((7, 5))
+        key = f"pairs/{part}{bool(chunks)}"
+        file.create_dataset(key, data=pairs, chunks=chunks)
+        joined = pairs["real"].astype(dtype) + 1j * pairs["imag"].astype(dtype)
+        expect(f"{name}:{key}[1:,::2]", joined[1:, ::2])
+    if hasattr(h5py.h5t, "COMPLEX_IEEE_F32BE") and name == "latest.h5":
+        kind, space = h5py.h5t.COMPLEX_IEEE_F32BE, h5py.h5s.create_simple((7, 5))
+        native = h5py.h5d.create(file.id, b"native", kind, space)
+        native.write(space, space, values.astype(">c8"), kind)
+        expect(f"{name}:native", values.astype("c8"))
+    others = {"swapped": "i r f4 f4", "mixed": "r i f4 i4", "points": "x y f4 f4"}
+    for key, words in others.items():
+        first, second, *types = words.split()
+        file[key] = np.zeros(2, list(zip([first, second], types, strict=True)))
+        refuse(f"{name}:{key}", "holds record")
+    file["scaled z"] = values
+    file["scaled z"].attrs["scale_factor"] = 2.0
+    refuse(f"{name}:scaled z", "not applied to complex")
+    expect(f"{name}:scaled z:stored", values)
+
+
 def hdf5_refusals(file, name):
-    file["complex"] = np.array([1j])
     file["record"] = np.zeros(2, [("a", "f4"), ("b", "i4")])
     file["text"] = ["a", "b"]
-    for kind in ["complex", "record", "text"]:
+    for kind in ["record", "text"]:
         refuse(f"{name}:{kind}", f"holds {kind}")
     layout = h5py.VirtualLayout((3,), "i4")
     layout[:] = h5py.VirtualSource(file["committed"])
@@ -164,6 +194,11 @@ def sound_and_text():
     expect("dump.bin:f64(600,3,F)", table)
     np.savez_compressed(folder / "z.npz", table=np.asfortranarray(table))
     expect("z.npz", table)
+    waves = sample((4, 3), "c8")
+    waves.tofile(folder / "iq.bin")
+    expect("iq.bin:c64(3,4,F)", waves.T)
+    np.savez_compressed(folder / "iq.npz", waves=waves.T.astype(">c16"))
+    expect("iq.npz[::-1]", waves.T[::-1].astype("c16"))
 
 
 matlab()
@@ -173,6 +208,7 @@ for version, user_block in [("earliest", 0), ("v110", 512), ("latest", 0)]:
         folder / file_name, "w", libver=(version, "latest"), userblock_size=user_block
     ) as opened:
         hdf5_layouts(opened, file_name)
+        hdf5_complex(opened, file_name)
         hdf5_refusals(opened, file_name)
 hdf5_damage()
 sound_and_text()

@@ -240,23 +240,27 @@ public final class Tensor implements AutoCloseable {
         return as(type().complexType());
     }
 
-    /** A view of complex numbers as reals, with a last axis of 2: the inverse of {@link #asComplex}. */
+    /** A view of complex numbers as reals, with a last axis of 2: the inverse of {@link #asComplex}. Any other tensor stays as it is. */
     public Tensor parts() {
-        if (!isComplex) {
-            throw new UnsupportedOperationException(this + " is not complex");
-        }
         buffer.requireOpen();
         return as(type().partType());
     }
 
     /** A view of the real parts of complex numbers. */
     public Tensor real() {
-        return parts().select(rank(), 0);
+        return part(0);
     }
 
     /** A view of the imaginary parts of complex numbers. */
     public Tensor imag() {
-        return parts().select(rank(), 1);
+        return part(1);
+    }
+
+    private Tensor part(int number) {
+        if (!isComplex) {
+            throw new UnsupportedOperationException(this + " is not complex");
+        }
+        return parts().select(rank(), number);
     }
 
     /**

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import org.tailfold.Results;
 import org.tailfold.Tensor;
 
-/** {@code {"A1": {"dtype": "f32", "shape": [3], "values": [...]}}}, a chunk at a time. */
+/** {@code {"A1": {"dtype": "f32", "shape": [3], "values": [...]}}}, a chunk at a time. A complex value is {@code [re, im]}. */
 public final class Json {
     private static final int CHUNK = 4096;
     private static final Pattern ESCAPED = Pattern.compile("[\\p{Cntrl}\"\\\\]");
@@ -41,10 +41,18 @@ public final class Json {
         for (long from = 0; from < flat.size() && !out.checkError(); from += CHUNK) {
             Interruption.check();
             StringJoiner chunk = new StringJoiner(", ", from == 0 ? "" : ", ", "");
-            for (String value : NumberText.of(flat.slice(0, from, Math.min(flat.size(), from + CHUNK)))) {
-                chunk.add(value.equals("NaN") || value.endsWith("Infinity") ? '"' + value + '"' : value);
+            Tensor values = flat.slice(0, from, Math.min(flat.size(), from + CHUNK));
+            if (values.type().isComplex()) {
+                NumberText.pairs(values, (real, imag) -> "[" + value(real) + ", " + value(imag) + "]")
+                        .forEach(chunk::add);
+            } else {
+                NumberText.of(values).forEach(text -> chunk.add(value(text)));
             }
             out.print(chunk);
         }
+    }
+
+    private static String value(String text) {
+        return text.equals("NaN") || text.endsWith("Infinity") ? '"' + text + '"' : text;
     }
 }

@@ -2,6 +2,8 @@ package org.tailfold.cli;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BinaryOperator;
+import java.util.stream.IntStream;
 import org.tailfold.Tensor;
 
 /** Results as the shortest decimal text that reads back as the same value. */
@@ -24,9 +26,18 @@ final class NumberText {
                         .toList();
             case F64 ->
                 Arrays.stream(values.toDoubleArray()).mapToObj(Double::toString).toList();
+            case C64, C128 -> pairs(values, (real, imag) -> real + (imag.startsWith("-") ? "" : "+") + imag + "j");
             default ->
                 Arrays.stream(values.toLongArray()).mapToObj(Long::toString).toList();
         };
+    }
+
+    /** Each element of a small complex tensor, from the texts of its parts. */
+    static List<String> pairs(Tensor values, BinaryOperator<String> join) {
+        List<String> parts = of(values.parts());
+        return IntStream.range(0, parts.size() / 2)
+                .mapToObj(at -> join.apply(parts.get(2 * at), parts.get(2 * at + 1)))
+                .toList();
     }
 
     private static String ofF32(double value) {

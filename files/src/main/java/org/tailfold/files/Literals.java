@@ -1,17 +1,23 @@
 package org.tailfold.files;
 
+import java.lang.foreign.MemorySegment;
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.tailfold.ElementType;
 import org.tailfold.Tensor;
 
 /** Numbers, and lists of them, as a user types them. */
 final class Literals {
     private static final Pattern INTEGER = Pattern.compile("[+-]?\\d+");
-    private static final Pattern NUMBER =
-            Pattern.compile("[+-]?((\\d+\\.?\\d*|\\.\\d+)(e[+-]?\\d+)?|inf|infinity|nan)", Pattern.CASE_INSENSITIVE);
+    private static final String UNSIGNED = "(?:(?:\\d+(?:\\.\\d*)?|\\.\\d+)(?:e[+-]?\\d+)?|inf|infinity|nan)";
+    private static final Pattern NUMBER = Pattern.compile("[+-]?" + UNSIGNED, Pattern.CASE_INSENSITIVE);
+    private static final Pattern COMPLEX = Pattern.compile(
+            "(?:([+-]?" + UNSIGNED + ")(?=[+-]))?([+-]?" + UNSIGNED + ")[ij]", Pattern.CASE_INSENSITIVE);
     private static final int MOST_AXES = 64;
 
     private final String text;
@@ -23,11 +29,14 @@ final class Literals {
     }
 
     static boolean isNumber(String text) {
-        return NUMBER.matcher(text).matches();
+        return NUMBER.matcher(text).matches() || isComplex(text);
     }
 
-    /** A {@code Double} if there is a point or an exponent; else a {@code Long}, or a {@code BigInteger} for a larger uint64. */
-    static Number number(String text) {
+    /** A {@code Double} if there is a point or an exponent; else a {@code Long}, or a {@code BigInteger} for a larger uint64. A complex number, such as {@code 1+2j}, is a tensor. */
+    static Object number(String text) {
+        if (isComplex(text)) {
+            return Tensor.of(parts(text)).asComplex();
+        }
         if (isInteger(text)) {
             BigInteger value = new BigInteger(text);
             if (value.signum() > 0 && value.bitLength() == Long.SIZE) {
@@ -38,7 +47,7 @@ final class Literals {
         return real(text);
     }
 
-    /** Integers alone give i64; one real, or no item at all, gives f64. */
+    /** Integers alone give i64; one real, or no item at all, gives f64; one complex number gives c128. */
     static Tensor list(String text) {
         Literals reader = new Literals(text);
         long[] shape = reader.readItem(0).stream().mapToLong(Long::longValue).toArray();
@@ -47,9 +56,27 @@ final class Literals {
             throw reader.unexpected("the end");
         }
         List<String> items = reader.items;
+        if (items.stream().anyMatch(Literals::isComplex)) {
+            double[] parts = items.stream()
+                    .map(Literals::parts)
+                    .flatMapToDouble(Arrays::stream)
+                    .toArray();
+            return Tensor.of(MemorySegment.ofArray(parts), ElementType.C128, shape);
+        }
         return !items.isEmpty() && items.stream().allMatch(Literals::isInteger)
                 ? Tensor.of(items.stream().mapToLong(Literals::integer).toArray(), shape)
                 : Tensor.of(items.stream().mapToDouble(Literals::real).toArray(), shape);
+    }
+
+    private static boolean isComplex(String text) {
+        return COMPLEX.matcher(text).matches();
+    }
+
+    private static double[] parts(String text) {
+        Matcher complex = COMPLEX.matcher(text);
+        return complex.matches()
+                ? new double[] {complex.group(1) == null ? 0 : real(complex.group(1)), real(complex.group(2))}
+                : new double[] {real(text), 0};
     }
 
     private static boolean isInteger(String text) {

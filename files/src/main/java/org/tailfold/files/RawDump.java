@@ -17,7 +17,7 @@ import org.tailfold.files.format.StoredArray;
 
 /** Bare elements in the machine's byte order, whose type and shape the user gives: {@code f32(5000,160000,F)}. */
 final class RawDump {
-    private static final Pattern DESCRIPTION = Pattern.compile("(bool|[iu]8|[iuf](?:16|32|64))\\((.*)\\)");
+    private static final Pattern DESCRIPTION = Pattern.compile("(bool|[iu]8|[iuf](?:16|32|64)|c64|c128)\\((.*)\\)");
     private static final Pattern LENGTH = Pattern.compile("\\d{1,18}");
     /** A Fortran program's sequential write puts the record's size before it and after it. */
     private static final int RECORD_MARKER = Integer.BYTES;

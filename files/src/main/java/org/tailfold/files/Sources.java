@@ -38,7 +38,7 @@ public final class Sources implements AutoCloseable {
     }
 
     /**
-     * A number as a {@code Long} or a {@code Double}, or a list or a source as a {@link Tensor}.
+     * A number as a {@code Long} or a {@code Double}, or a complex number, a list or a source as a {@link Tensor}.
      *
      * @throws FileException if the text or the file is at fault
      */

@@ -104,9 +104,11 @@ class ExchangeTest {
     void readsWhatOctaveWrites() throws IOException, InterruptedException {
         Tools.octave("""
                 m = [1, 2, 3; 4, 5, 6.5]; whole = -(1:20000); flags = m > 2; s.a = 1;
+                z = [1 + 2i, 3; -4i, 5.5]; narrow = single(z); gaussian = (1:20000) * (1 - 300i);
                 save -v4 v4.mat m
-                save -v6 v6.mat s m whole flags
-                save -v7 v7.mat s m whole flags
+                save -v4 complex4.mat z
+                save -v6 v6.mat s m whole flags z narrow gaussian
+                save -v7 v7.mat s m whole flags z narrow gaussian
                 save -ascii m.txt m
                 save -text text.mat m
                 save -hdf5 octave.mat m
@@ -114,7 +116,16 @@ class ExchangeTest {
         for (String source : List.of("v4.mat", "v6.mat:m", "v7.mat:m", "m.txt")) {
             assertSame(folder.read(source), Tensor.of(new double[] {1, 2, 3, 4, 5, 6.5}, 2, 3));
         }
+        Tensor z =
+                Tensor.of(new double[] {1, 2, 3, 0, -0.0, -4, 5.5, 0}, 2, 2, 2).asComplex();
+        assertSame(folder.read("complex4.mat"), z);
+        assertThat(folder.read("v6.mat:z").segment().isMapped()).isTrue();
         for (String file : List.of("v6.mat", "v7.mat")) {
+            assertSame(folder.read(file + ":z"), z);
+            assertSame(
+                    folder.read(file + ":narrow"),
+                    Tensor.of(z.parts().toFloatArray(), 2, 2, 2).asComplex());
+            assertSame(folder.read(file + ":gaussian[0,-1]"), Tensor.complex(20000, -6e6));
             assertSame(folder.read(file + ":whole[0,-2:]"), Tensor.of(new double[] {-19999, -20000}));
             assertThat(folder.list(file)).contains("flags: bool[2, 3]");
             folder.assertRefused(file + ":s", "struct");
@@ -147,6 +158,6 @@ class ExchangeTest {
 
     private static void assertSame(Tensor found, Tensor expected) {
         assertThat(found).hasToString(expected.toString());
-        assertThat(found.toDoubleArray()).isEqualTo(expected.toDoubleArray());
+        assertThat(found.parts().toDoubleArray()).isEqualTo(expected.parts().toDoubleArray());
     }
 }

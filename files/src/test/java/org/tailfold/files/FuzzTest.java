@@ -111,7 +111,8 @@ class FuzzTest {
         try (Sources sources = new Sources()) {
             if (sources.value(source) instanceof Tensor array) {
                 assertThat(array.segment().byteSize()).isLessThan(MOST_BYTES);
-                assertThat(array.toDoubleArray()).hasSize((int) array.size());
+                assertThat(array.parts().toDoubleArray())
+                        .hasSize((int) array.parts().size());
             }
         }
     }

@@ -128,7 +128,7 @@ class SourcesTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = ';', quoteCharacter = '"', textBlock = """
-            '<c8'                            ; complex
+            '<c32'                           ; long double
             '<U3'                            ; text
             '|S3'                            ; text
             '|O'                             ; object

@@ -47,7 +47,9 @@ final class SharedFiles {
         MemorySegment memory = array.segment().asReadOnly();
         originals.keySet().removeIf(known -> !known.scope().isAlive());
         originals.put(memory, new Original(Sources.absolute(text), stampOf(array, sources)));
-        return Tensor.strided(memory, array.type(), array.shape(), array.strides(), array.offset());
+        Tensor parts = array.parts();
+        Tensor view = Tensor.strided(memory, parts.type(), parts.shape(), parts.strides(), parts.offset());
+        return array.type().isComplex() ? view.asComplex() : view;
     }
 
     /** It gives the whole memory, and so serves for any view of the array. */
@@ -58,7 +60,8 @@ final class SharedFiles {
     /** Of the array that was read last. Whole seconds, since file systems keep times to different digits. */
     private static String stampOf(Tensor array, Sources sources) {
         File file = sources.files().getLast().toFile();
-        return file.length() + " " + file.lastModified() / 1000 + " " + array + Arrays.toString(array.strides())
-                + array.offset() + " " + array.segment().byteSize();
+        return file.length() + " " + file.lastModified() / 1000 + " " + array
+                + Arrays.toString(array.parts().strides()) + array.parts().offset() + " "
+                + array.segment().byteSize();
     }
 }

@@ -15,7 +15,7 @@ public final class ReadAhead {
         long left = limit;
         for (Tensor input : inputs) {
             if (input.size() > 0 && input.segment().isMapped()) {
-                MemorySegment span = span(input);
+                MemorySegment span = span(input.parts());
                 // A thin slice of a large file needs few of the pages that it spans.
                 if (span.byteSize() / PAGE <= input.size()) {
                     long bytes = Math.min(left, span.byteSize());

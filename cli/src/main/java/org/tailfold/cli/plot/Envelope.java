@@ -8,6 +8,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.concurrent.CancellationException;
+import java.util.stream.LongStream;
 import org.tailfold.ElementType;
 import org.tailfold.Tensor;
 
@@ -35,9 +36,13 @@ final class Envelope {
 
     /** One row of bins. */
     static Envelope ofVector(Tensor vector, int mostBins) {
-        long[] shape = {1, vector.length(0)};
-        long[] strides = {0, vector.strides()[0]};
-        return ofMatrix(Tensor.strided(vector.segment(), vector.type(), shape, strides, vector.offset()), 1, mostBins);
+        Tensor parts = vector.parts();
+        long[] shape = LongStream.concat(LongStream.of(1), Arrays.stream(parts.shape()))
+                .toArray();
+        long[] strides = LongStream.concat(LongStream.of(0), Arrays.stream(parts.strides()))
+                .toArray();
+        Tensor row = Tensor.strided(parts.segment(), parts.type(), shape, strides, parts.offset());
+        return ofMatrix(vector.type().isComplex() ? row.asComplex() : row, 1, mostBins);
     }
 
     /** One pass, in the order of the memory. */
@@ -48,7 +53,7 @@ final class Envelope {
         if (matrix.size() == 0) {
             return envelope;
         }
-        long[] strides = matrix.strides();
+        long[] strides = matrix.parts().strides();
         if (rows > 1 && (columns == 1 || Math.abs(strides[0]) < Math.abs(strides[1]))) {
             envelope.scan(matrix.transpose(), columns, rows, 1, columns);
         } else {
@@ -105,15 +110,16 @@ final class Envelope {
     }
 
     private void scan(Tensor matrix, int outerBins, int innerBins, int outerStep, int innerStep) {
-        Cells cells = new Cells(matrix.segment(), matrix.type(), matrix.strides()[1], new double[CHUNK]);
+        Cells cells = new Cells(matrix);
         long lines = matrix.length(0);
-        long lineStride = matrix.strides()[0];
+        long lineStride = matrix.parts().strides()[0];
+        long first = matrix.parts().offset();
         long[] edges = new long[innerBins + 1];
         Arrays.setAll(edges, bin -> firstCell(bin, innerBins, matrix.length(1)));
         for (int outer = 0; outer < outerBins; outer++) {
             long end = firstCell(outer + 1, outerBins, lines);
             for (long line = firstCell(outer, outerBins, lines); line < end; line++) {
-                scanLine(cells, matrix.offset() + line * lineStride, edges, outer * outerStep, innerStep);
+                scanLine(cells, first + line * lineStride, edges, outer * outerStep, innerStep);
             }
         }
     }
@@ -156,18 +162,20 @@ final class Envelope {
         highs[bin] = high;
     }
 
-    /** Reads stretches of a result as reals. A tensor's own conversions allocate for each element. */
+    /** Reads stretches of a result as reals, and complex numbers as their magnitudes. A tensor's own conversions allocate for each element. */
     private static final class Cells {
         private final MemorySegment memory;
         private final ElementType type;
         private final long stride;
-        private final double[] buffer;
+        private final long partStride;
+        private final double[] buffer = new double[CHUNK];
 
-        Cells(MemorySegment memory, ElementType type, long stride, double[] buffer) {
-            this.memory = memory;
-            this.type = type;
-            this.stride = stride;
-            this.buffer = buffer;
+        Cells(Tensor matrix) {
+            long[] strides = matrix.parts().strides();
+            this.memory = matrix.segment();
+            this.type = matrix.type();
+            this.stride = strides[1];
+            this.partStride = type.isComplex() ? strides[2] : 0;
         }
 
         void read(long first, int count) {
@@ -188,6 +196,14 @@ final class Envelope {
             return switch (type) {
                 case F32 -> memory.getAtIndex(JAVA_FLOAT_UNALIGNED, number);
                 case F64 -> memory.getAtIndex(JAVA_DOUBLE_UNALIGNED, number);
+                case C64 ->
+                    Math.hypot(
+                            memory.getAtIndex(JAVA_FLOAT_UNALIGNED, number),
+                            memory.getAtIndex(JAVA_FLOAT_UNALIGNED, number + partStride));
+                case C128 ->
+                    Math.hypot(
+                            memory.getAtIndex(JAVA_DOUBLE_UNALIGNED, number),
+                            memory.getAtIndex(JAVA_DOUBLE_UNALIGNED, number + partStride));
                 case I64 -> (double) memory.getAtIndex(JAVA_LONG_UNALIGNED, number);
                 case BOOL -> memory.get(JAVA_BYTE, number) == 0 ? 0 : 1;
                 default -> throw new IllegalArgumentException("no result is of type " + type);

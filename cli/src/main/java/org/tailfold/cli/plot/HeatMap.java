@@ -124,7 +124,8 @@ final class HeatMap {
     }
 
     private PaintScaleLegend colourBar() {
-        NumberAxis values = scale.axis(output.name(), 0, !output.type().isReal());
+        NumberAxis values =
+                scale.axis(Style.label(output), 0, !output.type().partType().isReal());
         if (values.getLabel().length() <= LONGEST_LEVEL_LABEL) {
             values.setLabelAngle(-Math.PI / 2);
         }

@@ -72,9 +72,9 @@ final class Lines {
     Panel panel() {
         ValueScale scale = new ValueScale(span());
         NumberAxis values = scale.axis(
-                lines.size() == 1 ? lines.getFirst().output().name() : "",
+                lines.size() == 1 ? Style.label(lines.getFirst().output()) : "",
                 MARGIN,
-                lines.stream().noneMatch(line -> line.output().type().isReal()));
+                lines.stream().noneMatch(line -> line.output().type().partType().isReal()));
         XYSeriesCollection series = new XYSeriesCollection();
         XYLineAndShapeRenderer renderer = new XYLineAndShapeRenderer(true, false);
         renderer.setDrawSeriesLineAsPath(true);
@@ -112,7 +112,7 @@ final class Lines {
     private record Drawing(XYSeriesCollection all, XYLineAndShapeRenderer renderer) {
         void add(Line line, Color colour, ValueScale scale) {
             Envelope envelope = line.envelope();
-            XYSeries path = newSeries(line.output().name(), colour);
+            XYSeries path = newSeries(Style.label(line.output()), colour);
             double last = Double.NaN;
             for (int bin = 0; bin < envelope.size(); bin++) {
                 double low = envelope.hasFinite(bin) ? scale.at(envelope.low(bin)) : Double.NaN;

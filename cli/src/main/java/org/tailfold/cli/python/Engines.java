@@ -27,8 +27,7 @@ final class Engines {
                 if (wrapped.size() >= MOST_WRAPPED) {
                     wrapped.clear();
                 }
-                tensor = engine.wrapCudaPointer(array.address, array.type, array.shape, array.strides)
-                        .keepingType();
+                tensor = array.onCard(engine);
                 wrapped.put(array, tensor);
             }
             return tensor;

@@ -9,10 +9,11 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.ElementType;
+import org.tailfold.Engine;
 import org.tailfold.Tensor;
 import org.tailfold.cli.BadArgument;
 
-/** An array of another library, which keeps it alive through a call. Strides count elements. */
+/** An array of another library, which keeps it alive through a call. Strides count elements, or a complex number's parts. */
 final class ForeignArray {
     static final int HOST = -1;
 
@@ -25,15 +26,15 @@ final class ForeignArray {
     private static final int DLPACK_CUDA_MANAGED = 13;
 
     /** NumPy's letter for each of DLPack's type codes. */
-    private static final String KIND_OF_CODE = "iuf???b";
+    private static final String KIND_OF_CODE = "iuf??cb";
 
     final int card;
-    final long address;
+    private final long address;
     final ElementType type;
     final long[] shape;
-    final long[] strides;
+    private final long[] strides;
 
-    /** The elements before the first one in memory, and the elements that it spans. */
+    /** What lies before the first element in memory, and what it spans, as strides count. */
     private final long before;
 
     private final long span;
@@ -44,13 +45,13 @@ final class ForeignArray {
         this.type = type;
         this.shape = wordsAt(shapeAt, rank);
         this.strides = stridesAt == 0 ? new long[rank] : wordsAt(stridesAt, rank);
-        long dense = 1;
+        long dense = type.isComplex() ? 2 : 1;
         long low = 0;
-        long high = 0;
+        long high = dense - 1;
         for (int axis = rank - 1; axis >= 0; axis--) {
             // Libraries give an axis of one element any stride. CuPy divides a negative stride as if it had no sign,
             // which the product undoes.
-            strides[axis] = stridesAt == 0 || shape[axis] <= 1 ? dense : strides[axis] * unit / type.bytes();
+            strides[axis] = stridesAt == 0 || shape[axis] <= 1 ? dense : strides[axis] * unit / step();
             dense *= shape[axis];
             low += Math.min(0, (shape[axis] - 1) * strides[axis]);
             high += Math.max(0, (shape[axis] - 1) * strides[axis]);
@@ -82,7 +83,8 @@ final class ForeignArray {
                 : null;
         if (type == null) {
             throw new BadArgument(
-                    name.get() + " is of a type that is not read; use float16, float32, float64, an integer or bool");
+                    name.get()
+                            + " is of a type that is not read; use float16, float32, float64, complex64, complex128, an integer or bool");
         }
         ForeignArray array =
                 new ForeignArray(card, words[0] + words[5], type, (int) words[2], words[3], words[4], type.bytes());
@@ -102,7 +104,8 @@ final class ForeignArray {
             case 8 -> kind == 'b' ? ElementType.BOOL : ofKind(kind, ElementType.I8, ElementType.U8, null);
             case 16 -> ofKind(kind, ElementType.I16, ElementType.U16, ElementType.F16);
             case 32 -> ofKind(kind, ElementType.I32, ElementType.U32, ElementType.F32);
-            case 64 -> ofKind(kind, ElementType.I64, ElementType.U64, ElementType.F64);
+            case 128 -> kind == 'c' ? ElementType.C128 : null;
+            case 64 -> kind == 'c' ? ElementType.C64 : ofKind(kind, ElementType.I64, ElementType.U64, ElementType.F64);
             default -> null;
         };
     }
@@ -117,18 +120,40 @@ final class ForeignArray {
         return card != HOST && span > 0;
     }
 
+    /** The bytes of a stride of 1. NumPy aligns complex numbers only as their parts. */
+    private int step() {
+        return type.partType().bytes();
+    }
+
     private long start() {
-        return address - before * type.bytes();
+        return address - before * step();
     }
 
     /** From its lowest address to its highest. */
     long bytes() {
-        return span * type.bytes();
+        return span * step();
     }
 
     Tensor onHost() {
         MemorySegment memory = MEMORY.asSlice(start(), bytes());
-        return Tensor.strided(memory, type, shape, strides, before).keepingType();
+        return typed(Tensor.strided(memory, type.partType(), withParts(shape, 2), withParts(strides, 1), before));
+    }
+
+    Tensor onCard(Engine engine) {
+        return typed(engine.wrapCudaPointer(address, type.partType(), withParts(shape, 2), withParts(strides, 1)));
+    }
+
+    private long[] withParts(long[] axes, long last) {
+        if (!type.isComplex()) {
+            return axes;
+        }
+        long[] longer = Arrays.copyOf(axes, axes.length + 1);
+        longer[axes.length] = last;
+        return longer;
+    }
+
+    private Tensor typed(Tensor parts) {
+        return (type.isComplex() ? parts.asComplex() : parts).keepingType();
     }
 
     boolean mayOverlap(ForeignArray other) {

@@ -1,6 +1,7 @@
 package org.tailfold.cli.python;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
@@ -8,6 +9,7 @@ import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import org.tailfold.Tensor;
 import org.tailfold.cli.BadArgument;
 
 /**
@@ -47,8 +49,13 @@ final class Request {
         NUMPY,
         DLPACK,
         /** On a card, where the run must be over when the call returns. */
-        DLPACK_TO_WAIT_FOR
+        DLPACK_TO_WAIT_FOR,
+        /** The address of its two parts. */
+        COMPLEX
     }
+
+    /** Unlike a tensor, it is equal to another of the same value. */
+    private record Complex(double real, double imag) {}
 
     private final long[] header;
     private final long[] items;
@@ -104,6 +111,10 @@ final class Request {
                         case INTEGER -> bits;
                         case UNSIGNED -> new BigInteger(Long.toUnsignedString(bits));
                         case REAL -> Double.longBitsToDouble(bits);
+                        case COMPLEX ->
+                            new Complex(
+                                    MEMORY.get(JAVA_DOUBLE_UNALIGNED, bits),
+                                    MEMORY.get(JAVA_DOUBLE_UNALIGNED, bits + Double.BYTES));
                         case NUMPY -> ForeignArray.ofNumPy(bits);
                         case DLPACK, DLPACK_TO_WAIT_FOR -> {
                             int place = at / 2;
@@ -129,6 +140,8 @@ final class Request {
             int kind = (int) items[2 * at];
             if (contents.get(2 + 2 * at) instanceof ForeignArray array) {
                 arguments.add(names[at], array, kind >= OUTPUT);
+            } else if (contents.get(2 + 2 * at) instanceof Complex(double real, double imag)) {
+                arguments.bind(names[at], Tensor.complex(real, imag));
             } else {
                 arguments.bind(names[at], contents.get(2 + 2 * at));
             }

@@ -97,7 +97,7 @@ final class Calls implements AutoCloseable {
         Map<String, Tensor> tensors = new LinkedHashMap<>();
         Iterator<MemorySegment> memory =
                 folder.inputs(request.inputs().values()).iterator();
-        request.inputs().forEach((name, array) -> tensors.put(name, array.view(memory.next())));
+        request.inputs().forEach((name, array) -> tensors.put(name, SharedFolder.view(array, memory.next())));
         Map<String, Object> numbers = new LinkedHashMap<>();
         tensors.forEach((name, tensor) -> numbers.put(name, numberOrItself(tensor)));
         Set<String> scalars = new HashSet<>(numbers.keySet());

@@ -5,6 +5,8 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.tailfold.ElementType.BOOL;
+import static org.tailfold.ElementType.C128;
+import static org.tailfold.ElementType.C64;
 import static org.tailfold.ElementType.F32;
 import static org.tailfold.ElementType.F64;
 import static org.tailfold.ElementType.I16;
@@ -28,6 +30,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.TreeMap;
 import org.tailfold.ElementType;
+import org.tailfold.Tensor;
 import org.tailfold.files.FileException;
 import org.tailfold.files.format.ArrayEncoding;
 import org.tailfold.files.format.DiskSpace;
@@ -39,7 +42,7 @@ import org.tailfold.files.format.DiskSpace;
  */
 final class SharedFolder {
     /** By their numbers in requests and replies. */
-    static final List<ElementType> TYPES = List.of(F64, F32, I8, I16, I32, I64, U8, U16, U32, U64, BOOL);
+    static final List<ElementType> TYPES = List.of(F64, F32, I8, I16, I32, I64, U8, U16, U32, U64, BOOL, C128, C64);
 
     static final int ALIGNMENT = 64;
 
@@ -55,6 +58,11 @@ final class SharedFolder {
         } catch (IOException failure) {
             throw FileException.writing(parent, failure);
         }
+    }
+
+    /** A complex array's real parts all come before its imaginary parts. */
+    static Tensor view(ArrayEncoding array, MemorySegment memory) {
+        return array.type().isComplex() ? array.viewApart(memory, array.bytes() / 2) : array.view(memory);
     }
 
     static ArrayEncoding encoding(ElementType type, List<Long> shape) {

@@ -64,7 +64,7 @@ record SharedRun(SharedFolder folder, Request request, Program program, Consumer
         for (int number = 0; number < arrays.size(); number++) {
             SavedArray array = arrays.get(number);
             if (array.axis() == null) {
-                targets.put(array.name(), encodings.get(number).view(memory.get(number)));
+                targets.put(array.name(), SharedFolder.view(encodings.get(number), memory.get(number)));
             } else {
                 array.writeIndexValues(memory.get(number));
             }

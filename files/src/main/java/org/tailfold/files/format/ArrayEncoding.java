@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.List;
 import org.tailfold.ElementType;
 import org.tailfold.Tensor;
@@ -52,6 +53,17 @@ public record ArrayEncoding(ElementType type, ByteOrder order, List<Long> shape,
         return columnMajor ? rowMajor.transpose() : rowMajor;
     }
 
+    /** As {@link #view}, for complex numbers whose imaginary parts start so many bytes after their real parts. */
+    public Tensor viewApart(MemorySegment parts, long distance) {
+        ElementType part = type.partType();
+        Tensor real = new ArrayEncoding(part, order, shape, columnMajor).view(parts);
+        long[] lengths = Arrays.copyOf(real.shape(), real.rank() + 1);
+        long[] strides = Arrays.copyOf(real.strides(), real.rank() + 1);
+        lengths[real.rank()] = 2;
+        strides[real.rank()] = distance / part.bytes();
+        return Tensor.strided(parts, part, lengths, strides, 0).asComplex();
+    }
+
     /** The array at the start of a mapped file's part. A part that is too short is refused at once. */
     public StoredArray stored(String name, MemorySegment data, FileMemory memory) throws FormatException {
         requireData(data.byteSize());
@@ -59,12 +71,12 @@ public record ArrayEncoding(ElementType type, ByteOrder order, List<Long> shape,
     }
 
     private MemorySegment swapBytes(MemorySegment from, MemorySegment to) {
-        ValueLayout element = switch (type.bytes()) {
+        ValueLayout element = switch (type.partType().bytes()) {
             case 2 -> ValueLayout.JAVA_SHORT_UNALIGNED;
             case 4 -> ValueLayout.JAVA_INT_UNALIGNED;
             default -> ValueLayout.JAVA_LONG_UNALIGNED;
         };
-        MemorySegment.copy(from, element.withOrder(order), 0, to, element, 0, from.byteSize() / type.bytes());
+        MemorySegment.copy(from, element.withOrder(order), 0, to, element, 0, from.byteSize() / element.byteSize());
         return to;
     }
 }

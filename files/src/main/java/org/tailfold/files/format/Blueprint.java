@@ -20,21 +20,29 @@ public final class Blueprint {
         void apply(MemorySegment file) throws IOException;
     }
 
-    record Place(SavedArray array, long at, boolean columnMajor) {
+    /** @param distance from the real parts to the imaginary parts, where those lie apart, or else 0 */
+    record Place(SavedArray array, long at, boolean columnMajor, long distance) {
         Tensor in(MemorySegment file) {
-            return new ArrayEncoding(array.type(), ByteOrder.nativeOrder(), array.shape(), columnMajor)
-                    .view(file.asSlice(at, array.bytes()));
+            ArrayEncoding encoding =
+                    new ArrayEncoding(array.type(), ByteOrder.nativeOrder(), array.shape(), columnMajor);
+            return distance == 0
+                    ? encoding.view(file.asSlice(at, array.bytes()))
+                    : encoding.viewApart(file.asSlice(at, distance + array.bytes() / 2), distance);
         }
 
         /** The result's own memory, if a channel can write it here as it is. */
         Optional<MemorySegment> bytesOf(Tensor result) {
-            boolean isReady = result.size() > 0
+            boolean isReady = distance == 0
+                    && result.size() > 0
                     && !result.isResident()
                     && result.segment().isNative()
                     && (columnMajor ? result.transpose() : result).isRowMajor();
             return isReady
                     ? Optional.of(result.segment()
-                            .asSlice(result.offset() * array.type().bytes(), array.bytes()))
+                            .asSlice(
+                                    result.parts().offset()
+                                            * array.type().partType().bytes(),
+                                    array.bytes()))
                     : Optional.empty();
         }
     }
@@ -57,8 +65,15 @@ public final class Blueprint {
     /** Appends room for an array in the machine's byte order, and gives its position. */
     public long add(SavedArray array, boolean columnMajor) throws FormatException {
         long at = skip(array.bytes());
-        places.add(new Place(array, at, columnMajor));
+        places.add(new Place(array, at, columnMajor, 0));
         return at;
+    }
+
+    /** Appends room for a column-major array's real parts, then some bytes, and then room for its imaginary parts. */
+    public void addApart(SavedArray array, byte[] between) throws FormatException {
+        long at = skip(array.bytes() / 2);
+        add(between);
+        places.add(new Place(array, at, true, skip(array.bytes() / 2) - at));
     }
 
     /** Appends zeros, and gives their position. */

@@ -21,9 +21,9 @@ public final class FormatException extends IOException {
         this.isDamage = isDamage;
     }
 
-    /** Refuses a kind of data, such as "complex" or "text". */
+    /** Refuses a kind of data, such as "sparse" or "text". */
     public static FormatException unsupported(String kind) {
-        return notRead("the array holds " + kind + " data; only real numbers, integers and bools are read");
+        return notRead("the array holds " + kind + " data; only numbers and bools are read");
     }
 
     /** Refuses an array of a sound file. */

@@ -25,6 +25,7 @@ import java.util.stream.Collectors;
 import org.tailfold.Tensor;
 import org.tailfold.files.format.ArrayEncoding;
 import org.tailfold.files.format.FileMemory;
+import org.tailfold.files.format.FormatException;
 
 /** An attribute message. Its type is parsed only on demand, so attributes of other names may be of any kind. */
 final class Attribute {
@@ -102,9 +103,12 @@ final class Attribute {
                 : text(new GlobalHeap(storage, storage.address(reference)).getObjectData(reference.getInt()));
     }
 
-    /** Its values as a vector. Fails if they are no numbers. */
+    /** Its values as a vector. Fails if they are no numbers, or complex. */
     Tensor numbers(FileMemory memory) throws IOException {
         Datatype parsed = Datatype.parse(datatype());
+        if (parsed.isComplex()) {
+            throw FormatException.unsupported("complex");
+        }
         byte[] bytes = new byte[data.limit()];
         data.get(0, bytes);
         return new ArrayEncoding(parsed.type(), parsed.order(), List.of(count()), false)

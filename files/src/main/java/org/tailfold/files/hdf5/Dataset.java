@@ -13,6 +13,8 @@ import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import org.tailfold.ElementType;
 import org.tailfold.Tensor;
 import org.tailfold.files.format.ArrayEncoding;
 import org.tailfold.files.format.FileMemory;
@@ -35,6 +37,7 @@ final class Dataset implements StoredArray {
     private final Hdf5Object header;
     private final FileMemory memory;
     private final ArrayEncoding encoding;
+    private final Optional<NarrowComplex> narrow;
     private final PartReader reader;
 
     Dataset(String name, Hdf5Object header, MappedStorage storage, FileMemory memory) throws FormatException {
@@ -53,7 +56,11 @@ final class Dataset implements StoredArray {
                 throw new FormatException("it is damaged: the shape of " + name + " is not valid");
             }
         }
-        this.encoding = new ArrayEncoding(type.type(), type.order(), shape, false);
+        boolean isNarrow = type.isComplex() && type.type() != ElementType.F32 && type.type() != ElementType.F64;
+        this.narrow = isNarrow ? Optional.of(new NarrowComplex(type.type(), type.order())) : Optional.empty();
+        this.encoding = narrow.map(complex -> complex.pairs(shape))
+                .orElseGet(() -> new ArrayEncoding(
+                        type.isComplex() ? type.type().complexType() : type.type(), type.order(), shape, false));
         this.reader = reader(storage, space.getMaxSizes());
     }
 
@@ -64,12 +71,13 @@ final class Dataset implements StoredArray {
 
     @Override
     public Description describe() {
-        return new Description(encoding.type(), encoding.shape());
+        return new Description(narrow.map(NarrowComplex::type).orElse(encoding.type()), encoding.shape());
     }
 
     @Override
     public Tensor read(List<Span> part) throws IOException {
-        return reader.read(part);
+        Tensor stored = reader.read(part);
+        return narrow.isPresent() ? narrow.get().widen(stored, memory) : stored;
     }
 
     private PartReader reader(MappedStorage storage, long[] largestShape) throws FormatException {

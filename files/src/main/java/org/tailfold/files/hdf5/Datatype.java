@@ -6,14 +6,20 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.tailfold.ElementType;
 import org.tailfold.files.format.Bytes;
 import org.tailfold.files.format.FormatException;
 
-/** A datatype message: a class, 24 bits of flags, a size, and properties that depend on the class. */
-record Datatype(ElementType type, ByteOrder order) {
+/**
+ * A datatype message: a class, 24 bits of flags, a size, and properties that depend on the class.
+ *
+ * @param type of each part, for a complex number
+ */
+record Datatype(ElementType type, ByteOrder order, boolean isComplex) {
     private static final int INTEGER = 0;
     private static final int FLOAT = 1;
     private static final int STRING = 3;
@@ -21,7 +27,18 @@ record Datatype(ElementType type, ByteOrder order) {
     private static final int COMPOUND = 6;
     private static final int ENUM = 8;
     private static final int VARIABLE_LENGTH = 9;
+    private static final int COMPLEX = 11;
     private static final int VERSION_1 = 0x10;
+    private static final int VERSION_3 = 0x30;
+
+    /** The flags of a complex number whose real and imaginary parts have one type. */
+    private static final int RECTANGULAR = 1;
+
+    /** In version 1, what lies between a member's offset and its type. */
+    private static final int MEMBER_DIMENSIONS = 28;
+
+    private static final List<Pattern> PART_NAMES =
+            List.of(Pattern.compile("(?i)r|re|real"), Pattern.compile("(?i)i|im|imag|imaginary"));
     private static final int SIGNED = 0x08;
     private static final int IMPLIED_LEADING_BIT = 0x20;
     private static final int VAX_ORDER = 0x40;
@@ -42,6 +59,8 @@ record Datatype(ElementType type, ByteOrder order) {
             case FLOAT ->
                 matching(message, (flags & VAX_ORDER) != 0 ? List.of() : REAL_TYPES, "long double or non-IEEE float");
             case ENUM -> enumeration(message);
+            case COMPOUND -> compound(message);
+            case COMPLEX -> complex(message);
             default -> throw FormatException.unsupported(otherKind(message));
         };
     }
@@ -77,6 +96,17 @@ record Datatype(ElementType type, ByteOrder order) {
         return message.u32(type.bytes()).add(properties(type)).toArray();
     }
 
+    /** A compound, since only HDF5 2 has a class for complex numbers. */
+    static byte[] encodeComplex(ElementType type, List<String> partNames) {
+        Bytes message = Bytes.littleEndian().u8(VERSION_3 | COMPOUND, 2, 0, 0).u32(type.bytes());
+        for (int part = 0; part < 2; part++) {
+            message.add((partNames.get(part) + "\0").getBytes(ISO_8859_1))
+                    .u8((long) part * type.partType().bytes())
+                    .add(encode(type.partType()));
+        }
+        return message.toArray();
+    }
+
     static byte[] encodeText(int length) {
         return Bytes.littleEndian().u8(VERSION_1 | STRING, 0, 0, 0).u32(length).toArray();
     }
@@ -98,7 +128,7 @@ record Datatype(ElementType type, ByteOrder order) {
         for (ElementType type : types) {
             byte[] wanted = properties(type);
             if (message.getInt(4) == type.bytes() && Arrays.equals(wanted, bytes(message, PROPERTIES, wanted.length))) {
-                return new Datatype(type, (message.get(1) & 1) != 0 ? BIG_ENDIAN : LITTLE_ENDIAN);
+                return new Datatype(type, (message.get(1) & 1) != 0 ? BIG_ENDIAN : LITTLE_ENDIAN, false);
             }
         }
         throw FormatException.unsupported(otherKind);
@@ -106,12 +136,53 @@ record Datatype(ElementType type, ByteOrder order) {
 
     /** Any but a bool reads as its integers. */
     private static Datatype enumeration(ByteBuffer message) throws FormatException {
-        Datatype base =
-                parse(message.slice(PROPERTIES, message.limit() - PROPERTIES).order(LITTLE_ENDIAN));
+        Datatype base = parse(from(message, PROPERTIES));
         String members = text(message, 2 * PROPERTIES + INTEGER_PROPERTIES);
         return base.type.bytes() == 1 && members.matches("(?s)FALSE\0+TRUE\0+\1\0*")
-                ? new Datatype(ElementType.BOOL, base.order)
+                ? new Datatype(ElementType.BOOL, base.order, false)
                 : base;
+    }
+
+    /** Only a real part with an imaginary part of the same type right after it is read. */
+    private static Datatype compound(ByteBuffer message) throws FormatException {
+        int version = (message.get(0) & 0xff) >> 4;
+        int size = message.getInt(4);
+        List<Datatype> parts = new ArrayList<>();
+        for (int at = PROPERTIES; message.getShort(1) == 2 && size <= 2 * Long.BYTES && parts.size() < 2; ) {
+            String name = text(message, at).replaceFirst("(?s)\0.*", "");
+            at += version < 3 ? (name.length() / 8 + 1) * 8 : name.length() + 1;
+            int offset = version < 3 ? message.getInt(at) : message.get(at);
+            at += version < 3 ? Integer.BYTES + (version == 1 ? MEMBER_DIMENSIONS : 0) : 1;
+            if (!PART_NAMES.get(parts.size()).matcher(name).matches()
+                    || offset != parts.size() * size / 2
+                    || (message.get(at) & 0xf) > FLOAT) {
+                break;
+            }
+            parts.add(parse(from(message, at)));
+            at += PROPERTIES + properties(parts.getLast().type).length;
+        }
+        if (parts.size() < 2 || !parts.getFirst().equals(parts.getLast())) {
+            throw FormatException.unsupported("record (compound)");
+        }
+        return pairOf(parts.getFirst(), size);
+    }
+
+    private static Datatype complex(ByteBuffer message) throws FormatException {
+        if (message.get(1) != RECTANGULAR || (message.get(PROPERTIES) & 0xf) != FLOAT) {
+            throw FormatException.unsupported("polar or mixed complex");
+        }
+        return pairOf(parse(from(message, PROPERTIES)), message.getInt(4));
+    }
+
+    private static Datatype pairOf(Datatype part, int size) throws FormatException {
+        if (size != 2 * part.type.bytes()) {
+            throw FormatException.unsupported("record (padded)");
+        }
+        return new Datatype(part.type, part.order, true);
+    }
+
+    private static ByteBuffer from(ByteBuffer message, int at) {
+        return message.slice(at, message.limit() - at).order(LITTLE_ENDIAN);
     }
 
     private static String otherKind(ByteBuffer message) {
@@ -119,14 +190,9 @@ record Datatype(ElementType type, ByteOrder order) {
             case 2 -> "time";
             case STRING -> "text (string)";
             case 5 -> "opaque";
-            case COMPOUND ->
-                message.getShort(1) == 2 && text(message, PROPERTIES).matches("(?s)(r|re|real)\0.*")
-                        ? "complex"
-                        : "record (compound)";
             case 7 -> "object reference";
             case VARIABLE_LENGTH -> (message.get(1) & 0xf) == 1 ? "text (string)" : "variable-length (ragged)";
             case 10 -> "record (array-valued)";
-            case 11 -> "complex";
             default -> "unknown";
         };
     }

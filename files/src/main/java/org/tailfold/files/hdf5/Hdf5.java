@@ -51,7 +51,7 @@ public final class Hdf5 implements InputFormat, MappedFormat {
     @Override
     public Blueprint layOut(List<Output> outputs) throws FormatException {
         Blueprint file = new Blueprint();
-        Hdf5Layout layout = new Hdf5Layout(file);
+        Hdf5Layout layout = new Hdf5Layout(file, List.of("r", "i"));
         for (SavedArray array : SavedArray.withAxes(outputs)) {
             file.align(Blueprint.ALIGNMENT);
             layout.add(array.name(), array.type(), array.shape(), file.add(array, false), List.of());

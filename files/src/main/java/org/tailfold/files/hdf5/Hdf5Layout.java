@@ -80,7 +80,11 @@ public final class Hdf5Layout {
 
     private final Bytes root = Bytes.littleEndian();
 
-    public Hdf5Layout(Blueprint file) throws FormatException {
+    private final List<String> partNames;
+
+    /** @param partNames what a complex number's two members are called */
+    public Hdf5Layout(Blueprint file, List<String> partNames) throws FormatException {
+        this.partNames = partNames;
         this.file = file;
         this.base = file.skip(SUPERBLOCK_BYTES);
         addMessage(
@@ -124,7 +128,10 @@ public final class Hdf5Layout {
         long bytes = ArrayEncoding.rowMajor(type, shape).bytes();
         Bytes messages = Bytes.littleEndian();
         addMessage(messages, DataSpaceMessage.MESSAGE_TYPE, dataspace(shape));
-        addMessage(messages, DataTypeMessage.MESSAGE_TYPE, Datatype.encode(type));
+        addMessage(
+                messages,
+                DataTypeMessage.MESSAGE_TYPE,
+                type.isComplex() ? Datatype.encodeComplex(type, partNames) : Datatype.encode(type));
         addMessage(messages, FillValueMessage.MESSAGE_TYPE, new byte[] {3, FILL_FLAGS});
         Bytes layout = Bytes.littleEndian().u8(3, CONTIGUOUS).u64(bytes == 0 ? UNDEFINED : position - base, bytes);
         addMessage(messages, DataLayoutMessage.MESSAGE_TYPE, layout.toArray());

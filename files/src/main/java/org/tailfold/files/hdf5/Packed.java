@@ -2,6 +2,7 @@ package org.tailfold.files.hdf5;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,6 +38,9 @@ final class Packed implements StoredArray {
         this.stored = stored;
         this.memory = memory;
         ElementType declared = stored.describe().type();
+        if (declared.isComplex()) {
+            throw refusal(Collections.min(attributes.keySet()), "is not applied to complex numbers");
+        }
         Attribute unsigned = attributes.get(UNSIGNED);
         this.source = unsigned == null ? declared : Datatype.withSign(declared, isSigned(unsigned));
         Optional<Tensor> scale = number(attributes, SCALE);

@@ -11,6 +11,7 @@ import org.tailfold.files.format.Content;
 import org.tailfold.files.format.FileMemory;
 import org.tailfold.files.format.FormatException;
 import org.tailfold.files.format.StoredArray;
+import org.tailfold.files.format.Widening;
 
 /** Version 4: matrices one after another, each with five numbers and a name before it. */
 final class Mat4 {
@@ -60,15 +61,21 @@ final class Mat4 {
             String kind = switch (header.code() % 10) {
                 case TEXT -> "text (char)";
                 case SPARSE -> "sparse";
-                default -> parts > 1 ? "complex" : "";
+                default -> "";
             };
             variables.add(
                     kind.isEmpty()
-                            ? encoding.stored(name, data, memory)
+                            ? parts == 1 ? encoding.stored(name, data, memory) : complex(name, encoding, data, memory)
                             : StoredArray.refused(name, FormatException.unsupported(kind)));
             at += HEADER + header.nameBytes() + parts * encoding.bytes();
         }
         return variables;
+    }
+
+    private static StoredArray complex(String name, ArrayEncoding part, MemorySegment data, FileMemory memory) {
+        ElementType type = Widening.complexTypeFor(part.type());
+        return StoredArray.of(
+                name, type, part.shape(), () -> new SplitComplex(part, part, part.bytes()).read(data, type, memory));
     }
 
     private static Header header(MemorySegment file, long at) throws FormatException {

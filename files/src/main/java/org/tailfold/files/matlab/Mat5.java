@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
 import java.util.zip.ZipException;
+import org.tailfold.ElementType;
 import org.tailfold.Tensor;
 import org.tailfold.files.format.ArrayEncoding;
 import org.tailfold.files.format.Content;
@@ -19,6 +20,7 @@ import org.tailfold.files.format.FileMemory;
 import org.tailfold.files.format.FormatException;
 import org.tailfold.files.format.SegmentStream;
 import org.tailfold.files.format.StoredArray;
+import org.tailfold.files.format.Widening;
 
 /**
  * Version 5, which MATLAB's -v6 and -v7 write: a tagged element for each variable, deflated or not. Libraries for it
@@ -70,19 +72,19 @@ record Mat5(ByteOrder order, FileMemory memory) {
 
     private StoredArray plain(MemorySegment element) throws IOException {
         Mat5Header header = new Mat5Header(new SegmentStream(element), order);
-        return variable(header, element.byteSize(), stored -> element.asSlice(header.dataStart(), stored.bytes()));
+        return variable(header, element.byteSize(), bytes -> element.asSlice(header.dataStart(), bytes));
     }
 
     private StoredArray deflated(MemorySegment stream) throws IOException {
         try (InputStream in = new InflaterInputStream(new SegmentStream(stream))) {
             Mat5Header header = new Mat5Header(in, order);
             long most = stream.byteSize() * FileMemory.GREATEST_INFLATION;
-            return variable(header, most, stored -> inflate(stream, header, stored.bytes()));
+            return variable(header, most, bytes -> inflate(stream, header, bytes));
         }
     }
 
     private interface Data {
-        MemorySegment of(ArrayEncoding stored) throws IOException;
+        MemorySegment first(long bytes) throws IOException;
     }
 
     private StoredArray variable(Mat5Header header, long mostBytes, Data data) throws IOException {
@@ -92,10 +94,22 @@ record Mat5(ByteOrder order, FileMemory memory) {
         } catch (FormatException kind) {
             return StoredArray.refused(header.name(), kind);
         }
-        stored.requireData(Math.max(0, mostBytes - header.dataStart()));
-        return StoredArray.of(header.name(), header.type(), stored.shape(), () -> {
-            Tensor values = stored.read(data.of(stored), memory);
-            return stored.type() == header.type() ? values : Widening.of(values, stored.shape(), header.type(), memory);
+        long available = Math.max(0, mostBytes - header.dataStart());
+        stored.requireData(available);
+        ElementType type = header.type();
+        if (type.isComplex()) {
+            return StoredArray.of(header.name(), type, stored.shape(), () -> {
+                MemorySegment parts = data.first(Math.min(header.dataBytes(), available));
+                try {
+                    return header.readSplit(stored, parts).read(parts, type, memory);
+                } catch (EOFException | Mat5Header.Damage damage) {
+                    throw damaged(header.name(), damage);
+                }
+            });
+        }
+        return StoredArray.of(header.name(), type, stored.shape(), () -> {
+            Tensor values = stored.read(data.first(stored.bytes()), memory);
+            return stored.type() == type ? values : Widening.of(values, stored.shape(), type, memory);
         });
     }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -12,12 +13,14 @@ import java.util.List;
 import org.tailfold.ElementType;
 import org.tailfold.files.format.ArrayEncoding;
 import org.tailfold.files.format.FormatException;
+import org.tailfold.files.format.SegmentStream;
+import org.tailfold.files.format.Widening;
 
 /** What precedes a variable's values in version 5: tagged flags, dimensions and name, and the values' own tag. */
 final class Mat5Header {
     static final int LOGICAL_FLAG = 0x200;
 
-    private static final int COMPLEX_FLAG = 0x800;
+    static final int COMPLEX_FLAG = 0x800;
     private static final int OPAQUE_CLASS = 17;
     private static final int LONGEST_FIELD = 4096;
 
@@ -35,6 +38,7 @@ final class Mat5Header {
 
     private final InputStream in;
     private final ByteOrder order;
+    private final long size;
     private final int flags;
     private final List<Long> shape = new ArrayList<>();
     private final String name;
@@ -44,9 +48,11 @@ final class Mat5Header {
     Mat5Header(InputStream in, ByteOrder order) throws IOException {
         this.in = in;
         this.order = order;
-        if (readTag().code() != Mat5.MATRIX) {
+        Tag whole = readTag();
+        if (whole.code() != Mat5.MATRIX) {
             throw new Damage("it has no valid tag");
         }
+        this.size = Mat5.TAG + whole.size();
         ByteBuffer flagField = readField();
         if (flagField.remaining() < Integer.BYTES) {
             throw new Damage("it has no flags");
@@ -60,6 +66,16 @@ final class Mat5Header {
         this.name = UTF_8.decode(readField()).toString();
     }
 
+    /** The same variable, read on from other bytes. */
+    private Mat5Header(Mat5Header first, MemorySegment rest) {
+        this.in = new SegmentStream(rest);
+        this.order = first.order;
+        this.size = rest.byteSize();
+        this.flags = first.flags;
+        this.shape.addAll(first.shape);
+        this.name = first.name;
+    }
+
     String name() {
         return name;
     }
@@ -69,7 +85,7 @@ final class Mat5Header {
         MatClass numeric = MatClass.find(known -> known.classCode == classCode())
                 .orElseThrow(() -> FormatException.unsupported(otherKind()));
         if ((flags & COMPLEX_FLAG) != 0) {
-            throw FormatException.unsupported("complex");
+            return Widening.complexTypeFor(numeric.type);
         }
         return (flags & LOGICAL_FLAG) != 0 ? ElementType.BOOL : numeric.type;
     }
@@ -92,6 +108,19 @@ final class Mat5Header {
     /** Where the values start in the element, after {@link #readEncoding}. */
     long dataStart() {
         return position;
+    }
+
+    /** The bytes from {@link #dataStart} to the element's end. */
+    long dataBytes() {
+        return Math.max(0, size - position);
+    }
+
+    /** Reads the tag that follows a complex variable's real parts, in the data that starts with those. */
+    SplitComplex readSplit(ArrayEncoding real, MemorySegment data) throws IOException {
+        long tagAt = Math.ceilDiv(position + real.bytes(), Mat5.TAG) * Mat5.TAG - position;
+        Mat5Header rest = new Mat5Header(this, data.asSlice(Math.min(tagAt, data.byteSize())));
+        ArrayEncoding imag = rest.readEncoding();
+        return new SplitComplex(real, imag, tagAt + rest.position);
     }
 
     private int classCode() {
@@ -122,9 +151,9 @@ final class Mat5Header {
         if (tag.size() > (tag.isPacked() ? Integer.BYTES : LONGEST_FIELD)) {
             throw new Damage("its header has a field of " + tag.size() + " bytes");
         }
-        int size = (int) tag.size();
-        return read(tag.isPacked() ? Integer.BYTES : Math.ceilDiv(size, Mat5.TAG) * Mat5.TAG)
-                .limit(size);
+        int bytes = (int) tag.size();
+        return read(tag.isPacked() ? Integer.BYTES : Math.ceilDiv(bytes, Mat5.TAG) * Mat5.TAG)
+                .limit(bytes);
     }
 
     private ByteBuffer read(int count) throws IOException {

@@ -29,12 +29,24 @@ final class Mat5Layout {
         long start = file.skip(HEADER_BYTES);
         for (SavedArray array : largestFirst(arrays)) {
             byte[] header = header(array);
-            long padded = Math.ceilDiv(array.bytes(), Mat5.TAG) * Mat5.TAG;
+            int parts = array.type().isComplex() ? 2 : 1;
+            long partBytes = array.bytes() / parts;
+            int padding = Math.floorMod(-partBytes, Mat5.TAG);
+            byte[] tag = new Bytes(ByteOrder.nativeOrder())
+                    .u32(MatClass.of(array.type()).dataCode, partBytes)
+                    .toArray();
             file.add(new Bytes(ByteOrder.nativeOrder())
-                    .u32(Mat5.MATRIX, header.length + padded)
+                    .u32(Mat5.MATRIX, header.length + parts * (Mat5.TAG + partBytes + padding))
                     .add(header)
+                    .add(tag)
                     .toArray());
-            file.add(array, true);
+            if (parts == 1) {
+                file.add(array, true);
+            } else {
+                file.addApart(
+                        array,
+                        Bytes.littleEndian().add(new byte[padding]).add(tag).toArray());
+            }
             file.align(Mat5.TAG);
         }
         file.put(start, fileHeader(text(file.size()), VERSION, ByteOrder.nativeOrder()));
@@ -74,13 +86,17 @@ final class Mat5Layout {
         long[] dimensions =
                 Mat.dimensions(array).stream().mapToLong(Long::longValue).toArray();
         byte[] name = array.name().getBytes(US_ASCII);
+        int flags = array.type().isComplex()
+                ? Mat5Header.COMPLEX_FLAG
+                : type == MatClass.LOGICAL ? Mat5Header.LOGICAL_FLAG : 0;
         Bytes header = new Bytes(ByteOrder.nativeOrder());
-        header.u32(MatClass.UINT32.dataCode, 2 * Integer.BYTES)
-                .u32(type.classCode | (type == MatClass.LOGICAL ? Mat5Header.LOGICAL_FLAG : 0), 0);
+        header.u32(MatClass.UINT32.dataCode, 2 * Integer.BYTES).u32(type.classCode | flags, 0);
         header.u32(MatClass.INT32.dataCode, (long) dimensions.length * Integer.BYTES)
                 .u32(dimensions)
                 .pad(Mat5.TAG);
-        header.u32(MatClass.INT8.dataCode, name.length).add(name).pad(Mat5.TAG);
-        return header.u32(type.dataCode, array.bytes()).toArray();
+        return header.u32(MatClass.INT8.dataCode, name.length)
+                .add(name)
+                .pad(Mat5.TAG)
+                .toArray();
     }
 }

@@ -70,7 +70,7 @@ final class Mat73 {
     private static StoredArray empty(String name, ElementType type, StoredArray dimensions) throws IOException {
         List<Long> stored = dimensions.shape();
         List<Long> shape = stored.size() == 1 && stored.getFirst() <= MOST_AXES
-                ? Arrays.stream(dimensions.read(Span.whole(stored)).toDoubleArray())
+                ? Arrays.stream(dimensions.read(Span.whole(stored)).parts().toDoubleArray())
                         .mapToObj(length -> (long) length)
                         .toList()
                 : List.of();
@@ -104,7 +104,7 @@ final class Mat73 {
         file.add(Mat5Layout.fileHeader(
                 "MATLAB 7.3 MAT-file, written by Tailfold, HDF5 schema 1.00 .", VERSION, ByteOrder.LITTLE_ENDIAN));
         file.align(USER_BLOCK);
-        Hdf5Layout layout = new Hdf5Layout(file);
+        Hdf5Layout layout = new Hdf5Layout(file, List.of("real", "imag"));
         for (SavedArray array : arrays) {
             List<Long> dimensions = Mat.dimensions(array);
             List<Attribute> attributes = new ArrayList<>();

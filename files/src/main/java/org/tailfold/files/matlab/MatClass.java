@@ -36,7 +36,7 @@ enum MatClass {
     }
 
     static MatClass of(ElementType type) {
-        return find(known -> known.type == type).orElseThrow();
+        return find(known -> known.type == type.partType()).orElseThrow();
     }
 
     String matlabName() {

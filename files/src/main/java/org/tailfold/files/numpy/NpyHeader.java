@@ -39,7 +39,9 @@ record NpyHeader(ArrayEncoding encoding, long bytes) {
             Map.entry(ElementType.U64, "u8"),
             Map.entry(ElementType.F16, "f2"),
             Map.entry(ElementType.F32, "f4"),
-            Map.entry(ElementType.F64, "f8"));
+            Map.entry(ElementType.F64, "f8"),
+            Map.entry(ElementType.C64, "c8"),
+            Map.entry(ElementType.C128, "c16"));
 
     /** Leaves the stream at the data. */
     static NpyHeader read(InputStream in) throws IOException {
@@ -106,13 +108,12 @@ record NpyHeader(ArrayEncoding encoding, long bytes) {
         }
         throw FormatException.unsupported(
                 switch (code.charAt(0)) {
-                    case 'c' -> "complex";
                     case 'S', 'U', 'a' -> "text (string)";
                     case 'O' -> "pickled Python object";
                     case 'V' -> "record (void)";
                     case 'M' -> "datetime";
                     case 'm' -> "timedelta";
-                    case 'f' -> "extended-precision (long double)";
+                    case 'f', 'c' -> "extended-precision (long double)";
                     default -> "'" + code + "'";
                 });
     }

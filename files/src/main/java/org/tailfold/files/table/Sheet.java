@@ -61,8 +61,12 @@ record Sheet(List<Output> outputs, Optional<Axis> axis) {
         return showsAxis() ? Stream.concat(Stream.of(axisName()), names) : names;
     }
 
-    /** The cells of an output in one row. */
+    /** The cells of an output in one row. A complex number takes two. */
     static long columnCount(Output output) {
+        return elementCount(output) * (output.type().isComplex() ? 2 : 1);
+    }
+
+    private static long elementCount(Output output) {
         return output.axes().stream().skip(1).mapToLong(Axis::length).reduce(1, Math::multiplyExact);
     }
 
@@ -76,9 +80,12 @@ record Sheet(List<Output> outputs, Optional<Axis> axis) {
         if (isFind(output)) {
             return output.columns().stream();
         }
-        return output.axes().size() < 2
+        Stream<String> names = output.axes().size() < 2
                 ? Stream.of(output.name())
-                : LongStream.range(0, columnCount(output)).mapToObj(column -> columnName(output, column));
+                : LongStream.range(0, elementCount(output)).mapToObj(column -> columnName(output, column));
+        return output.type().isComplex()
+                ? names.flatMap(name -> Stream.of("real(" + name + ")", "imag(" + name + ")"))
+                : names;
     }
 
     /** Such as {@code c[t=10]}, or {@code c[t=10 u=2]}. */

@@ -94,11 +94,12 @@ final class SheetWriter implements OutputFormat.Writer {
             dense = scratch(output);
             result.copyTo(dense);
         }
+        Tensor parts = dense.parts();
         MemorySegment values = output.bytes() == 0
                 ? MemorySegment.NULL
-                : dense.segment().asSlice(dense.offset() * output.type().bytes());
+                : parts.segment().asSlice(parts.offset() * parts.type().bytes());
         long columns = Sheet.columnCount(output);
-        return new Block(values, output.type(), columns, output.axes().isEmpty() ? 0 : columns);
+        return new Block(values, parts.type(), columns, output.axes().isEmpty() ? 0 : columns);
     }
 
     private Tensor scratch(Output output) throws IOException {

@@ -1,4 +1,4 @@
-package org.tailfold.files.matlab;
+package org.tailfold.files.format;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
@@ -13,18 +13,27 @@ import java.nio.ByteOrder;
 import java.util.List;
 import org.tailfold.ElementType;
 import org.tailfold.Tensor;
-import org.tailfold.files.format.ArrayEncoding;
-import org.tailfold.files.format.FileMemory;
 
-/** Gives stored values the type of their variable's class, on which a formula's arithmetic depends. */
-final class Widening {
+/** Gives values that are stored narrowly the type that they are read as, on which a formula's arithmetic depends. */
+public final class Widening {
     private Widening() {}
 
+    /** c64 where that holds such parts exactly, as in NumPy. */
+    public static ElementType complexTypeFor(ElementType part) {
+        return part == ElementType.F32 || part.bytes() <= Short.BYTES ? ElementType.C64 : ElementType.C128;
+    }
+
     /** The array is dense and column-major, at the start of its segment. */
-    static Tensor of(Tensor stored, List<Long> shape, ElementType type, FileMemory memory) throws IOException {
+    public static Tensor of(Tensor stored, List<Long> shape, ElementType type, FileMemory memory) throws IOException {
         ArrayEncoding wide = new ArrayEncoding(type, ByteOrder.nativeOrder(), shape, true);
-        MemorySegment from = stored.segment();
         MemorySegment to = memory.allocate(wide.bytes());
+        copy(stored, type, to);
+        return wide.view(to);
+    }
+
+    /** In the order of storage. The array is dense, at the start of its segment. */
+    public static void copy(Tensor stored, ElementType type, MemorySegment to) {
+        MemorySegment from = stored.segment();
         ElementType narrow = stored.type();
         long count = stored.size();
         for (long i = 0; i < count; i++) {
@@ -38,10 +47,12 @@ final class Widening {
                 default -> to.setAtIndex(JAVA_LONG_UNALIGNED, i, integer(from, narrow, i));
             }
         }
-        return wide.view(to);
     }
 
     private static double real(MemorySegment values, ElementType type, long i) {
+        if (type == ElementType.F16) {
+            return Float.float16ToFloat(values.getAtIndex(JAVA_SHORT_UNALIGNED, i));
+        }
         if (type.isReal()) {
             return type == ElementType.F64
                     ? values.getAtIndex(JAVA_DOUBLE_UNALIGNED, i)
