@@ -70,6 +70,7 @@ final class Views {
             case F16 -> memory.set(ValueLayout.JAVA_SHORT_UNALIGNED, at, Float.floatToFloat16(value.floatValue()));
             case F32 -> memory.set(ValueLayout.JAVA_FLOAT_UNALIGNED, at, value.floatValue());
             case F64 -> memory.set(ValueLayout.JAVA_DOUBLE_UNALIGNED, at, value.doubleValue());
+            case C64, C128 -> throw new IllegalArgumentException("write the parts of " + type);
         }
     }
 }
