@@ -34,6 +34,9 @@ final class GpuLaunch implements Machine.Compiled {
     private final long longestSlice;
     private final boolean isWorkAGuess;
 
+    /** Rounds that were queued ahead could not be cancelled. */
+    private final boolean awaitsLastRound;
+
     GpuLaunch(Gpu gpu, DeviceMemory sharedCounter, Launch launch, Compilation loaded) {
         this.gpu = gpu;
         this.sharedCounter = sharedCounter;
@@ -48,6 +51,8 @@ final class GpuLaunch implements Machine.Compiled {
         this.shortestSlice = groupsPerUnit * gpu.limits().units();
         this.longestSlice = Integer.MAX_VALUE / groupSize;
         this.slice = Math.clamp((long) inTime, shortestSlice, longestSlice);
+        this.awaitsLastRound =
+                !launch.loops().isEmpty() && launch.work().serialSeconds(gpu.facts()) > SLICE_SECONDS / 2;
         this.isWorkAGuess = launch.schedule().splits().stream()
                 .anyMatch(split -> !Walk.loads(List.of(split.axis().count())).isEmpty());
     }
@@ -90,7 +95,7 @@ final class GpuLaunch implements Machine.Compiled {
         long start = System.nanoTime();
         for (long first = 0; first < groups; first += size) {
             // Timing has no monitor, and may not wait.
-            if (first > 0 && !monitor.equals(Monitor.NONE)) {
+            if ((first > 0 || awaitsLastRound) && !monitor.equals(Monitor.NONE)) {
                 gpu.finish();
                 if (isWorkAGuess) {
                     long now = System.nanoTime();

@@ -28,6 +28,11 @@ public record DeviceFacts(
         return isInLockstep ? operationsPerSecond : operationsPerSecond / LIBRARY_SLOWDOWN;
     }
 
+    /** The rate of one thread's instructions, where each waits for the last. */
+    public double serialOperationsPerSecond() {
+        return isInLockstep ? 2e8 : 2e9;
+    }
+
     /** The rest is left to the driver, and to other programs. */
     public long usableBytes() {
         return memoryBytes / 10 * 9;

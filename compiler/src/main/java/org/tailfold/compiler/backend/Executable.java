@@ -61,13 +61,19 @@ public interface Executable {
          * @param spared those of the counted operations that an early stop saves
          * @param scalarOperations those that a CPU does one at a time
          * @param gatheredBytes the cache lines that a CPU fetches for gathers
+         * @param serialOperations those that one thread must do in turn, as the steps of a recurrence
          */
-        public record Guesses(double operations, double spared, double scalarOperations, double gatheredBytes) {
+        public record Guesses(
+                double operations,
+                double spared,
+                double scalarOperations,
+                double gatheredBytes,
+                double serialOperations) {
             /** One scalar operation takes as long as so many more in vectors. */
             private static final double SCALAR_SURCHARGE = 4;
 
             public Guesses(double operations, double spared) {
-                this(operations, spared, 0, 0);
+                this(operations, spared, 0, 0, 0);
             }
 
             Guesses plus(Guesses other) {
@@ -75,12 +81,17 @@ public interface Executable {
                         operations + other.operations,
                         spared + other.spared,
                         scalarOperations + other.scalarOperations,
-                        gatheredBytes + other.gatheredBytes);
+                        gatheredBytes + other.gatheredBytes,
+                        serialOperations + other.serialOperations);
             }
 
             Guesses times(double factor) {
                 return new Guesses(
-                        factor * operations, factor * spared, factor * scalarOperations, factor * gatheredBytes);
+                        factor * operations,
+                        factor * spared,
+                        factor * scalarOperations,
+                        factor * gatheredBytes,
+                        factor * serialOperations);
             }
         }
 
@@ -126,7 +137,14 @@ public interface Executable {
 
         /** For people, and for the choice of a device. */
         public double expectedSeconds(DeviceFacts facts) {
-            return likely(facts).seconds(facts) * (stopsEarly(facts) ? 1 - guesses.spared / operations : 1);
+            double inParallel =
+                    likely(facts).seconds(facts) * (stopsEarly(facts) ? 1 - guesses.spared / operations : 1);
+            return Math.max(inParallel, serialSeconds(facts));
+        }
+
+        /** For what one thread must do in turn. */
+        public double serialSeconds(DeviceFacts facts) {
+            return guesses.serialOperations / facts.serialOperationsPerSecond();
         }
 
         public boolean stopsEarly(DeviceFacts facts) {

@@ -25,6 +25,7 @@ import org.tailfold.compiler.stage.SharedFactor;
 import org.tailfold.compiler.stage.SharedPairs;
 import org.tailfold.compiler.stage.Split;
 import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.Stepping;
 
 /** From a stage to its launches: recognises its kind, has the device choose a schedule, and lowers that. */
 public abstract class StageCompiler {
@@ -38,6 +39,8 @@ public abstract class StageCompiler {
     protected abstract Schedule chooseMap(Stage stage);
 
     protected abstract Choice chooseReduce(Stage stage);
+
+    protected abstract Schedule chooseSteps(Stepping node);
 
     /** Empty where the terms do not suit the device's tiles. */
     protected abstract Optional<Choice> chooseTile(Contraction contraction);
@@ -82,6 +85,7 @@ public abstract class StageCompiler {
             case Node.Reduce _ -> reduce(stage);
             case SharedFactor shared -> sharing(shared).orElseGet(() -> launches(shared.plain()));
             case Contraction contraction -> tile(contraction);
+            case Stepping stepping -> inOrder(stepping);
             case Node.Moving node ->
                 Slides.launches(
                         stage.withFolds(Headroom::spared),
@@ -95,6 +99,13 @@ public abstract class StageCompiler {
                         .or(() -> Groups.halves(group, stateBytes()).map(this::inTurn))
                         .orElseGet(() -> reduce(stage));
         };
+    }
+
+    private List<Launch> inOrder(Stepping node) {
+        Schedule schedule = chooseSteps(node);
+        return target().hasLanes()
+                ? List.of(LaneSteps.launch(node, schedule, target()))
+                : ThreadSteps.launches(node, schedule, target(), this::launches);
     }
 
     private static Node.Group withHeadroom(Node.Group group) {

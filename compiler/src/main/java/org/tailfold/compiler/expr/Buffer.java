@@ -1,6 +1,7 @@
 package org.tailfold.compiler.expr;
 
 import java.util.List;
+import java.util.OptionalInt;
 import org.tailfold.compiler.data.Element;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.data.Type;
@@ -15,6 +16,8 @@ public final class Buffer {
         TEMPORARY,
         /** Too large to store: each block that reads it works out its own band. */
         BANDED,
+        /** No memory: a load is a recurrence's value at a step less a lag, inside the fold that takes its steps. */
+        EARLIER,
         /** A counter that the back end owns, and that kernels leave at 0. */
         COUNTER,
         /** Declared by a kernel: a GPU group's shared memory, or a CPU thread's scratch array. */
@@ -31,12 +34,18 @@ public final class Buffer {
     private final Role role;
     private final Layout layout;
     private final Interval range;
+    private final OptionalInt wholeAxis;
 
     public Buffer(String name, Role role, Layout layout) {
         this(name, role, layout, Interval.of(layout.element()));
     }
 
     public Buffer(String name, Role role, Layout layout, Interval range) {
+        this(name, role, layout, range, OptionalInt.empty());
+    }
+
+    private Buffer(String name, Role role, Layout layout, Interval range, OptionalInt wholeAxis) {
+        this.wholeAxis = wholeAxis;
         this.name = name;
         this.role = role;
         this.layout = layout;
@@ -48,6 +57,15 @@ public final class Buffer {
         boolean narrow = type == Type.BOOL || (type == Type.INT && range.isWithin(Interval.INT32));
         Layout layout = Layout.rowMajor(narrow ? Element.I32 : type.element(), shape);
         return new Buffer(name, role, layout, type == Type.BOOL ? new Interval(0, 1) : range);
+    }
+
+    /** A banded buffer like this one, each of whose bands has all of one axis. */
+    public Buffer inBandsAlong(int axis) {
+        return new Buffer(name, Role.BANDED, layout, range, OptionalInt.of(axis));
+    }
+
+    public OptionalInt wholeAxis() {
+        return wholeAxis;
     }
 
     public String name() {

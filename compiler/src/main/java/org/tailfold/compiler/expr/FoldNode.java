@@ -52,9 +52,22 @@ public record FoldNode(Reducer reducer, Expr index, Expr count, Expr filter, Lis
         return expected(count);
     }
 
-    /** Whether it must stay a loop where it is: it almost never has a term, or takes them in order. */
+    /** Whether it must stay one loop: it almost never has a term, takes them in order, or is part of a step that does. */
     public boolean staysLoop() {
-        return count.is(Op.SPECULATE) || reducer.isSerial();
+        return count.is(Op.SPECULATE) || reducer.isSerial() || readsEarlier();
+    }
+
+    /** Whether it may be a stage's own fold. */
+    public boolean mayLead() {
+        return reducer.isRecurrence() ? !readsEarlier() : !staysLoop();
+    }
+
+    /** Whether it reads the earlier values of a recurrence around it. */
+    public boolean readsEarlier() {
+        return Walk.earlierValues(
+                        Stream.concat(Stream.of(count), inputs().stream()).toList())
+                .stream()
+                .anyMatch(load -> !LoadNode.of(load).subscripts().getFirst().uses(index.asVariable()));
     }
 
     public static double expected(Expr count) {

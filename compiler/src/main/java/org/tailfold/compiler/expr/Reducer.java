@@ -44,6 +44,11 @@ public interface Reducer {
         return false;
     }
 
+    /** Whether it is a serial one whose terms read its state; see {@link Walk#earlierValues}. */
+    default boolean isRecurrence() {
+        return false;
+    }
+
     /** The most terms that a run may hold; at least 32. */
     default long longestRun() {
         return Long.MAX_VALUE;

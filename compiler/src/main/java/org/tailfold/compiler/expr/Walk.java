@@ -71,11 +71,24 @@ public final class Walk {
                 .toList();
     }
 
-    /** The buffers that the roots read. */
+    /** The loads of earlier values, but for those of recurrences that lie within the roots. */
+    public static List<Expr> earlierValues(Collection<Expr> roots) {
+        List<Expr> loads = new ArrayList<>();
+        for (Expr node : nodes(roots)) {
+            if (node.head() instanceof Head.Load load && load.buffer().role() == Buffer.Role.EARLIER) {
+                loads.add(node);
+            } else if (node.head() instanceof Head.Fold fold && fold.reducer().isRecurrence()) {
+                loads.removeIf(load -> LoadNode.of(load).subscripts().getFirst().uses(fold.index()));
+            }
+        }
+        return loads;
+    }
+
+    /** The memory that the roots read. */
     public static Set<Buffer> buffers(Collection<Expr> roots) {
         Set<Buffer> buffers = new LinkedHashSet<>();
         for (Expr node : nodes(roots)) {
-            if (node.head() instanceof Head.Load load) {
+            if (node.head() instanceof Head.Load load && load.buffer().role() != Buffer.Role.EARLIER) {
                 buffers.add(load.buffer());
             }
         }

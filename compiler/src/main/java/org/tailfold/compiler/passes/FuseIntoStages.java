@@ -30,7 +30,8 @@ final class FuseIntoStages {
     private static final int MOST_BUFFERS = 40;
 
     /** What folds must have in common to share a pass. */
-    private record Pass(Object count, int contiguousAxis, Optional<Sliding> sliding, Optional<Expr> key) {
+    private record Pass(
+            Object count, int contiguousAxis, Optional<Sliding> sliding, Optional<Expr> key, boolean isRecurrence) {
         static Pass of(FoldNode folding, List<Axis> axes) {
             List<LoadNode> loads =
                     Walk.loads(folding.inputs()).stream().map(LoadNode::of).toList();
@@ -41,7 +42,8 @@ final class FuseIntoStages {
                     Sliding.of(folding, axes.stream().map(Axis::variable).toList()),
                     Grouping.of(folding, axes)
                             .map(grouping ->
-                                    Walk.replace(grouping.equality(), Map.of(folding.index(), count.constant(1)))));
+                                    Walk.replace(grouping.equality(), Map.of(folding.index(), count.constant(1)))),
+                    folding.reducer().isRecurrence());
         }
     }
 
@@ -84,7 +86,7 @@ final class FuseIntoStages {
         Expr value = Walk.replace(assignment.value(), Walk.zip(Axis.indices(assignment.axes()), Axis.indices(axes)));
         FoldNode first = Walk.outermostFolds(List.of(value)).stream()
                 .map(FoldNode::of)
-                .filter(fold -> !fold.staysLoop())
+                .filter(FoldNode::mayLead)
                 .findFirst()
                 .orElse(null);
         List<Stage> group = stages.computeIfAbsent(

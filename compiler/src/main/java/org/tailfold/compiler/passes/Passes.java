@@ -19,6 +19,7 @@ public final class Passes {
         /** Of a search's test, before its sweep is chosen. */
         HOIST_SHARED_FOLDS,
         UNROLL_SHORT_FOLDS,
+        FUSE_RECURRENCES,
         SLIDE_PLACES,
         SQUARE_TRIANGLES,
         SEPARATE_FOLDS,
@@ -30,6 +31,7 @@ public final class Passes {
             return switch (this) {
                 case HOIST_SHARED_FOLDS -> HoistSharedFolds.in(program, limits);
                 case UNROLL_SHORT_FOLDS -> UnrollShortFolds.in(program);
+                case FUSE_RECURRENCES -> FuseRecurrences.in(program);
                 case SLIDE_PLACES -> SlidePlaces.in(program);
                 case SQUARE_TRIANGLES -> SquareTriangles.in(program);
                 case SEPARATE_FOLDS -> SeparateFolds.in(program, limits);

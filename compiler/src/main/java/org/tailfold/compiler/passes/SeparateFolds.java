@@ -24,7 +24,7 @@ import org.tailfold.compiler.stage.StrideAnalysis;
 /**
  * Gives folds assignments of their own, until each assignment's outer folds can share one pass. A fold that does not
  * use every index around it is then worked out once, and a long inner one is spread over the device. Whatever would
- * take too much memory stays where it is, as a loop, unless it slides: then it is worked out in bands.
+ * take too much memory stays where it is, as a loop, unless it slides or is a recurrence: then it is worked out in bands.
  */
 final class SeparateFolds {
     /** Below this many points, the indices around a fold cannot keep a device busy by themselves. */
@@ -76,7 +76,10 @@ final class SeparateFolds {
             FoldNode folding = FoldNode.of(fold);
             boolean shares = kept.isEmpty()
                     || (kept.size() < MOST_SHARED && FuseIntoStages.share(kept.getFirst(), folding, axes));
-            if (mayKeep && !folding.staysLoop() && shares && usesAll(fold, axes) && !loads.containsKey(fold)) {
+            boolean storesSteps =
+                    folding.reducer().isRecurrence() && !folding.count().isKnown();
+            if (storesSteps
+                    || (mayKeep && folding.mayLead() && shares && usesAll(fold, axes) && !loads.containsKey(fold))) {
                 kept.add(folding);
                 replacements.put(fold, asOuterFold(fold, assignment.name(), axes));
             } else {
@@ -89,9 +92,10 @@ final class SeparateFolds {
     /** A contraction in its terms stays there, since a tile needs no array of pairs. */
     private Expr asOuterFold(Expr fold, String name, List<Axis> axes) {
         FoldNode folding = FoldNode.of(fold);
-        boolean slides = Sliding.of(folding, fold.variables()).isPresent();
-        List<Expr> fused = new ArrayList<>(slides ? List.of() : Contraction.fusedInto(fold, axes));
-        if (!slides && fused.addAll(SharedFactor.within(fold, axes))) {
+        boolean isInOrder = folding.reducer().isRecurrence()
+                || Sliding.of(folding, fold.variables()).isPresent();
+        List<Expr> fused = new ArrayList<>(isInOrder ? List.of() : Contraction.fusedInto(fold, axes));
+        if (!isInOrder && fused.addAll(SharedFactor.within(fold, axes))) {
             fold.graph().departFromVersion1();
         }
         if (fused.isEmpty()) {
@@ -151,14 +155,14 @@ final class SeparateFolds {
         long points = Axis.points(used);
         Optional<Variable> sliding =
                 Sliding.of(FoldNode.of(fold), fold.variables()).map(Sliding::index);
-        boolean slides = sliding.isPresent();
+        boolean needsStage = sliding.isPresent() || FoldNode.of(fold).reducer().isRecurrence();
         boolean fits = Layout.saturatedProduct(points, fold.type().element().bytes()) <= storageBytes;
         boolean pays = isOuter
-                || slides
+                || needsStage
                 || !usesAll(fold, around)
                 || points < FEW_POINTS
                 || FoldNode.of(fold).expectedCount() >= LONG_FOLD;
-        if (!isBox || FoldNode.of(fold).staysLoop() || !pays || !(fits || (slides && mayBand))) {
+        if (!isBox || !FoldNode.of(fold).mayLead() || !pays || !(fits || (needsStage && mayBand))) {
             return withInnerFoldsSeparated(fold, name, around);
         }
         Graph graph = fold.graph();

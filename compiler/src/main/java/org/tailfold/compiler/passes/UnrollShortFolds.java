@@ -2,6 +2,7 @@ package org.tailfold.compiler.passes;
 
 import java.util.List;
 import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Unrolling;
@@ -24,7 +25,9 @@ final class UnrollShortFolds {
     }
 
     private static Expr unrolled(Expr node) {
-        if (!Walk.isFold(node) || node.variables().isEmpty()) {
+        if (!Walk.isFold(node)
+                || node.variables().isEmpty()
+                || FoldNode.of(node).reducer().isRecurrence()) {
             return node;
         }
         Accumulation fold = new Accumulation(List.of(node));

@@ -94,7 +94,10 @@ final class Verifier {
                     }
                     case Head.Load load -> {
                         check(LoadNode.of(node));
-                        require(isWhole(load.buffer()), load.buffer(), "is read before it is written whole");
+                        require(
+                                load.buffer().role() == Buffer.Role.EARLIER || isWhole(load.buffer()),
+                                load.buffer(),
+                                "is read before it is written whole");
                     }
                     case Head.Fold fold -> {
                         require(node.operand(0).type() == Type.INT, "a count is no integer");

@@ -9,9 +9,12 @@ import java.util.stream.Stream;
 import org.tailfold.compiler.backend.DeviceFacts;
 import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.expr.Buffer;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.Write;
 
 /**
  * A kernel over all its groups. Groups are independent, so they may be handed out in any batches.
@@ -23,7 +26,22 @@ import org.tailfold.compiler.stage.Stage;
 public record Launch(String subject, Kernel kernel, Schedule schedule, Executable.Work work, List<Rounds> loops)
         implements Step {
     /** Neighbouring launches that run again and again, in order. They count their rounds in a buffer. */
-    public record Rounds(Buffer counter, long count) {}
+    public record Rounds(Buffer counter, long count) {
+        /** The launches of a round, with those that keep the count. */
+        public List<Launch> of(List<Launch> each, Graph graph, Function<Stage, List<Launch>> compiler) {
+            Expr next = graph.load(counter, List.of()).plus(1).min(graph.argument("last", count - 1));
+            return Stream.concat(
+                            compiler.apply(setting(graph.integer(0))).stream(),
+                            Stream.concat(each.stream(), compiler.apply(setting(next)).stream())
+                                    .map(launch -> launch.in(this)))
+                    .toList();
+        }
+
+        private Stage setting(Expr value) {
+            return new Stage(
+                    counter.name(), List.of(), null, List.of(new Write(counter, List.of(), value)), value.constant(0));
+        }
+    }
 
     public Launch(String subject, Kernel kernel, Schedule schedule, Executable.Work work) {
         this(subject, kernel, schedule, work, List.of());
@@ -62,6 +80,11 @@ public record Launch(String subject, Kernel kernel, Schedule schedule, Executabl
                 schedule,
                 work,
                 Stream.concat(Stream.of(outer), loops.stream()).toList());
+    }
+
+    /** With the work of one of so many rounds. */
+    public Launch sharedBy(long rounds) {
+        return new Launch(subject, kernel, schedule, work.times(1 / (double) rounds), loops);
     }
 
     /** How often it runs. */

@@ -85,7 +85,11 @@ public final class OperationCount {
         for (FoldNode fold : foldings(roots)) {
             Expr known = expressions.get(fold);
             if (known == null) {
-                known = loop(fold.index(), fold.count(), exact(fold.inputs()));
+                // The loops within a step may depend on earlier ones.
+                known = loop(
+                        fold.index(),
+                        fold.count(),
+                        fold.reducer().isRecurrence() ? number(most(fold.inputs())) : exact(fold.inputs()));
                 expressions.put(fold, known);
             }
             total = total.plus(known);

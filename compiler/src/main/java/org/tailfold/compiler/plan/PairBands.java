@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
@@ -23,7 +22,6 @@ import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.SharedPairs;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.StrideAnalysis;
-import org.tailfold.compiler.stage.Write;
 
 /**
  * Stores {@link SharedPairs} for a band of rows, and does that band's stages from there. Both products of attention are
@@ -99,15 +97,7 @@ public final class PairBands {
             moved.put(whole.index(), part.length() == whole.length() ? part.index() : first.plus(part.index()));
         }
         List<Launch> each = Launch.ofAll(stages(inBand, moved), compile);
-        if (bands == 1) {
-            return each;
-        }
-        Launch.Rounds rounds = new Launch.Rounds(counter, bands);
-        List<Launch> next = setting(counter, band.plus(1).min(graph.argument("last", bands - 1)));
-        return Stream.concat(
-                        setting(counter, graph.integer(0)).stream(),
-                        Stream.concat(each.stream(), next.stream()).map(launch -> launch.in(rounds)))
-                .toList();
+        return bands == 1 ? each : new Launch.Rounds(counter, bands).of(each, graph, compile);
     }
 
     /** The length of equal bands, each within a limit, that cover an axis. */
@@ -136,10 +126,5 @@ public final class PairBands {
                 .forEach(stage ->
                         stages.add(stage.replacing(replacements).over(cut.apply(stage.axes()), stage.reduced())));
         return stages;
-    }
-
-    private List<Launch> setting(Buffer counter, Expr value) {
-        return compile.apply(
-                new Stage("band", List.of(), null, List.of(new Write(counter, List.of(), value)), graph.integer(0)));
     }
 }

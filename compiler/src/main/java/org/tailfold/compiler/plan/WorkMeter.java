@@ -26,10 +26,12 @@ import org.tailfold.compiler.lower.FaultSites;
 import org.tailfold.compiler.passes.Passes;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Assignment;
+import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Node;
 import org.tailfold.compiler.stage.SharedFactor;
 import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.Stepping;
 
 /**
  * Spends the operations of stages from a run's budget before any of them starts, so kernels need no counter. Where
@@ -103,7 +105,8 @@ public final class WorkMeter {
             if (folds != null && sharedTerms.isPresent()) {
                 List<Expr> after = stage.replacing(folds.results(graph.fresh(folds.stateSlots())))
                         .roots();
-                this.varies = OperationCount.varies(folds.inputs()) || OperationCount.varies(after);
+                this.varies = !(Node.of(stage) instanceof Stepping)
+                        && (OperationCount.varies(folds.inputs()) || OperationCount.varies(after));
                 bound = sharedTerms.get() * (1 + operations.most(folds.inputs()))
                         + operations.most(stage.axes(), after);
             } else {
@@ -150,6 +153,9 @@ public final class WorkMeter {
             case Node.Group node ->
                 Groups.pieces(node, storageBytes())
                         .map(pieces -> points / (double) node.grouping().axis().length() * longest * pieces);
+            case Stepping node ->
+                Optional.of((double) Axis.points(node.across())
+                        * (double) node.steps().length());
             case Node.Pointwise _, Node.Reduce _, SharedFactor _, Contraction _ -> Optional.empty();
         };
     }

@@ -21,6 +21,7 @@ import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Split;
 import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.Stepping;
 
 /**
  * Cuts a stage into blocks: boxes of its axes, each a stage of its own that knows which box of each array it touches.
@@ -91,7 +92,22 @@ public final class Blocks {
     private List<LoadNode> places(Stage stage) {
         return stage.places().stream()
                 .filter(place -> remote.contains(place.buffer()))
+                .map(Blocks::withWholeAxis)
                 .toList();
+    }
+
+    private static LoadNode withWholeAxis(LoadNode place) {
+        List<Expr> subscripts = new ArrayList<>(place.subscripts());
+        place.buffer()
+                .wholeAxis()
+                .ifPresent(axis -> subscripts.set(
+                        axis,
+                        Axis.of(
+                                        place.guard().graph(),
+                                        "step",
+                                        place.buffer().layout().shape().get(axis))
+                                .index()));
+        return new LoadNode(place.buffer(), place.guard(), subscripts);
     }
 
     public static Map<Buffer, Box> boxes(List<LoadNode> places) {
@@ -123,6 +139,7 @@ public final class Blocks {
         List<LoadNode> places = places(stage);
         boolean areCopied = remote.stream().noneMatch(array -> array.role() == Buffer.Role.BANDED);
         List<Integer> order = IntStream.range(0, axes.size())
+                .filter(axis -> !Stepping.staysWhole(stage, axes.get(axis).variable()))
                 .boxed()
                 .sorted(Comparator.comparingLong(
                         (Integer axis) -> areCopied ? -longestStride(places, axes.get(axis)) : axis))

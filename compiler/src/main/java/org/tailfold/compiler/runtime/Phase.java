@@ -8,6 +8,7 @@ import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Node;
 import org.tailfold.compiler.stage.Split;
 import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.Stepping;
 
 /**
  * A stage that is cut into numbered tasks by its amount of work. Each task writes a box of its own, and may run at any
@@ -24,9 +25,10 @@ public record Phase(Stage stage, Partition partition) {
     public static List<Phase> of(Stage stage, long wanted, long storageBytes) {
         Accumulation folds = stage.accumulation().orElse(null);
         Partition outputs = cut(stage, wanted, FEWEST_POINTS).partition;
-        long parts = folds == null || Node.of(stage) instanceof Node.Moving
-                ? 1
-                : Math.min(wanted / outputs.count(), (long) Split.mostParts(stage, folds, storageBytes));
+        long parts =
+                folds == null || Node.of(stage) instanceof Node.Moving || Stepping.staysWhole(stage, folds.variable())
+                        ? 1
+                        : Math.min(wanted / outputs.count(), (long) Split.mostParts(stage, folds, storageBytes));
         if (folds == null || parts < 2) {
             return List.of(cut(stage, wanted, 1));
         }
@@ -40,6 +42,9 @@ public record Phase(Stage stage, Partition partition) {
         List<Axis> ungrouped = Node.of(stage) instanceof Node.Group group
                 ? Axis.without(group.stage().axes(), group.grouping().axis())
                 : stage.axes();
+        List<Axis> cuttable = ungrouped.stream()
+                .filter(axis -> !Stepping.staysWhole(stage, axis.variable()))
+                .toList();
         return new Phase(stage, Partition.of(Axis.shape(stage.axes()), new Partition.Objective() {
             @Override
             public double cost(Partition partition) {
@@ -56,7 +61,7 @@ public record Phase(Stage stage, Partition partition) {
             @Override
             public List<Integer> axes(Partition partition) {
                 return IntStream.range(0, stage.axes().size())
-                        .filter(axis -> ungrouped.contains(stage.axes().get(axis)))
+                        .filter(axis -> cuttable.contains(stage.axes().get(axis)))
                         .boxed()
                         .max(Comparator.comparing(partition.lengths()::get))
                         .stream()

@@ -47,6 +47,11 @@ public record Axis(Expr index, Expr count) {
         return Math.max(0, count.range().high());
     }
 
+    /** The nearest position on this axis. */
+    public Expr clamped(Expr position) {
+        return position.min(count.minus(1)).max(0);
+    }
+
     /** Each index's value at a point with this number, the last axis varying fastest. */
     public static Map<Expr, Expr> indicesOf(List<Axis> axes, Expr point) {
         SequencedMap<Expr, Expr> values = new LinkedHashMap<>();

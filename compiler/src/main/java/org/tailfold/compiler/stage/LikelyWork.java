@@ -29,7 +29,10 @@ final class LikelyWork {
                 points * (1 + operations(node, counted)),
                 points * counted * EarlyStop.sparedShare(stage.roots()),
                 points * scalarOperations(node),
-                gatheredBytes(stage));
+                gatheredBytes(stage),
+                node instanceof Stepping stepping
+                        ? (double) stepping.steps().length() * stepping.folds().stepCost()
+                        : 0);
     }
 
     /** The cache lines that gathers fetch from arrays too large for a CPU's cache. */
@@ -58,7 +61,7 @@ final class LikelyWork {
         return switch (node) {
             case Node.Reduce _ -> terms(stage, folds) * cost(folds.step(), part -> isRepeated(part, stage, folds));
             case Node.Group _ -> counted * passing(folds);
-            case Node.Moving _ -> counted;
+            case Node.Moving _, Stepping _ -> counted;
             case Contraction _, SharedFactor _, Node.Pointwise _ ->
                 counted * terms(stage, folds) / Math.max(1, folds.expectedCount(stage.points()));
         };

@@ -4,7 +4,8 @@ import java.util.Optional;
 import org.tailfold.compiler.expr.FoldNode;
 
 /** A stage, by the kind of work that it is. Each kind has its own schedules, and its own cost. */
-public sealed interface Node permits Node.Pointwise, Node.Reduce, Node.Moving, Node.Group, SharedFactor, Contraction {
+public sealed interface Node
+        permits Node.Pointwise, Node.Reduce, Node.Moving, Node.Group, SharedFactor, Contraction, Stepping {
     Stage stage();
 
     /** The first kind that fits, in the order of what they save. */
@@ -12,6 +13,9 @@ public sealed interface Node permits Node.Pointwise, Node.Reduce, Node.Moving, N
         Accumulation folds = stage.accumulation().orElse(null);
         if (folds == null) {
             return new Pointwise(stage);
+        }
+        if (folds.foldings().getFirst().reducer().isRecurrence()) {
+            return Stepping.of(stage, folds);
         }
         FoldNode all = folds.foldings().getFirst().withInputs(folds.inputs());
         return Sliding.of(all, stage.axes().stream().map(Axis::variable).toList())

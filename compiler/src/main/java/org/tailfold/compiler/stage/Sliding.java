@@ -49,6 +49,7 @@ public record Sliding(Variable index, long hop, long dilation, boolean isReverse
     /** Along the longest of these indices that it slides with. */
     public static Optional<Sliding> of(FoldNode fold, List<Variable> indices) {
         return indices.stream()
+                .filter(_ -> !fold.reducer().isRecurrence())
                 .sorted(Comparator.comparingLong(
                                 (Variable index) -> index.range().size())
                         .reversed())

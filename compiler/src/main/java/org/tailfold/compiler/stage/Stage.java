@@ -142,6 +142,7 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
                 (tile.isReducedAgain() ? terms * FoldNode.expected(tile.folds().count()) : terms)
                         * Walk.cost(tile.step(), counts);
             case SharedFactor shared -> terms * shared.cost(counts);
+            case Stepping stepping -> stepping.along() == null ? terms * step : step;
             case Node.Pointwise _, Node.Reduce _ -> terms * step;
         };
     }

@@ -85,7 +85,9 @@ public record Triangle(Stage stage, Axis axis, Bounds bounds) {
     public static Optional<Expr> aroundContraction(Expr fold) {
         Accumulation folds = new Accumulation(List.of(fold));
         Expr count = Sliding.unclamped(folds.count());
-        if (count.variables().size() != 1 || folds.inputs().stream().noneMatch(Expr::hasFold)) {
+        if (FoldNode.of(fold).staysLoop()
+                || count.variables().size() != 1
+                || folds.inputs().stream().noneMatch(Expr::hasFold)) {
             return Optional.empty();
         }
         Variable outer = count.variables().getFirst();

@@ -2,10 +2,12 @@ package org.tailfold.compiler.stage;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.LoadNode;
+import org.tailfold.compiler.expr.Walk;
 
 /** A value to store in one element. */
 public record Write(Buffer buffer, List<Expr> subscripts, Expr value) {
@@ -25,6 +27,10 @@ public record Write(Buffer buffer, List<Expr> subscripts, Expr value) {
 
     public static List<Expr> parts(List<Write> writes) {
         return writes.stream().flatMap(write -> write.parts().stream()).toList();
+    }
+
+    public static List<Write> replacing(List<Write> writes, Map<Expr, Expr> replacements) {
+        return withParts(writes, Walk.replace(parts(writes), replacements));
     }
 
     /** The same writes with other parts, taken from the front of the list. */

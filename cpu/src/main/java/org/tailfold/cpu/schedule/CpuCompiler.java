@@ -26,6 +26,7 @@ import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Balancing;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.Stepping;
 
 /** Chooses the CPU's schedules from a stage's shape and strides. */
 public final class CpuCompiler extends StageCompiler {
@@ -75,6 +76,11 @@ public final class CpuCompiler extends StageCompiler {
     @Override
     protected Schedule chooseMap(Stage stage) {
         return Maps.choose(stage);
+    }
+
+    @Override
+    protected Schedule chooseSteps(Stepping node) {
+        return SeriesInLanes.choose(node);
     }
 
     @Override

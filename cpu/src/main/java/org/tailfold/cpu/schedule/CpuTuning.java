@@ -149,6 +149,16 @@ final class CpuTuning {
     /** A row-major xcov takes 259 ms in strips of 128, 238 in 32, and 246 in 16. */
     static final int TRANSPOSED_STRIP = 32;
 
+    // Recurrences.
+
+    static final int STEPS_IN_A_SLAB = 128;
+    static final int FEWEST_SERIES_IN_LANES = 8;
+    static final int SERIES_IN_A_STRIP = 256;
+    /** In a tile that is turned, each series is a stream of its own. */
+    static final int TURNED_SERIES = 32;
+    /** Strips are narrowed until there are so many. */
+    static final int GROUPS_OF_SERIES = 32;
+
     // Sorts.
 
     /** The items that one task of a radix sort takes. */

@@ -27,6 +27,7 @@ import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Balancing;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.Stepping;
 import org.tailfold.compiler.stage.StrideAnalysis;
 import org.tailfold.gpu.driver.GpuLimits;
 
@@ -93,6 +94,11 @@ public final class GpuCompiler extends StageCompiler {
             }
         }
         return super.reduce(stage);
+    }
+
+    @Override
+    protected Schedule chooseSteps(Stepping node) {
+        return SeriesInThreads.choose(node, target);
     }
 
     @Override

@@ -230,5 +230,20 @@ public final class GpuTuning {
     static final int SORTING_GROUP_SIZE = 128;
     static final int LARGEST_SORTING_TEAM = 512;
 
+    // Recurrences.
+
+    /** A warp loads them at once, and they make one run of a sum. */
+    static final int STEPS_IN_A_SLAB = 32;
+
+    static final int SERIES_IN_A_GROUP = 128;
+
+    /** In operations. So many such steps are written out, so that their loads are in flight together. */
+    static final int CHEAP_STEP = 40;
+
+    static final int UNROLLED_STEPS = 8;
+
+    /** What one thread does in a launch: about 40 ms. */
+    static final double SERIAL_OPERATIONS = 1 << 23;
+
     private GpuTuning() {}
 }
