@@ -16,7 +16,6 @@ import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.backend.Journal;
 import org.tailfold.compiler.check.Bindings;
-import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.error.Problem;
@@ -76,9 +75,12 @@ final class Call implements AutoCloseable {
     }
 
     Signature signature() {
-        Map<String, Layout> layouts = new HashMap<>();
+        Map<String, Signature.Passed> layouts = new HashMap<>();
         for (Map.Entry<String, Tensor> output : outputs.entrySet()) {
-            layouts.put(output.getKey(), output.getValue().layout());
+            layouts.put(
+                    output.getKey(),
+                    new Signature.Passed(
+                            output.getValue().type(), output.getValue().layout()));
         }
         Map<String, Bindings.Binding> blanked = reals.isEmpty() ? bindings : new HashMap<>(bindings);
         reals.keySet().forEach(name -> blanked.put(name, ANY_REAL));
@@ -100,7 +102,10 @@ final class Call implements AutoCloseable {
         return real != null
                 ? real
                 : elements.computeIfAbsent(name, _ -> {
-                    Value value = input(name).first();
+                    Value value = name.endsWith(Bindings.IMAGINARY)
+                            ? input(name.substring(0, name.length() - Bindings.IMAGINARY.length()))
+                                    .firstImaginary()
+                            : input(name).first();
                     return value.type().isReal() ? Value.real(Type.F64, value.asDouble()) : value;
                 });
     }
@@ -154,14 +159,19 @@ final class Call implements AutoCloseable {
         }
         MemorySegment confined = host.segment();
         MemorySegment lifted = MemorySegment.ofAddress(confined.address()).reinterpret(confined.byteSize());
-        return new Tensor(Buffer.Host.borrowing(lifted), tensor.layout());
+        return tensor.over(Buffer.Host.borrowing(lifted));
     }
 
     private void bind(String name, @Nullable Object value) {
         if (value instanceof Tensor tensor) {
             hold(name, tensor);
             inputs.put(name, tensor);
-            bindings.put(name, new Bindings.ArrayBinding(tensor.layout(), tensor.isTypedScalar()));
+            bindings.put(
+                    name,
+                    new Bindings.ArrayBinding(
+                            tensor.layout(),
+                            tensor.isTypedScalar(),
+                            tensor.type().isComplex()));
         } else if (value instanceof BigInteger big && big.signum() > 0 && big.bitLength() == Long.SIZE) {
             bind(name, Tensor.of(MemorySegment.ofArray(new long[] {big.longValue()}), ElementType.U64));
         } else {

@@ -18,6 +18,7 @@ import org.tailfold.compiler.check.CheckedScript;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.error.Problem;
+import org.tailfold.compiler.formula.Definition;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Input;
 import org.tailfold.compiler.formula.Search;
@@ -44,13 +45,13 @@ final class CheckedProgram {
     }
 
     /**
-     * @param passed the layouts of the outputs that the caller passed
+     * @param passed the outputs that the caller passed
      * @param found the searches that have run while the script was checked
      * @param pinned those of the scalars whose values the checker used
      */
     CheckedProgram(
             CheckedScript script,
-            Map<String, Layout> passed,
+            Map<String, Signature.Passed> passed,
             Set<String> found,
             Map<String, Value> scalars,
             Set<String> pinned,
@@ -62,7 +63,7 @@ final class CheckedProgram {
                 .filter(search -> !found.contains(search.name()))
                 .toList();
         this.math = org.tailfold.compiler.backend.MathMode.valueOf(math.name());
-        this.computed = formula.outputs().stream().map(Output::new).toList();
+        this.computed = outputsOf(formula);
         Map<String, Output> named = new HashMap<>();
         computed.forEach(output -> named.put(output.name(), output));
         script.searches().forEach(search -> named.put(search.name(), new Output(search)));
@@ -73,16 +74,28 @@ final class CheckedProgram {
         requireNoFinds(script.searches(), passed.keySet());
         long bytes = 0;
         for (Output output : computed) {
-            Layout layout = passed.get(output.name());
-            if (layout == null) {
-                layout = output.rowMajor();
+            Signature.Passed tensor = passed.get(output.name());
+            if (tensor == null) {
                 bytes += Math.min(output.bytes(), Long.MAX_VALUE - bytes);
+            } else {
+                requireFitting(output, tensor);
             }
-            requireFitting(output, layout);
-            layouts.add(layout);
-            resultNames.add("the result " + output.name() + " (" + Layouts.describe(layout) + ")");
+            Layout layout = tensor == null ? output.rowMajor() : tensor.layout();
+            int last = layout.rank() - 1;
+            layouts.addAll(
+                    output.type().isComplex() ? List.of(layout.at(last, 0), layout.at(last, 1)) : List.of(layout));
+            resultNames.add("the result " + output.name() + " (" + Layouts.describe(output.type(), layout) + ")");
         }
         this.resultBytes = bytes;
+    }
+
+    /** The two parts of a complex output have one name. */
+    private static List<Output> outputsOf(Formula formula) {
+        Map<String, Output> outputs = new LinkedHashMap<>();
+        for (Definition part : formula.outputs()) {
+            outputs.put(part.name(), new Output(part, outputs.containsKey(part.name())));
+        }
+        return List.copyOf(outputs.values());
     }
 
     private void requireKnown(Set<String> passed) {
@@ -108,13 +121,13 @@ final class CheckedProgram {
         }
     }
 
-    private static void requireFitting(Output output, Layout layout) {
+    private static void requireFitting(Output output, Signature.Passed tensor) {
         Layout expected = output.rowMajor();
-        if (layout.element() != expected.element() || !layout.shape().equals(expected.shape())) {
+        if (tensor.type() != output.type() || !tensor.layout().shape().equals(expected.shape())) {
             throw new Problem(
                     Problem.Kind.INPUT,
-                    "the output " + output.name() + " is " + Layouts.describe(expected) + ", but its tensor is "
-                            + Layouts.describe(layout));
+                    "the output " + output.name() + " is " + Layouts.describe(output.type(), expected)
+                            + ", but its tensor is " + Layouts.describe(tensor.type(), tensor.layout()));
         }
     }
 

@@ -170,11 +170,8 @@ final class Layouts {
     }
 
     static Layout select(Layout layout, int axis, long position) {
-        List<Long> shape = new ArrayList<>(layout.shape());
-        List<Long> strides = new ArrayList<>(layout.strides());
-        Objects.checkIndex(position, shape.remove(Objects.checkIndex(axis, layout.rank())));
-        long offset = layout.offset() + position * strides.remove(axis);
-        return new Layout(layout.element(), shape, strides, offset);
+        return layout.at(
+                axis, Objects.checkIndex(position, layout.shape().get(Objects.checkIndex(axis, layout.rank()))));
     }
 
     static Layout permute(Layout layout, int[] axes) {
@@ -219,7 +216,11 @@ final class Layouts {
 
     /** Such as {@code f32[3, 4]}. */
     static String describe(Layout layout) {
-        return ElementType.of(layout.element()).toString() + layout.shape();
+        return describe(ElementType.of(layout.element()), layout);
+    }
+
+    static String describe(ElementType type, Layout layout) {
+        return type.toString() + layout.shape().subList(0, layout.rank() - (type.isComplex() ? 1 : 0));
     }
 
     static List<Long> toList(long[] values) {

@@ -10,14 +10,18 @@ import org.tailfold.compiler.formula.Search;
 /** What one output of a program looks like, for given bindings. */
 public final class Output {
     private final String name;
+    private final ElementType type;
     private final Layout rowMajor;
     private final List<Axis> axes;
     private final List<String> columns;
     private final boolean isShapeKnown;
 
-    Output(Definition definition) {
+    /** @param definition either part, if it is complex */
+    Output(Definition definition, boolean isComplex) {
         this.name = definition.name();
-        this.rowMajor = Layout.rowMajor(definition.body().type().element(), definition.shape());
+        ElementType part = ElementType.of(definition.body().type().element());
+        this.type = isComplex ? part.complexType() : part;
+        this.rowMajor = Layouts.rowMajor(type, Layouts.toArray(definition.shape()));
         this.axes = definition.axes().stream().map(Axis::new).toList();
         this.columns = List.of();
         this.isShapeKnown = true;
@@ -30,6 +34,7 @@ public final class Output {
 
     private Output(String name, List<String> columns, long rows, boolean isShapeKnown) {
         this.name = name;
+        this.type = ElementType.I64;
         this.rowMajor = Layout.rowMajor(Element.I64, List.of(rows, (long) columns.size()));
         this.axes = List.of(new Axis("row", 0, 1, rows), new Axis("column", 0, 1, columns.size()));
         this.columns = columns;
@@ -45,14 +50,14 @@ public final class Output {
         return name;
     }
 
-    /** {@code BOOL}, {@code I64}, {@code F32} or {@code F64}. */
+    /** {@code BOOL}, {@code I64}, {@code F32}, {@code F64}, {@code C64} or {@code C128}. */
     public ElementType type() {
-        return ElementType.of(rowMajor.element());
+        return type;
     }
 
     /** Empty for a scalar. */
     public long[] shape() {
-        return Layouts.toArray(rowMajor.shape());
+        return axes.stream().mapToLong(Axis::length).toArray();
     }
 
     public List<Axis> axes() {
@@ -79,9 +84,10 @@ public final class Output {
 
     @Override
     public String toString() {
-        return name + ": " + (isShapeKnown ? Layouts.describe(rowMajor) : "i64[?, " + columns.size() + "]");
+        return name + ": " + (isShapeKnown ? Layouts.describe(type, rowMajor) : "i64[?, " + columns.size() + "]");
     }
 
+    /** Of the parts, if it is complex. */
     Layout rowMajor() {
         return rowMajor;
     }

@@ -111,7 +111,9 @@ final class Runner {
                 Output output = program.computed().get(number);
                 Tensor tensor = isMain ? call.output(output.name()) : null;
                 if (tensor == null) {
-                    tensor = devices.host().allocate(program.resultName(number), output.rowMajor());
+                    tensor = devices.host()
+                            .allocate(program.resultName(number), output.rowMajor())
+                            .as(output.type());
                     owned.add(tensor);
                 }
                 computed[number] = tensor;
@@ -253,7 +255,8 @@ final class Runner {
                 Output output = program.computed().get(number);
                 Tensor tensor = first.output(output.name());
                 if (tensor == null) {
-                    tensor = devices.allocate(device, program.resultName(number), output.rowMajor());
+                    tensor = devices.allocate(device, program.resultName(number), output.rowMajor())
+                            .as(output.type());
                     owned.add(tensor);
                 }
                 tensors[number] = tensor;
@@ -300,6 +303,10 @@ final class Runner {
         List<Storage> written = new ArrayList<>(outputs.length);
         for (Tensor output : outputs) {
             written.add(Call.unconfined(output).buffer().storage());
+            if (output.type().isComplex()) {
+                // Each part is an output of the formula.
+                written.add(written.getLast());
+            }
         }
         return new Executable.Arguments(storages(program.inputs(), call), written);
     }

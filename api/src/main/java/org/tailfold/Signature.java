@@ -9,6 +9,8 @@ import org.tailfold.compiler.data.Layout;
  * holds no array, so it may be cached.
  *
  * @param bindings with 0 for each real
- * @param outputs the layouts of those that the caller passed
+ * @param outputs those that the caller passed
  */
-record Signature(Program program, Map<String, Bindings.Binding> bindings, Map<String, Layout> outputs) {}
+record Signature(Program program, Map<String, Bindings.Binding> bindings, Map<String, Passed> outputs) {
+    record Passed(ElementType type, Layout layout) {}
+}

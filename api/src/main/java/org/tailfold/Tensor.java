@@ -383,7 +383,7 @@ public final class Tensor implements AutoCloseable {
     /** The type and the shape, such as {@code f32[3, 4]}. */
     @Override
     public String toString() {
-        return type().toString() + layout.shape().subList(0, rank());
+        return Layouts.describe(type(), layout);
     }
 
     Buffer buffer() {
@@ -418,6 +418,11 @@ public final class Tensor implements AutoCloseable {
         if (isComplex) {
             throw new UnsupportedOperationException(this + " is complex; read its real(), imag() or parts()");
         }
+    }
+
+    /** The caller holds the buffer. */
+    Value firstImaginary() {
+        return new Tensor(buffer, layout.at(rank(), 1)).first();
     }
 
     /** The first element, or its real part. The caller holds the buffer. */

@@ -18,6 +18,7 @@ import org.tailfold.Program;
 import org.tailfold.Tensor;
 import org.tailfold.compiler.formula.Builtin;
 import org.tailfold.compiler.formula.Reduction;
+import org.tailfold.compiler.formula.Typing;
 
 class RandomFormulasTest {
     private static final int CPU_FORMULAS = 600;
@@ -62,12 +63,12 @@ class RandomFormulasTest {
                 .mapToObj(seed -> Example.of(seed).text())
                 .collect(Collectors.joining("\n"));
         for (Builtin builtin : Builtin.values()) {
-            if (builtin.isFunction()) {
+            if (builtin.isFunction() && builtin.typing() != Typing.COMPLEX) {
                 assertThat(texts).containsPattern("\\b" + builtin.spelling() + "\\(");
             }
         }
         for (Reduction reduction : Reduction.values()) {
-            assertThat(texts).containsPattern("(?i)\\b" + reduction + "\\(i\\d*( in | if |:)");
+            assertThat(texts).containsPattern("(?i)\\b" + reduction.spelling() + "\\(i\\d*( in | if |:)");
         }
         assertThat(texts).contains("let own1(", ", max(abs(");
     }

@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 import org.tailfold.Tensor;
 import org.tailfold.compiler.formula.Reduction;
 
@@ -30,7 +31,9 @@ final class WindowExample {
     /** The same seed gives the same example on every machine. */
     WindowExample(long seed) {
         random = new Random(new SplittableRandom(seed).nextLong());
-        reduction = List.of(Reduction.values()).get(Math.floorMod(seed, Reduction.values().length));
+        List<Reduction> written =
+                Stream.of(Reduction.values()).filter(Reduction::isWritten).toList();
+        reduction = written.get(Math.floorMod(seed, written.size()));
         precision = random.nextBoolean() ? Precision.F32 : Precision.F64;
         isOfIntegers = precision == Precision.F64 && random.nextInt(4) == 0;
         readsLet = random.nextInt(5) == 0;

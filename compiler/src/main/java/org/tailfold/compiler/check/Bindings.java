@@ -11,16 +11,19 @@ public interface Bindings {
     /** The name is one of {@link #names}. */
     Binding get(String name);
 
-    /** The value of a bound array that has one element, as {@code Elements.read} gives it. */
+    /** The value of a bound array that has one element, as {@code Elements.read} gives it; of a complex one, the real part. */
     Value element(String name);
+
+    /** After a complex scalar's name, it names the imaginary part, as an {@link #element} and as a scalar of the plan. */
+    String IMAGINARY = ".imag";
 
     /** An array's layout, or a scalar's value. */
     sealed interface Binding {}
 
-    /** A typed scalar has one element, and is not weak where it is read with no subscript. */
-    record ArrayBinding(Layout layout, boolean isTypedScalar) implements Binding {
+    /** A typed scalar has one element, and is not weak where it is read with no subscript. A complex array's layout has its two parts along a last axis. */
+    record ArrayBinding(Layout layout, boolean isTypedScalar, boolean isComplex) implements Binding {
         public ArrayBinding(Layout layout) {
-            this(layout, false);
+            this(layout, false, false);
         }
     }
 

@@ -65,6 +65,13 @@ public final class Checker {
         if (!inputs.isBound(param.name().text())) {
             return param.initial();
         }
+        if (inputs.isComplex(param.name().text())) {
+            throw new Problem(
+                    Problem.Kind.INPUT,
+                    "the param " + param.name().text() + " is bound to a complex number",
+                    param.name().span(),
+                    "only an input can be complex: remove this statement");
+        }
         Value bound = inputs.scalar(param.name());
         if (param.initial().type().isReal() || bound.type().isReal()) {
             return Value.real(Type.F64, bound.asDouble());
@@ -77,17 +84,26 @@ public final class Checker {
         for (IndexDeclaration declaration : assignment.indices()) {
             axes.add(axis(expressions.index(declaration, List.of(), List.of(assignment.body()))));
         }
-        Typed body = expressions.checkBody(
+        Operand body = expressions.checkBody(
                 assignment.body(), axes.stream().map(Definition.Axis::index).toList());
-        String name = assignment.name().text();
-        definitions.add(
-                new Definition(
-                        name,
-                        axes,
-                        body.term(),
-                        assignment.isOutput(),
-                        assignment.name().span()),
-                body.sort());
+        switch (body) {
+            case Typed real -> definitions.add(definition(assignment, axes, real.term()), real.sort());
+            case Complex z ->
+                definitions.addComplex(
+                        definition(assignment, axes, z.re().term()),
+                        definition(assignment, axes, z.im().term()),
+                        z.parts(),
+                        z.sort());
+        }
+    }
+
+    private static Definition definition(Statement.Assignment assignment, List<Definition.Axis> axes, Term body) {
+        return new Definition(
+                assignment.name().text(),
+                axes,
+                body,
+                assignment.isOutput(),
+                assignment.name().span());
     }
 
     private void defineFind(Statement.Assignment assignment, Term.Reduce count) {

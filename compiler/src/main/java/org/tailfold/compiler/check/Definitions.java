@@ -16,11 +16,17 @@ final class Definitions {
     private final Map<String, Named> named = new HashMap<>();
     private final Map<String, Value> params = new HashMap<>();
 
-    record Named(Definition definition, Sort sort) {}
+    /** If it is complex, the definition is its real part. */
+    record Named(Definition definition, @Nullable Definition imaginary, Complex.Parts parts, Sort sort) {}
 
     void add(Definition definition, Sort sort) {
         inOrder.add(definition);
-        named.put(definition.name(), new Named(definition, sort));
+        named.put(definition.name(), new Named(definition, null, Complex.Parts.REAL, sort));
+    }
+
+    void addComplex(Definition real, Definition imaginary, Complex.Parts parts, Sort sort) {
+        inOrder.addAll(List.of(real, imaginary));
+        named.put(real.name(), new Named(real, imaginary, parts, sort));
     }
 
     /** Adds a definition that the checker derives, and that the text cannot name. */

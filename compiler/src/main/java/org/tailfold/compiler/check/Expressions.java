@@ -38,6 +38,7 @@ final class Expressions {
     private final Shapes shapes;
     private final WholeNumbers wholeNumbers;
     private final Phases phases;
+    private final ComplexCalls complexCalls;
     /** The innermost is last. */
     private final List<Index> scope = new ArrayList<>();
 
@@ -51,14 +52,15 @@ final class Expressions {
         this.shapes = new Shapes(inputs, definitions);
         this.wholeNumbers = new WholeNumbers(fixed, definitions);
         this.phases = new Phases(definitions);
+        this.complexCalls = new ComplexCalls(phases);
     }
 
     /** Checks a definition's body, with its indices in sight. */
-    Typed checkBody(Expression body, List<Index> indices) {
+    Operand checkBody(Expression body, List<Index> indices) {
         scope.addAll(indices);
-        Typed typed = check(body);
+        Operand checked = check(body);
         scope.clear();
-        return typed;
+        return checked;
     }
 
     /** An index without a range takes it from the ranges of the later indices of its list, and from the bodies. */
@@ -76,35 +78,53 @@ final class Expressions {
         return new Index(name.text(), first, bound, range.includesBound(), step, name.span());
     }
 
-    private Typed check(Expression expression) {
+    private Operand check(Expression expression) {
         Span span = expression.span();
         return switch (expression) {
             case Expression.IntegerNumber number -> integerLiteral(number.value(), span);
             case Expression.RealNumber number -> Typed.literal(Value.real(Type.F64, number.value()), span);
             case Name name -> name(name);
-            case Subscript read -> read(read).typed();
+            case Subscript read -> read(read).reading().value();
             case Expression.Has has -> {
                 CheckedRead read = read(has.read());
-                yield new Typed(new Term.Has(read.term(), span), read.hasWeakSubscripts() ? Sort.WEAK_BOOL : Sort.BOOL);
+                yield new Typed(
+                        new Term.Has(read.reading().term(), span),
+                        read.hasWeakSubscripts() ? Sort.WEAK_BOOL : Sort.BOOL);
             }
             case Expression.Padded padded -> {
-                CheckedRead read = read(padded.read());
-                yield Promotion.orElse(read.term(), read.sort(), check(padded.fallback()), span);
+                Reading read = read(padded.read()).reading();
+                Operand fallback = check(padded.fallback());
+                yield read.imaginary() == null && fallback instanceof Typed real
+                        ? Promotion.orElse(read.term(), read.sort(), real, span)
+                        : ComplexCalls.orElse(read, fallback, span);
             }
             case Expression.Length length -> Typed.weak(shapes.length(length.array(), axisOf(length), span));
             case Expression.Negation negation -> negation(negation);
-            case Expression.Not not -> Promotion.call(Builtin.NOT, List.of(check(not.operand())), span);
+            case Expression.Not not -> apply(Builtin.NOT, List.of(check(not.operand())), span);
             case Expression.Binary binary ->
-                phases.keptWide(
-                        Promotion.call(binary.operator().builtin(), check(binary.left()), check(binary.right()), span));
+                apply(binary.operator().builtin(), List.of(check(binary.left()), check(binary.right())), span);
             case Expression.Call call -> call(call);
             case Expression.Reducer reducer -> reducer(reducer);
             case Expression.Find _ -> throw new IllegalStateException("the parser lets find be only a whole statement");
         };
     }
 
+    private Operand apply(Builtin builtin, List<Operand> operands, Span span) {
+        return ComplexCalls.covers(builtin, operands)
+                ? complexCalls.call(builtin, operands, span)
+                : phases.keptWide(Promotion.call(builtin, reals(operands), span));
+    }
+
+    private static List<Typed> reals(List<Operand> operands) {
+        return operands.stream().map(Typed.class::cast).toList();
+    }
+
+    private Typed real(Expression expression, String role) {
+        return ComplexCalls.real(check(expression), role);
+    }
+
     private Term integer(Expression expression, String role) {
-        return wholeNumbers.require(check(expression).term(), role);
+        return wholeNumbers.require(real(expression, role).term(), role);
     }
 
     /** A literal past i64 becomes arithmetic, which is exact in an equality or a remainder, and overflows elsewhere. */
@@ -119,17 +139,17 @@ final class Expressions {
                 Builtin.ADD, Promotion.call(Builtin.MULTIPLY, integerLiteral(high, span), scale, span), low, span);
     }
 
-    private Typed negation(Expression.Negation negation) {
+    private Operand negation(Expression.Negation negation) {
         if (negation.operand() instanceof Expression.IntegerNumber number) {
             return integerLiteral(number.value().negate(), negation.span());
         }
         if (negation.operand() instanceof Expression.RealNumber number) {
             return Typed.literal(Value.real(Type.F64, -number.value()), negation.span());
         }
-        return Promotion.call(Builtin.NEGATE, List.of(check(negation.operand())), negation.span());
+        return apply(Builtin.NEGATE, List.of(check(negation.operand())), negation.span());
     }
 
-    private Typed name(Name name) {
+    private Operand name(Name name) {
         Span span = name.span();
         Index index = indexNamed(name);
         if (index != null) {
@@ -137,8 +157,10 @@ final class Expressions {
         }
         Definitions.Named named = definitions.get(name.text());
         if (named != null) {
-            return new Typed(
-                    new Term.Read(named.definition(), List.of(), named.sort().type(), span), named.sort());
+            return Reading.of(named, List.of(), span).value();
+        }
+        if (inputs.isComplex(name.text())) {
+            return inputs.complexScalar(name);
         }
         long unsigned = inputs.unsignedScalar(name.text()).orElse(0);
         if (unsigned < 0) {
@@ -187,35 +209,28 @@ final class Expressions {
         return "indices here: " + String.join(", ", names);
     }
 
-    private record CheckedRead(Term.Read term, Sort sort, boolean hasWeakSubscripts) {
-        Typed typed() {
-            return new Typed(term, sort);
-        }
-    }
+    private record CheckedRead(Reading reading, boolean hasWeakSubscripts) {}
 
     private CheckedRead read(Subscript read) {
         List<Term> subscripts = new ArrayList<>();
         boolean areWeak = true;
+        String role = "a subscript of " + read.array().text();
         for (Expression subscript : read.subscripts()) {
             refuseStrayIndex(subscript);
-            Typed typed = check(subscript);
+            Typed typed = real(subscript, role);
             areWeak &= typed.sort().isWeak();
-            subscripts.add(wholeNumbers.require(
-                    typed.term(), "a subscript of " + read.array().text()));
+            subscripts.add(wholeNumbers.require(typed.term(), role));
         }
         Definitions.Named named = definitions.get(read.array().text());
         if (named != null) {
-            Term.Read term = new Term.Read(
-                    named.definition(), List.copyOf(subscripts), named.sort().type(), read.span());
-            return new CheckedRead(term, named.sort(), areWeak);
+            return new CheckedRead(Reading.of(named, subscripts, read.span()), areWeak);
         }
         Input input = inputs.array(read.array(), subscripts.size());
-        if (subscripts.size() < input.layout().rank()) {
+        if (subscripts.size() < inputs.shape(read.array()).size()) {
             // A MATLAB vector that is also read as a matrix keeps its two axes.
             subscripts.add(1 - inputs.leadingAxis(input.name()), new Term.Literal(Value.of(0), read.span()));
         }
-        Sort sort = Sort.of(input.layout().element());
-        return new CheckedRead(new Term.Read(input, List.copyOf(subscripts), sort.type(), read.span()), sort, areWeak);
+        return new CheckedRead(Reading.of(input, inputs.isComplex(input.name()), subscripts, read.span()), areWeak);
     }
 
     /** An unbound name that stands alone as a subscript is more likely a mistyped index than a forgotten input. */
@@ -242,7 +257,7 @@ final class Expressions {
         return fixed.valueOf(axis).bits();
     }
 
-    private Typed call(Expression.Call call) {
+    private Operand call(Expression.Call call) {
         if (call.function() == Builtin.F64 && call.arguments().getFirst() instanceof Name name && isFree(name)) {
             OptionalLong unsigned = inputs.unsignedScalar(name.text());
             if (unsigned.isPresent()) {
@@ -250,29 +265,29 @@ final class Expressions {
                 return new Typed(new Term.Scalar("f64(" + name.text() + ")", real, call.span()), Sort.F64);
             }
         }
-        List<Typed> arguments = new ArrayList<>();
+        List<Operand> arguments = new ArrayList<>();
         for (Expression argument : call.arguments()) {
             if (call.function().isRandom()) {
                 arguments.add(Typed.weak(
                         integer(argument, "an argument of " + call.function().spelling())));
             } else if (call.function().typing() == Typing.OF_ORDER && arguments.isEmpty()) {
-                Typed order = check(argument);
-                Term whole = wholeNumbers.require(
-                        order.term(), "the order of " + call.function().spelling());
+                String role = "the order of " + call.function().spelling();
+                Typed order = real(argument, role);
+                Term whole = wholeNumbers.require(order.term(), role);
                 arguments.add(new Typed(whole, order.sort().giving(Type.INT)));
             } else {
                 arguments.add(check(argument));
             }
         }
-        return phases.keptWide(Promotion.call(call.function(), arguments, call.span()));
+        return apply(call.function(), arguments, call.span());
     }
 
     /** The count of a find's hits. Its filter is joined to its test with {@code and}. */
     Term.Reduce find(Expression.Find find) {
         Expression.Loop loop = find.loop();
         enter(loop);
-        Optional<Typed> filter = loop.filter().map(this::check);
-        Typed body = check(loop.bodies().getFirst());
+        Optional<Typed> filter = loop.filter().map(test -> real(test, "a test"));
+        Typed body = real(loop.bodies().getFirst(), "a test");
         Typed test = filter.isEmpty()
                 ? body
                 : Promotion.call(
@@ -294,18 +309,21 @@ final class Expressions {
         }
     }
 
-    private Typed reducer(Expression.Reducer reducer) {
+    private Operand reducer(Expression.Reducer reducer) {
         Expression.Loop loop = reducer.loop();
         int outerCount = scope.size();
         enter(loop);
-        Typed filter =
-                loop.filter().isPresent() ? check(loop.filter().get()) : Typed.literal(Value.of(true), reducer.span());
-        List<Typed> bodies = new ArrayList<>();
+        Typed filter = loop.filter().isPresent()
+                ? real(loop.filter().get(), "a test")
+                : Typed.literal(Value.of(true), reducer.span());
+        List<Operand> bodies = new ArrayList<>();
         for (Expression body : loop.bodies()) {
             bodies.add(check(body));
         }
         List<Index> own = scope.subList(outerCount, scope.size());
-        Typed reduced = Promotion.reduce(reducer.reduction(), List.copyOf(own), filter, bodies, reducer.span());
+        Operand reduced = bodies.stream().anyMatch(Complex.class::isInstance)
+                ? ComplexReducers.reduce(reducer.reduction(), List.copyOf(own), filter, bodies, reducer.span())
+                : Promotion.reduce(reducer.reduction(), List.copyOf(own), filter, reals(bodies), reducer.span());
         own.clear();
         return reduced;
     }

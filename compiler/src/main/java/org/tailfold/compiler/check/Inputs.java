@@ -23,6 +23,7 @@ import org.tailfold.compiler.error.Span;
 import org.tailfold.compiler.error.Spelling;
 import org.tailfold.compiler.formula.Faults;
 import org.tailfold.compiler.formula.Input;
+import org.tailfold.compiler.formula.Term;
 import org.tailfold.compiler.syntax.Expression.Name;
 import org.tailfold.compiler.syntax.Script;
 import org.tailfold.compiler.syntax.Script.FreeName;
@@ -43,7 +44,7 @@ final class Inputs {
         for (FreeName free : script.freeNames()) {
             boolean isSubscripted = free.subscriptCounts().stream().anyMatch(count -> count > 0);
             if (isSubscripted && isBound(free.name()) && bindings.get(free.name()) instanceof ArrayBinding bound) {
-                arrays.put(free.name(), new Input(arrays.size(), free.name(), layoutAsRead(free, bound.layout())));
+                arrays.put(free.name(), new Input(arrays.size(), free.name(), layoutAsRead(free, bound)));
             }
         }
     }
@@ -76,8 +77,9 @@ final class Inputs {
         throw problem("the formula does not use the binding " + name, null, hint);
     }
 
-    private Layout layoutAsRead(FreeName free, Layout layout) {
-        if (layout.rank() != 2
+    private Layout layoutAsRead(FreeName free, ArrayBinding bound) {
+        Layout layout = bound.layout();
+        if (shape(free.name(), layout).size() != 2
                 || !layout.shape().contains(1L)
                 || !free.subscriptCounts().contains(1)) {
             return layout;
@@ -87,11 +89,16 @@ final class Inputs {
             vectorAxes.put(free.name(), axis);
             return layout;
         }
-        return new Layout(
-                layout.element(),
-                List.of(layout.shape().get(axis)),
-                List.of(layout.strides().get(axis)),
-                layout.offset());
+        return layout.at(1 - axis, 0);
+    }
+
+    boolean isComplex(String name) {
+        return isBound(name) && bindings.get(name) instanceof ArrayBinding array && array.isComplex();
+    }
+
+    /** Without the axis of a complex array's parts. */
+    List<Long> shape(String name, Layout layout) {
+        return layout.shape().subList(0, layout.rank() - (isComplex(name) ? 1 : 0));
     }
 
     /** A find becomes an input when a statement first reads it, which takes its run. */
@@ -131,10 +138,10 @@ final class Inputs {
         }
         Input input = arrays.get(name.text());
         if (input != null) {
-            return input.layout().shape();
+            return shape(name.text(), input.layout());
         }
         return switch (binding(name)) {
-            case ArrayBinding array -> array.layout().shape();
+            case ArrayBinding array -> shape(name.text(), array.layout());
             case ScalarBinding scalar ->
                 throw problem(
                         name.text() + " is used as an array, but is bound to the scalar " + scalar.value(),
@@ -163,21 +170,37 @@ final class Inputs {
         });
     }
 
+    Complex complexScalar(Name name) {
+        Value real = scalar(name);
+        String imaginary = name.text() + Bindings.IMAGINARY;
+        Complex weak = new Complex(
+                new Real(new Term.Scalar(name.text(), real, name.span())),
+                new Real(new Term.Scalar(
+                        imaginary,
+                        Value.real(Type.F64, bindings.element(imaginary).asDouble()),
+                        name.span())),
+                Complex.Parts.BOTH,
+                Sort.WEAK_REAL,
+                name.span());
+        return Complex.of(weak, sortOf(name.text(), real), name.span());
+    }
+
     /** The bits of a scalar binding that is a uint64. */
     OptionalLong unsignedScalar(String name) {
         if (isBound(name)
                 && bindings.get(name) instanceof ArrayBinding array
                 && array.layout().element() == Element.U64
-                && isScalar(array.layout())) {
+                && isScalar(array.layout().shape())) {
             return OptionalLong.of(bindings.element(name).bits());
         }
         return OptionalLong.empty();
     }
 
     private Value onlyElement(Name name, Layout layout) {
-        if (!isScalar(layout)) {
+        List<Long> shape = shape(name.text(), layout);
+        if (!isScalar(shape)) {
             throw problem(
-                    name.text() + " has shape " + layout.shape() + ", but is used as a scalar",
+                    name.text() + " has shape " + shape + ", but is used as a scalar",
                     name.span(),
                     "an array is read with subscripts, as in " + name.text() + "[i]");
         }
@@ -188,8 +211,8 @@ final class Inputs {
         return value;
     }
 
-    private static boolean isScalar(Layout layout) {
-        return layout.rank() <= 2 && layout.count() == 1;
+    private static boolean isScalar(List<Long> shape) {
+        return shape.size() <= 2 && shape.stream().allMatch(length -> length == 1);
     }
 
     private Bindings.Binding binding(Name name) {

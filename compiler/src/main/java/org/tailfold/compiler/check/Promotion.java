@@ -49,7 +49,7 @@ final class Promotion {
             case EQUALITY -> equality(builtin, operands, numeric, span);
             case LOGICAL -> apply(builtin, operands, sort.giving(Type.BOOL), span);
             case RANDOM -> new Typed(new Term.Apply(builtin, terms(operands, Type.INT), Type.F32, span), Sort.F32);
-            case SPECIAL_FORM -> specialForm(builtin, operands, span);
+            case SPECIAL_FORM, COMPLEX -> specialForm(builtin, operands, span);
         };
     }
 

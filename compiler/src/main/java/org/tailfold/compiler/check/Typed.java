@@ -7,13 +7,18 @@ import org.tailfold.compiler.formula.Term;
 import org.tailfold.compiler.interpret.Operations;
 
 /** A term, with what promotion needs to know about it. */
-record Typed(Term term, Sort sort) {
+record Typed(Term term, Sort sort) implements Operand {
     static Typed weak(Term term) {
         return new Typed(term, Sort.weak(term.type()));
     }
 
     static Typed literal(Value value, Span span) {
         return weak(new Term.Literal(value, span));
+    }
+
+    @Override
+    public Span span() {
+        return term.span();
     }
 
     Term as(Type type) {

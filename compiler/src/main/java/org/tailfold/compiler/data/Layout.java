@@ -1,6 +1,7 @@
 package org.tailfold.compiler.data;
 
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -53,6 +54,15 @@ public record Layout(Element element, List<Long> shape, List<Long> strides, long
             first += box.origin().get(axis) * strides.get(axis);
         }
         return new Layout(element, box.shape(), strides, first);
+    }
+
+    /** The elements at one position of an axis, without that axis. */
+    public Layout at(int axis, long position) {
+        List<Long> lengths = new ArrayList<>(shape);
+        List<Long> steps = new ArrayList<>(strides);
+        lengths.remove(axis);
+        long first = offset + position * steps.remove(axis);
+        return new Layout(element, lengths, steps, first);
     }
 
     /** The product of two sizes, held at {@code Long.MAX_VALUE}. */

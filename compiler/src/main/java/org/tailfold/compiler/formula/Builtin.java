@@ -102,6 +102,14 @@ public enum Builtin {
     F64("f64", 1, Typing.SPECIAL_FORM),
     INT("int", 1, Typing.SPECIAL_FORM),
     WHERE("where", 3, Typing.SPECIAL_FORM),
+    IMAGINARY_UNIT("1j", Typing.COMPLEX),
+    COMPLEX("complex", 2, Typing.COMPLEX),
+    C64("c64", 1, Typing.COMPLEX),
+    C128("c128", 1, Typing.COMPLEX),
+    REAL("real", 1, Typing.COMPLEX),
+    IMAG("imag", 1, Typing.COMPLEX),
+    CONJ("conj", 1, Typing.COMPLEX),
+    ANGLE("angle", 1, Typing.COMPLEX),
     RAND("rand", 2, Typing.RANDOM),
     RANDN("randn", 2, Typing.RANDOM);
 
@@ -196,7 +204,8 @@ public enum Builtin {
             case POPCOUNT -> Value.of(Long.bitCount(Math.abs(m)));
             case RAND -> Value.real(Type.F32, Philox.rand(m, counters(operands)));
             case RANDN -> Value.real(Type.F32, Philox.randn(m, counters(operands)));
-            case AND, OR, F32, F64, INT, WHERE -> throw new IllegalStateException(this + " is a special form");
+            case AND, OR, F32, F64, INT, WHERE, IMAGINARY_UNIT, COMPLEX, C64, C128, REAL, IMAG, CONJ, ANGLE ->
+                throw new IllegalStateException(this + " is a special form");
         };
     }
 

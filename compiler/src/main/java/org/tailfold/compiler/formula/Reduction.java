@@ -4,6 +4,7 @@ import java.util.List;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.interpret.Accumulator;
+import org.tailfold.compiler.interpret.ComplexProductAccumulator;
 import org.tailfold.compiler.interpret.Extreme;
 import org.tailfold.compiler.interpret.IntegerTotal;
 import org.tailfold.compiler.interpret.LogSumExpAccumulator;
@@ -15,6 +16,7 @@ import org.tailfold.compiler.interpret.WeightedMean;
 import org.tailfold.compiler.lower.Checked;
 import org.tailfold.compiler.lower.Reductions;
 import org.tailfold.compiler.reduce.CheckedProduct;
+import org.tailfold.compiler.reduce.ComplexProduct;
 import org.tailfold.compiler.reduce.LogSumExp;
 import org.tailfold.compiler.reduce.Moments.Statistic;
 import org.tailfold.compiler.reduce.RealProduct;
@@ -26,6 +28,9 @@ import org.tailfold.compiler.reduce.RealProduct;
 public enum Reduction {
     SUM("sum", 1, Rule.TOTAL),
     PROD("prod", 1, Rule.TOTAL),
+    /** The parts of a product of complex numbers, whose parts are the bodies. Only the checker writes them. */
+    PROD_REAL("prod", 2, Rule.TOTAL),
+    PROD_IMAG("prod", 2, Rule.TOTAL),
     MIN("min", 1, Rule.EXTREME),
     MAX("max", 1, Rule.EXTREME),
     ARGMIN("argmin", 1, Rule.PLACE),
@@ -47,6 +52,7 @@ public enum Reduction {
             case SUM -> type.isReal() ? new RealSum(reduce) : new IntegerTotal(reduce);
             case MEAN -> reduce.isWeighted() ? new WeightedMean(type) : new RealSum(reduce);
             case PROD -> type.isReal() ? new ProductAccumulator(type) : new IntegerTotal(reduce);
+            case PROD_REAL, PROD_IMAG -> new ComplexProductAccumulator(reduce);
             case MIN, MAX, ARGMIN, ARGMAX -> new Extreme(reduce);
             case LOGSUMEXP -> new LogSumExpAccumulator(type);
             case VAR, STD, COV, CORR -> new Moments(reduce);
@@ -62,6 +68,7 @@ public enum Reduction {
             case SUM -> type.isReal() ? folds.realSum(body, type) : folds.integerSum(body);
             case PROD ->
                 type.isReal() ? folds.plain(new RealProduct(type), bodies) : folds.checked(new CheckedProduct(), body);
+            case PROD_REAL, PROD_IMAG -> folds.result(this == PROD_REAL ? 0 : 1, new ComplexProduct(type), bodies);
             case MIN, MAX -> folds.extreme(this == MAX, body);
             case ARGMIN, ARGMAX -> folds.extremePlace(this == ARGMAX, body, place);
             case MEAN -> bodies.size() > 1 ? folds.mean(body, bodies.getLast()) : folds.mean(body);
@@ -106,6 +113,11 @@ public enum Reduction {
 
     public String spelling() {
         return spelling;
+    }
+
+    /** Whether a formula can name it. */
+    public boolean isWritten() {
+        return this != PROD_REAL && this != PROD_IMAG;
     }
 
     public int bodyCount() {

@@ -32,6 +32,8 @@ public enum Typing {
     LOGICAL,
     /** Whole numbers, giving an f32. */
     RANDOM,
+    /** Makes a complex number or takes one apart. The checker writes it out in reals, as it does a SPECIAL_FORM. */
+    COMPLEX,
     /** Becomes a {@link Term.Convert} or a {@link Term.Where}, and so has neither a value nor an expansion. */
     SPECIAL_FORM
 }

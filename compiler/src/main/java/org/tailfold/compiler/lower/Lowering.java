@@ -35,6 +35,10 @@ public final class Lowering {
     private final WideTerms wide;
     private final Equalities equalities;
     private final List<Buffer> inputs;
+    private final Map<Nesting, Expr> positions = new HashMap<>();
+
+    /** Reducers that share an index, as the parts of a complex one do, share its variable, and so their terms' work. */
+    private record Nesting(Index index, Map<Index, Expr> scope, Expr count) {}
 
     Lowering(Graph graph, Formula formula, MathMode math, long storageBytes) {
         this(graph, formula, math, storageBytes, storageBytes);
@@ -247,7 +251,10 @@ public final class Lowering {
                 clipping != null ? clipping.count() : count.faults().any(graph).select(graph.integer(0), count.value());
         // No run lives to count past 2^62, and with that bound the index's value cannot seem to wrap.
         Axis axis = new Axis(
-                graph.index(index.name(), safeCount.isKnown() ? safeCount : safeCount.min(1L << 62)), safeCount);
+                positions.computeIfAbsent(
+                        new Nesting(index, Map.copyOf(scope), safeCount),
+                        _ -> graph.index(index.name(), safeCount.isKnown() ? safeCount : safeCount.min(1L << 62))),
+                safeCount);
         Expr start = clipping != null ? clipping.first() : first.value();
         Expr value = axis.index().times(stride).plus(start.range().equals(Interval.of(0)) ? graph.integer(0) : start);
         scope.put(index, value);

@@ -46,7 +46,11 @@ public final class Reductions {
     }
 
     public Checked plain(Reducer reducer, List<Expr> terms) {
-        return Checked.safe(loops.fold(reducer, filter, terms).getFirst());
+        return result(0, reducer, terms);
+    }
+
+    public Checked result(int number, Reducer reducer, List<Expr> terms) {
+        return Checked.safe(loops.fold(reducer, filter, terms).get(number));
     }
 
     public Checked checked(Reducer reducer, Expr term) {

@@ -51,7 +51,9 @@ final class Calls {
             }
         }
         for (Reduction reduction : Reduction.values()) {
-            REDUCERS.put(reduction.spelling(), reduction);
+            if (reduction.isWritten()) {
+                REDUCERS.put(reduction.spelling(), reduction);
+            }
         }
     }
 

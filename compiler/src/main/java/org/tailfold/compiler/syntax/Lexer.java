@@ -104,6 +104,19 @@ final class Lexer {
         }
         int end = at;
         skipName();
+        String suffix = text.substring(end, at);
+        if (suffix.equals("j") || suffix.equals("i")) {
+            String number = text.substring(start, end);
+            if (!number.equals("1")) {
+                throw problem(
+                        "this is not a number",
+                        start,
+                        "write " + number + " * 1" + suffix + " for an imaginary number, or " + number + " * " + suffix
+                                + " for a product");
+            }
+            add(Kind.IMAGINARY_UNIT, start);
+            return;
+        }
         if (at > end || text.startsWith("...", at) || (peek(0) == '.' && peek(1) != '.')) {
             String hint = at > end ? "numbers look like 12, 0.5 or 1e-3, and a product needs *" : null;
             throw problem("this is not a number", start, hint);

@@ -11,6 +11,7 @@ import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.error.Span;
+import org.tailfold.compiler.formula.Builtin;
 import org.tailfold.compiler.syntax.Expression.Name;
 import org.tailfold.compiler.syntax.Expression.Subscript;
 import org.tailfold.compiler.syntax.Operator.Precedence;
@@ -230,6 +231,10 @@ public final class Parser {
             return first.kind() == Kind.INTEGER
                     ? new Expression.IntegerNumber(new BigInteger(first.text()), first.span())
                     : new Expression.RealNumber(Double.parseDouble(first.text()), first.span());
+        }
+        if (first.kind() == Kind.IMAGINARY_UNIT) {
+            at++;
+            return new Expression.Call(Builtin.IMAGINARY_UNIT, List.of(), first.span());
         }
         Name name = name("a value");
         if (accept("[")) {

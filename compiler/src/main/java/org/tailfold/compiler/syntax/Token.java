@@ -7,6 +7,7 @@ record Token(Kind kind, String text, Span span) {
         NAME,
         INTEGER,
         REAL,
+        IMAGINARY_UNIT,
         /** An operator, a punctuation mark or a reserved word. */
         SYMBOL,
         /** A semicolon, or a line break that ends a statement. */
