@@ -10,10 +10,12 @@ from dataclasses import dataclass
 from decimal import Decimal, getcontext
 from pathlib import Path
 
+import mpmath
 import numpy as np
 from numpy.typing import NDArray
 
 getcontext().prec = 60
+mpmath.mp.dps = 40
 
 Vector = NDArray[np.float64]
 PACKAGE = "org.tailfold.compiler.polynomial"
@@ -25,6 +27,8 @@ LN2 = Decimal(2).ln()
 ROOT2 = math.sqrt(2)
 # Near (π/2)², and such that both types hold the sine's constant term almost exactly.
 CREST = 2.453125
+# The square of the argument from which a Bessel function is taken as a wave.
+WAVE = 64
 
 
 @dataclass(frozen=True)
@@ -181,6 +185,84 @@ def erf_tail() -> Fit:
     )
 
 
+def special(
+    terms: int,
+    low: float,
+    high: float,
+    bits: int,
+    target: Callable[[mpmath.mpf], mpmath.mpf],
+) -> Fit:
+    """For a target that mpmath gives, and an absolute error."""
+    return Fit(
+        terms,
+        low,
+        high,
+        lambda v: Decimal(str(target(mpmath.mpf(str(v))))),
+        lambda _: 1 / 2**bits,
+    )
+
+
+def erf_complement(bits: int) -> Fit:
+    """P in (1 + 2 x) exp(x²) erfc(x) = 1 + u P(u - 1/2), where u = x / (x + 4)."""
+
+    def target(v: mpmath.mpf) -> mpmath.mpf:
+        u = v + 0.5
+        x = 4 * u / (1 - u)
+        return ((1 + 2 * x) * mpmath.exp(x * x) * mpmath.erfc(x) - 1) / u
+
+    terms, high = (11, 11 / 15) if bits == F32 else (22, 28 / 32)
+    return special(terms, -0.5, high - 0.5, bits, target)
+
+
+def lgamma_near_two() -> Fit:
+    """P in lgamma(2 + t) = t P(t)."""
+    return special(18, -0.5, 0.5, F64, lambda t: mpmath.loggamma(2 + t) / t)
+
+
+def stirling() -> Fit:
+    """P in lgamma(x) = (x - 1/2) log(x) - x + log(2 π) / 2 + P(1 / x²) / x."""
+
+    def target(w: mpmath.mpf) -> mpmath.mpf:
+        x = 1 / mpmath.sqrt(w)
+        main = (x - 0.5) * mpmath.log(x) - x + mpmath.log(2 * mpmath.pi) / 2
+        return (mpmath.loggamma(x) - main) * x
+
+    return special(6, 0, 1 / 8**2, F64, target)
+
+
+def hyperbolic_arctangent() -> Fit:
+    return odd(8, 0.1716, F64 + 7, lambda u: atan_over_root(-u))
+
+
+def bessel(order: int) -> dict[str, tuple[Fit | None, Fit]]:
+    """P in J(x) = (x / 2)^order (1 + x² P(x² - WAVE / 2)), and M and Q in
+
+    J(x) = M(v) / √x sin(x + (1/4 - order / 2) π + Q(v) / x), where v = 1 / x² - 1 / (2 WAVE).
+    """
+    middle = 1 / (2 * WAVE)
+
+    def near_zero(v: mpmath.mpf) -> mpmath.mpf:
+        square = v + WAVE / 2
+        return (mpmath.hyp0f1(order + 1, -square / 4) - 1) / square
+
+    def envelope(v: mpmath.mpf) -> mpmath.mpc:
+        x = 1 / mpmath.sqrt(v + middle)
+        turn = mpmath.expj(mpmath.pi * (order / 2 + 0.25) - x)
+        return mpmath.hankel1(order, x) * mpmath.sqrt(x) * turn
+
+    def phase(v: mpmath.mpf) -> mpmath.mpf:
+        return mpmath.arg(envelope(v)) / mpmath.sqrt(v + middle)
+
+    return {
+        f"J{order}": (None, special(15, -WAVE / 2, WAVE / 2, F64, near_zero)),
+        f"J{order}_MODULUS": (
+            None,
+            special(12, -middle, middle, F64, lambda v: abs(envelope(v))),
+        ),
+        f"J{order}_PHASE": (None, special(12, -middle, middle, F64, phase)),
+    }
+
+
 def rounded(value: Decimal, bits: int) -> float:
     return float(np.float32(float(value))) if bits == F32 else float(value)
 
@@ -244,7 +326,7 @@ def both(make: Callable[[int], Fit]) -> tuple[Fit, Fit | None]:
 
 
 def main() -> None:
-    fits = {
+    fits: dict[str, tuple[Fit | None, Fit | None]] = {
         "SIN": both(sine),
         "TAN": both(tangent),
         "ATAN": both(arctangent),
@@ -256,6 +338,12 @@ def main() -> None:
         "EXPM1": both(exponential_less_one),
         "ERF_NEAR_ZERO": (erf_near_zero(), None),
         "ERF_TAIL": (erf_tail(), None),
+        "ERFC": both(erf_complement),
+        "LGAMMA_NEAR_TWO": (None, lgamma_near_two()),
+        "STIRLING": (None, stirling()),
+        "ATANH": (None, hyperbolic_arctangent()),
+        **bessel(0),
+        **bessel(1),
     }
     fields = "".join(
         f"    static final Polynomial {name} = new Polynomial("

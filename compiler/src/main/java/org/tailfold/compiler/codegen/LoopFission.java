@@ -20,6 +20,7 @@ import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.loop.Invariants;
 import org.tailfold.compiler.loop.StructOfArrays;
+import org.tailfold.compiler.polynomial.Polynomials;
 import org.tailfold.compiler.stage.Write;
 
 /**
@@ -234,7 +235,7 @@ public final class LoopFission {
                             .sum();
         }
         return Vectorizable.hasPolynomial(node)
-                ? (node.is(Op.MIN) || node.is(Op.MAX) || node.is(Op.CONGRUENT_SUM) ? 5 : 20)
+                ? (node.is(Op.MIN) || node.is(Op.MAX) || node.is(Op.CONGRUENT_SUM) ? 5 : Polynomials.length(node))
                 : node.isKnown() || node.head() instanceof Variable ? 0 : 1;
     }
 }

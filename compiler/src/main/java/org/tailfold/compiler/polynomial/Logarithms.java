@@ -15,13 +15,40 @@ final class Logarithms {
     private static final double LN2 = 0.6931471805599453;
     private static final double LOG10_2 = 0.3010299956639812;
 
+    // The first has so few bits that its product with an exponent is exact.
+    private static final double SHORT_LN2 = 0.6931471803691238;
+    private static final double LN2_LESS_SHORT = 1.9082149292705877e-10;
+
     private Logarithms() {}
 
+    /** A value and what it lacks. */
+    record Wide(Expr high, Expr low) {}
+
     static Expr log(Expr x) {
+        return isOrdinary(exponentTimes(x, scaleBits(x), LN2), LN2).speculate(ordinaryLog(x), x.apply(Op.LOG));
+    }
+
+    /** For an x that is positive, and well clear of overflow and underflow. */
+    static Expr ordinaryLog(Expr x) {
         Expr scaleBits = scaleBits(x);
         Expr m = x.fma(scaleBits.fromBits(x.type()), x.constant(-2));
-        Expr whole = exponentTimes(x, scaleBits, LN2);
-        return isOrdinary(whole, LN2).speculate(Coefficients.LOG.at(m).fma(m, whole), x.apply(Op.LOG));
+        return Coefficients.LOG.at(m).fma(m, exponentTimes(x, scaleBits, LN2));
+    }
+
+    /** The same for an f64, within about 2^-60, as {@code e log(2) + 2 atanh(s)}, where s is {@code m / (m + 4)}. */
+    static Wide wideLog(Expr x) {
+        Expr scaleBits = scaleBits(x);
+        Expr m = x.fma(scaleBits.fromBits(x.type()), x.constant(-2));
+        Expr exponent = exponentTimes(x, scaleBits, 1);
+        Expr inverse = x.constant(1).over(m.plus(4));
+        Expr s = m.times(inverse);
+        Expr sLow = s.negate().fma(m, s.fma(x.constant(-4), m)).times(inverse);
+        Expr square = s.times(s);
+        Expr whole = exponent.times(x.constant(SHORT_LN2));
+        Expr high = s.fma(x.constant(2), whole);
+        Expr lost = s.fma(x.constant(2), whole.minus(high));
+        Expr rest = Coefficients.ATANH.at(square).times(square).fma(s, sLow.fma(square, sLow));
+        return new Wide(high, rest.fma(x.constant(2), exponent.fma(x.constant(LN2_LESS_SHORT), lost)));
     }
 
     static Expr log1p(Expr x) {

@@ -42,17 +42,32 @@ public final class Polynomials {
         return node.head() instanceof Op op
                 && switch (op) {
                     case ASIN, ACOS, ATAN2, SINH, COSH, POWER, POWER_MODULO, CONGRUENT_POWER, GCD, IS_PRIME -> true;
-                    case ERFC, GAMMA, LOG_GAMMA, CBRT, BESSEL_J -> true;
+                    case BESSEL_J -> !Specials.hasLowOrder(node);
                     case REMAINDER -> node.type().isReal();
                     case ERF -> !Reals.isSingle(node);
                     default -> false;
                 };
     }
 
-    /** The same for a node. A phase's slow way, whose operand is wider than its result, has none. */
+    /** About how many instructions a node's expansion takes. */
+    public static int length(Expr node) {
+        return switch ((Op) node.head()) {
+            case GAMMA -> 120;
+            case LOG_GAMMA, BESSEL_J -> 95;
+            case ERFC -> 60;
+            case CBRT -> 35;
+            default -> 20;
+        };
+    }
+
+    /** A node's expansion, which special functions have too. A phase's slow way, whose operand is wider than its result, has none. */
     public static Optional<Expr> approximate(Expr node) {
         if (!(node.head() instanceof Op op) || node.isKnown() || node.operand(0).type() != node.type()) {
             return Optional.empty();
+        }
+        Expr special = Specials.of(op, node);
+        if (special != null) {
+            return Optional.of(special);
         }
         return node.operands().size() == 1
                 ? approximate(op, node.operand(0))

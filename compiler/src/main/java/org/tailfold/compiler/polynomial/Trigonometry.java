@@ -27,6 +27,15 @@ final class Trigonometry {
         return isModest(x).speculate(signedSine(rest, shifted), x.apply(Op.COS));
     }
 
+    /** {@code sin(x + halfTurns * π + small)}, for a modest x. */
+    static Expr advancedSine(Expr x, double halfTurns, Expr small) {
+        Expr rounder = x.constant(Reals.rounder(x));
+        Expr advance = x.constant(halfTurns);
+        Expr shifted = x.plus(small).fma(x.constant(1 / Math.PI), advance).plus(rounder);
+        return signedSine(
+                lessMultipleOfPi(x, shifted.minus(rounder).minus(advance), 1).plus(small), shifted);
+    }
+
     static Expr tan(Expr x) {
         Expr rounder = x.constant(Reals.rounder(x));
         Expr shifted = x.fma(x.constant(2 / Math.PI), rounder);
@@ -50,7 +59,7 @@ final class Trigonometry {
     }
 
     /** Further out, the rounding of 1/π takes the rest beyond the polynomials' intervals. */
-    private static Expr isModest(Expr x) {
+    static Expr isModest(Expr x) {
         return x.abs().atMost(Reals.constant(x, 0x1p20, 0x1p40));
     }
 
