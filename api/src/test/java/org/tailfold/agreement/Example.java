@@ -37,6 +37,7 @@ record Example(String text, Map<String, Object> bindings, Map<String, Tolerance>
             case 1 -> SpecialValues.reducers(draft);
             case 2 -> Hazards.example(draft);
             case 3 -> Scales.example(draft);
+            case 4 -> new Statements(draft).withRecurrences();
             default -> new Statements(draft).example();
         };
     }

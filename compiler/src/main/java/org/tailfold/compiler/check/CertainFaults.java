@@ -2,13 +2,11 @@ package org.tailfold.compiler.check;
 
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import org.tailfold.compiler.formula.Builtin;
 import org.tailfold.compiler.formula.Definition;
 import org.tailfold.compiler.formula.Extent;
 import org.tailfold.compiler.formula.Faults;
@@ -24,21 +22,6 @@ final class CertainFaults {
     private final Map<Index, Extent> extents = new HashMap<>();
     private final Set<Definition> visited = new HashSet<>();
     private final Set<Term.Shared> visitedTerms = new HashSet<>();
-
-    /** A constant plus a multiple of each index. Arithmetic that overflows throws. */
-    private record Linear(long constant, Map<Index, Long> factors) {
-        Linear plus(Linear other) {
-            Map<Index, Long> sum = new LinkedHashMap<>(factors);
-            other.factors.forEach((index, factor) -> sum.merge(index, factor, Math::addExact));
-            return new Linear(Math.addExact(constant, other.constant), sum);
-        }
-
-        Linear times(long scale) {
-            Map<Index, Long> product = new LinkedHashMap<>(factors);
-            product.replaceAll((_, factor) -> Math.multiplyExact(factor, scale));
-            return new Linear(Math.multiplyExact(constant, scale), product);
-        }
-    }
 
     CertainFaults(FixedValues fixed) {
         this.fixed = fixed;
@@ -70,6 +53,7 @@ final class CertainFaults {
                     visit(shared.term());
                 }
             }
+            case Term.Recurrent recurrent -> visitAll(recurrent.recurrence().steps());
             case Term.Convert convert -> visit(convert.operand());
             case Term.Apply apply -> visitAll(apply.operands());
             case Term.Where where -> visit(where.test());
@@ -144,7 +128,7 @@ final class CertainFaults {
     /** The least and greatest values of a subscript, or none if they are not known. */
     private List<Long> extremes(Term subscript) {
         try {
-            return linear(subscript)
+            return LinearForm.of(subscript, fixed)
                     .map(form -> List.of(corner(form, false), corner(form, true)))
                     .orElse(List.of());
         } catch (ArithmeticException _) {
@@ -152,7 +136,7 @@ final class CertainFaults {
         }
     }
 
-    private long corner(Linear form, boolean seeksGreatest) {
+    private long corner(LinearForm form, boolean seeksGreatest) {
         long value = form.constant();
         for (Map.Entry<Index, Long> entry : form.factors().entrySet()) {
             Extent extent = Objects.requireNonNull(extents.get(entry.getKey()));
@@ -162,35 +146,8 @@ final class CertainFaults {
         return value;
     }
 
-    private Optional<Linear> linear(Term term) {
-        if (fixed.isFixed(term)) {
-            return constant(term).map(value -> new Linear(value, Map.of()));
-        }
-        if (term instanceof Term.IndexValue value) {
-            return Optional.of(new Linear(0, Map.of(value.index(), 1L)));
-        }
-        if (!(term instanceof Term.Apply apply)) {
-            return Optional.empty();
-        }
-        Term left = apply.operands().getFirst();
-        Term right = apply.operands().getLast();
-        if (apply.builtin() == Builtin.NEGATE) {
-            return linear(left).map(form -> form.times(-1));
-        }
-        if (apply.builtin() == Builtin.ADD || apply.builtin() == Builtin.SUBTRACT) {
-            long sign = apply.builtin() == Builtin.ADD ? 1 : -1;
-            return linear(left).flatMap(a -> linear(right).map(b -> a.plus(b.times(sign))));
-        }
-        if (apply.builtin() == Builtin.MULTIPLY) {
-            boolean scalesRight = fixed.isFixed(left);
-            return constant(scalesRight ? left : right)
-                    .flatMap(scale -> linear(scalesRight ? right : left).map(form -> form.times(scale)));
-        }
-        return Optional.empty();
-    }
-
     /** An error in working it out is certain too, since only terms that are reached come here. */
     private Optional<Long> constant(Term term) {
-        return fixed.isAtHand(term) ? Optional.of(fixed.valueOf(term).bits()) : Optional.empty();
+        return LinearForm.constant(term, fixed);
     }
 }

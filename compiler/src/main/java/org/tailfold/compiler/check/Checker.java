@@ -81,11 +81,13 @@ public final class Checker {
 
     private void define(Statement.Assignment assignment) {
         List<Definition.Axis> axes = new ArrayList<>();
+        OwnReads own = new OwnReads(assignment.name().text(), axes, fixed);
+        expressions.begin(own);
         for (IndexDeclaration declaration : assignment.indices()) {
             axes.add(axis(expressions.index(declaration, List.of(), List.of(assignment.body()))));
         }
-        Operand body = expressions.checkBody(
-                assignment.body(), axes.stream().map(Definition.Axis::index).toList());
+        Operand body = own.body(() -> expressions.checkBody(
+                assignment.body(), axes.stream().map(Definition.Axis::index).toList()));
         switch (body) {
             case Typed real -> definitions.add(definition(assignment, axes, real.term()), real.sort());
             case Complex z ->

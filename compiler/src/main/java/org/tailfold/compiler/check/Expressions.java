@@ -38,6 +38,10 @@ final class Expressions {
     private final Shapes shapes;
     private final WholeNumbers wholeNumbers;
     private final Phases phases;
+
+    /** Of the statement that is being checked. */
+    private @Nullable OwnReads own;
+
     private final ComplexCalls complexCalls;
     /** The innermost is last. */
     private final List<Index> scope = new ArrayList<>();
@@ -55,8 +59,13 @@ final class Expressions {
         this.complexCalls = new ComplexCalls(phases);
     }
 
+    void begin(OwnReads statement) {
+        own = statement;
+    }
+
     /** Checks a definition's body, with its indices in sight. */
     Operand checkBody(Expression body, List<Index> indices) {
+        scope.clear();
         scope.addAll(indices);
         Operand checked = check(body);
         scope.clear();
@@ -67,7 +76,7 @@ final class Expressions {
     Index index(IndexDeclaration declaration, List<IndexDeclaration> later, List<Expression> bodies) {
         Name name = declaration.name();
         if (declaration.range().isEmpty()) {
-            return shapes.infer(name, LoneSubscripts.of(name.key(), later, bodies));
+            return shapes.infer(name, LoneSubscripts.of(name.key(), later, bodies, own == null ? null : own.name()));
         }
         IndexDeclaration.Range range = declaration.range().get();
         Term first = integer(range.first(), "a range's bound");
@@ -220,6 +229,9 @@ final class Expressions {
             Typed typed = real(subscript, role);
             areWeak &= typed.sort().isWeak();
             subscripts.add(wholeNumbers.require(typed.term(), role));
+        }
+        if (own != null && own.name().equals(read.array().text())) {
+            return new CheckedRead(own.read(subscripts, read.span()), areWeak);
         }
         Definitions.Named named = definitions.get(read.array().text());
         if (named != null) {

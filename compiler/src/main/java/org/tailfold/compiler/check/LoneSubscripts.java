@@ -2,6 +2,7 @@ package org.tailfold.compiler.check;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.syntax.Expression;
 import org.tailfold.compiler.syntax.Expression.Name;
 import org.tailfold.compiler.syntax.Expression.Subscript;
@@ -10,12 +11,14 @@ import org.tailfold.compiler.syntax.IndexDeclaration;
 /** Finds the axes that an index subscripts alone, from which it takes its range if it has none. */
 final class LoneSubscripts {
     private final String index;
+    private final @Nullable String statement;
     private final List<Use> plain = new ArrayList<>();
     private final List<Use> withinGuardedReads = new ArrayList<>();
 
     record Use(Subscript read, int position) {}
 
-    private LoneSubscripts(String index) {
+    private LoneSubscripts(String index, @Nullable String statement) {
+        this.statement = statement;
         this.index = index;
     }
 
@@ -24,9 +27,11 @@ final class LoneSubscripts {
      * {@code x[at[i]] ?? 0}, counts only if no other does.
      *
      * @param later the indices that follow this one in its list
+     * @param statement the one that is being defined, whose reads of itself never count
      */
-    static List<Use> of(String index, List<IndexDeclaration> later, List<Expression> bodies) {
-        LoneSubscripts search = new LoneSubscripts(index);
+    static List<Use> of(
+            String index, List<IndexDeclaration> later, List<Expression> bodies, @Nullable String statement) {
+        LoneSubscripts search = new LoneSubscripts(index, statement);
         search.visitLoop(later, bodies, search.plain);
         return search.plain.isEmpty() ? search.withinGuardedReads : search.plain;
     }
@@ -56,7 +61,7 @@ final class LoneSubscripts {
             visitAll(padded.read().subscripts(), withinGuardedReads);
             visit(padded.fallback(), found);
         } else {
-            if (expression instanceof Subscript read) {
+            if (expression instanceof Subscript read && !read.array().text().equals(statement)) {
                 collect(read, found);
             }
             visitAll(expression.parts(), found);

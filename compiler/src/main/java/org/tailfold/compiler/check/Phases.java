@@ -62,7 +62,7 @@ final class Phases {
         return switch (term) {
             case Term.Read read -> read.array() instanceof Definition other ? List.of(other.body()) : List.of();
             case Term.Apply apply when apply.builtin().isRandom() || apply.type() == Type.BOOL -> List.of();
-            case Term.Has _ -> List.of();
+            case Term.Has _, Term.Recurrent _ -> List.of();
             case Term.Where where -> List.of(where.ifTrue(), where.ifFalse());
             case Term.Reduce reduce -> reduce.bodies();
             default -> Terms.parts(term);
@@ -108,7 +108,7 @@ final class Phases {
                         wide(reduce.bodies()),
                         Type.F64,
                         term.span());
-            case Term.Read read when read.array() instanceof Definition -> ofTwin(read);
+            case Term.Read read when hasTwin(read) -> ofTwin(read);
             default -> new Term.Convert(term, Type.F64, term.span());
         };
     }
@@ -122,9 +122,14 @@ final class Phases {
         return twin;
     }
 
+    /** A recurrence is rounded at each step, so its values are what they are. */
+    private static boolean hasTwin(Term.Read read) {
+        return read.array() instanceof Definition definition && !(definition.body() instanceof Term.Recurrent);
+    }
+
     /** An f32 definition is read through a {@code let} that has its body in f64. */
     private Term.Read ofTwin(Term.Read read) {
-        if (read.type() != Type.F32 || !(read.array() instanceof Definition narrow)) {
+        if (read.type() != Type.F32 || !hasTwin(read) || !(read.array() instanceof Definition narrow)) {
             return read;
         }
         Definition twin = twins.get(narrow);

@@ -15,6 +15,7 @@ public final class Excerpt {
     private final Map<Index, Index> indices = new HashMap<>();
 
     private final Map<Term.Shared, Term> sharedCopies = new HashMap<>();
+    private final Map<Recurrence, Recurrence> recurrences = new HashMap<>();
     private final IdentityHashMap<Term, Term> replacements;
 
     private Excerpt(IdentityHashMap<Term, Term> replacements) {
@@ -50,6 +51,8 @@ public final class Excerpt {
                 new Term.IndexValue(indices.getOrDefault(value.index(), value.index()), term.span());
             case Term.Read read -> copyRead(read);
             case Term.Shared shared -> copyShared(shared);
+            case Term.Recurrent recurrent ->
+                new Term.Recurrent(copy(recurrent.recurrence()), recurrent.component(), term.span());
             case Term.Has has -> new Term.Has(copyRead(has.read()), term.span());
             case Term.OrElse orElse -> new Term.OrElse(copyRead(orElse.read()), copy(orElse.fallback()), term.span());
             case Term.Convert convert -> new Term.Convert(copy(convert.operand()), term.type(), term.span());
@@ -77,6 +80,15 @@ public final class Excerpt {
             copied.add(copy(term));
         }
         return List.copyOf(copied);
+    }
+
+    private Recurrence copy(Recurrence recurrence) {
+        Recurrence copy = recurrences.get(recurrence);
+        if (copy == null) {
+            copy = new Recurrence(recurrence.axes(), recurrence.order(), copyAll(recurrence.steps()));
+            recurrences.put(recurrence, copy);
+        }
+        return copy;
     }
 
     private Term copyShared(Term.Shared shared) {

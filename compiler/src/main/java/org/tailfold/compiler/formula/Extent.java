@@ -5,11 +5,13 @@ public record Extent(long start, long step, long count) {
     public static Extent of(Array array, int axis) {
         return switch (array) {
             case Input input -> new Extent(0, 1, input.layout().shape().get(axis));
-            case Definition definition -> {
-                Definition.Axis written = definition.axes().get(axis);
-                yield new Extent(written.start(), written.step(), written.count());
-            }
+            case Definition definition -> of(definition.axes().get(axis));
+            case Earlier earlier -> of(earlier.axes().get(axis));
         };
+    }
+
+    private static Extent of(Definition.Axis axis) {
+        return new Extent(axis.start(), axis.step(), axis.count());
     }
 
     /** Throws {@link ArithmeticException} if i64 cannot count the values. The step is at least 1. */

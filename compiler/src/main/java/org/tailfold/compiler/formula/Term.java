@@ -110,6 +110,14 @@ public sealed interface Term extends Serializable {
         }
     }
 
+    /** The whole body of a definition that is a component of a recurrence. */
+    record Recurrent(Recurrence recurrence, int component, Span span) implements Term {
+        @Override
+        public Type type() {
+            return recurrence.steps().get(component).type();
+        }
+    }
+
     /**
      * A term that stands in several places, where it has the same value. Equal only to itself: a walk visits it once,
      * or a chain of them would take exponential time.
@@ -131,9 +139,13 @@ public sealed interface Term extends Serializable {
             this.indices = List.copyOf(Terms.freeIndices(term));
         }
 
-        /** A term with nothing inside it is left as it is. Shared, an integer is an error past i64 even in an equality. */
+        /** A recurrence, or a term with nothing inside it, is left as it is. Shared, an integer is an error past i64 even in an equality. */
         public static Term of(Term term) {
-            return term instanceof Shared || Terms.parts(term).isEmpty() ? term : new Shared(term);
+            return term instanceof Shared
+                            || term instanceof Recurrent
+                            || Terms.parts(term).isEmpty()
+                    ? term
+                    : new Shared(term);
         }
 
         public Term term() {

@@ -21,6 +21,14 @@ public final class Terms {
             case Term.Has has -> List.of(has.read());
             case Term.OrElse orElse -> List.of(orElse.read(), orElse.fallback());
             case Term.Shared shared -> List.of(shared.term());
+            case Term.Recurrent recurrent -> {
+                List<Term> parts = new ArrayList<>(recurrent.recurrence().steps());
+                recurrent
+                        .recurrence()
+                        .axes()
+                        .forEach(axis -> parts.add(new Term.IndexValue(axis.index(), term.span())));
+                yield parts;
+            }
             case Term.Convert convert -> List.of(convert.operand());
             case Term.Apply apply -> apply.operands();
             case Term.Where where -> List.of(where.test(), where.ifTrue(), where.ifFalse());

@@ -18,6 +18,7 @@ import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.formula.Builtin;
 import org.tailfold.compiler.formula.Definition;
+import org.tailfold.compiler.formula.Earlier;
 import org.tailfold.compiler.formula.Extent;
 import org.tailfold.compiler.formula.Faults;
 import org.tailfold.compiler.formula.Index;
@@ -25,7 +26,7 @@ import org.tailfold.compiler.formula.Input;
 import org.tailfold.compiler.formula.Term;
 
 /**
- * Walks terms, one value at a time, on one thread. No definition reads itself, so an index has at most one value at a
+ * Walks terms, one value at a time, on one thread. No element is read while its definition is being worked out, so an index has at most one value at a
  * time, and one table holds them all.
  */
 public final class Evaluator {
@@ -35,6 +36,7 @@ public final class Evaluator {
     private final Map<Index, Value> indexValues = new HashMap<>();
     private final Map<Term.Shared, Latest> latest = new HashMap<>();
     private final Memo elements = new Memo();
+    private final Series series = new Series(this);
     private final WideEquality wideEquality = new WideEquality(this);
     private final WideRemainder wideRemainder = new WideRemainder(this, wideEquality);
 
@@ -63,6 +65,8 @@ public final class Evaluator {
             case Term.IndexValue index -> Objects.requireNonNull(indexValues.get(index.index()));
             case Term.Read read -> read(read, subscriptsInside(read));
             case Term.Shared shared -> shared(shared);
+            case Term.Recurrent recurrent ->
+                series.element(recurrent, valuesOf(recurrent.recurrence().axes()));
             case Term.Has has -> Value.of(firstAxisOutside(has.read(), subscripts(has.read())) < 0);
             case Term.OrElse orElse -> readOrElse(orElse);
             case Term.Convert convert -> Operations.convert(evaluate(convert.operand()), convert.type(), term.span());
@@ -91,11 +95,22 @@ public final class Evaluator {
 
     /** Gives a definition's indices these values, and returns its body. */
     Term bind(Definition definition, long[] indices) {
+        bind(definition.axes(), indices);
+        return definition.body();
+    }
+
+    void bind(List<Definition.Axis> axes, long[] indices) {
         monitor.stopIfCancelled();
         for (int axis = 0; axis < indices.length; axis++) {
-            indexValues.put(definition.axes().get(axis).index(), Value.of(indices[axis]));
+            indexValues.put(axes.get(axis).index(), Value.of(indices[axis]));
         }
-        return definition.body();
+    }
+
+    private long[] valuesOf(List<Definition.Axis> axes) {
+        return axes.stream()
+                .mapToLong(axis ->
+                        Objects.requireNonNull(indexValues.get(axis.index())).bits())
+                .toArray();
     }
 
     void assign(Index index, long value) {
@@ -143,10 +158,10 @@ public final class Evaluator {
         return Optional.of(subscripts(read)).filter(indices -> firstAxisOutside(read, indices) < 0);
     }
 
-    /** An element of an integer input, which may be a uint64 past i64. */
+    /** An integer that no definition gives: a recurrence's earlier one, or an input's, which may be a uint64 past i64. */
     BigInteger wideInput(Term.Read read, long[] indices) {
-        BigInteger value =
-                BigInteger.valueOf(stored((Input) read.array(), indices).bits());
+        Value stored = read.array() instanceof Input input ? stored(input, indices) : read(read, indices);
+        BigInteger value = BigInteger.valueOf(stored.bits());
         return read.isUnsigned() && value.signum() < 0 ? value.add(BigInteger.ONE.shiftLeft(Long.SIZE)) : value;
     }
 
@@ -165,6 +180,7 @@ public final class Evaluator {
     private Value read(Term.Read read, long[] indices) {
         return switch (read.array()) {
             case Definition definition -> element(definition, indices);
+            case Earlier earlier -> series.earlier(earlier, indices);
             case Input input -> readInput(read, input, indices);
         };
     }

@@ -13,6 +13,7 @@ import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.formula.Array;
 import org.tailfold.compiler.formula.Definition;
+import org.tailfold.compiler.formula.Earlier;
 import org.tailfold.compiler.formula.Faults;
 import org.tailfold.compiler.formula.Input;
 import org.tailfold.compiler.formula.Term;
@@ -36,15 +37,17 @@ record Access(
                             graph.argument(
                                     input.name() + "_length",
                                     input.layout().shape().get(axis)));
-                case Definition definition -> {
-                    Definition.Axis range = definition.axes().get(axis);
-                    String name = range.index().name();
-                    yield new Values(
-                            range.start() == 0 ? graph.integer(0) : graph.argument(name + "_first", range.start()),
-                            range.step() == 1 ? graph.integer(1) : graph.argument(name + "_step", range.step()),
-                            graph.argument(name + "_count", range.count()));
-                }
+                case Definition definition -> of(graph, definition.axes().get(axis));
+                case Earlier earlier -> of(graph, earlier.axes().get(axis));
             };
+        }
+
+        private static Values of(Graph graph, Definition.Axis range) {
+            String name = range.index().name();
+            return new Values(
+                    range.start() == 0 ? graph.integer(0) : graph.argument(name + "_first", range.start()),
+                    range.step() == 1 ? graph.integer(1) : graph.argument(name + "_step", range.step()),
+                    graph.argument(name + "_count", range.count()));
         }
 
         Expr at(Expr position) {

@@ -16,6 +16,7 @@ import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.formula.Definition;
+import org.tailfold.compiler.formula.Earlier;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Index;
 import org.tailfold.compiler.formula.Term;
@@ -55,6 +56,7 @@ final class Definitions {
     private final Graph graph;
     private final BiFunction<Term, Map<Index, Expr>, Checked> lowering;
     private final Uses uses;
+    private final Recurrences recurrences;
     private final long mostGatheredBytes;
     private final Map<Reading, Checked> inlined = new HashMap<>();
     private final Map<Sharing, Written> shared = new HashMap<>();
@@ -77,6 +79,7 @@ final class Definitions {
         this.lowering = lowering;
         this.mostGatheredBytes = mostGatheredBytes;
         this.uses = new Uses(formula);
+        this.recurrences = new Recurrences(context, this);
     }
 
     List<Assignment> assignments() {
@@ -84,6 +87,10 @@ final class Definitions {
     }
 
     void assign(Definition output, Buffer buffer) {
+        if (output.body() instanceof Term.Recurrent body) {
+            recurrences.assign(output, body, buffer);
+            return;
+        }
         List<Axis> axes = axes(output);
         Checked body = inline(output, values(output, axes));
         assignments.add(Assignment.to(buffer, axes, body.value()));
@@ -96,7 +103,14 @@ final class Definitions {
         }
     }
 
+    Checked read(Earlier array, Term.Read read, Access access) {
+        return recurrences.earlier(array, read, access);
+    }
+
     Checked read(Definition definition, Access access) {
+        if (definition.body() instanceof Term.Recurrent body) {
+            return recurrences.read(definition, body, access);
+        }
         if (!stored.containsKey(definition) && isWorthStoring(definition, access)) {
             store(definition);
         }
@@ -221,11 +235,15 @@ final class Definitions {
         Reading reading = new Reading(definition, subscripts);
         Checked element = inlined.get(reading);
         if (element == null) {
-            element = write(definition.body(), scopeOf(definition, subscripts)).value();
+            element = lowered(definition.body(), scopeOf(definition, subscripts));
             inlined.put(reading, element);
             firstInlined.putIfAbsent(definition, element);
         }
         return element;
+    }
+
+    Checked lowered(Term term, Map<Index, Expr> scope) {
+        return write(term, scope).value();
     }
 
     /** A later read may store what an earlier one wrote out. Both then load it, which keeps a chain of lets linear. */
@@ -242,7 +260,7 @@ final class Definitions {
     }
 
     /** Definitions of one shape share their indices, so that what they have in common is the same node. */
-    private List<Axis> axes(Definition definition) {
+    List<Axis> axes(Definition definition) {
         List<Axis> axes = new ArrayList<>();
         for (Definition.Axis axis : definition.axes()) {
             Expr count = Access.Values.of(graph, definition, axes.size()).count();
@@ -255,7 +273,7 @@ final class Definitions {
         return axes;
     }
 
-    private List<Expr> values(Definition definition, List<Axis> axes) {
+    List<Expr> values(Definition definition, List<Axis> axes) {
         return IntStream.range(0, axes.size())
                 .mapToObj(axis -> Access.Values.of(graph, definition, axis)
                         .at(axes.get(axis).index()))

@@ -18,6 +18,7 @@ import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.RealRange;
 import org.tailfold.compiler.formula.Builtin;
 import org.tailfold.compiler.formula.Definition;
+import org.tailfold.compiler.formula.Earlier;
 import org.tailfold.compiler.formula.Faults;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Index;
@@ -94,6 +95,7 @@ public final class Lowering {
             case Term.IndexValue value -> Checked.safe(Objects.requireNonNull(scope.get(value.index())));
             case Term.Read read -> read(read, scope);
             case Term.Shared shared -> definitions.shared(shared, scope);
+            case Term.Recurrent _ -> throw new IllegalStateException("a recurrence is never written out in place");
             case Term.Has has -> {
                 Access access = access(has.read(), scope);
                 yield new Checked(access.isInside(), access.subscriptFaults());
@@ -186,6 +188,7 @@ public final class Lowering {
     Checked element(Term.Read read, Access access) {
         return switch (read.array()) {
             case Definition definition -> definitions.read(definition, access);
+            case Earlier earlier -> definitions.read(earlier, read, access);
             case Input input -> {
                 Expr stored = stored(input, access);
                 Element element = input.layout().element();

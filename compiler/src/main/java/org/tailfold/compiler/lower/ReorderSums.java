@@ -44,6 +44,7 @@ final class ReorderSums {
             if ((!isMean && reduce.reduction() != Reduction.SUM)
                     || !result.faults().isNone()
                     || !result.value().hasFold()
+                    || !Walk.earlierValues(List.of(term, filter)).isEmpty()
                     // A sum of one term may be that term.
                     || Walk.nodes(List.of(term), Expr::hasFold).contains(result.value())) {
                 return Optional.empty();

@@ -63,7 +63,10 @@ final class Uses {
             }
         } else if (term instanceof Term.Read read && read.array() instanceof Definition definition) {
             readCounts.merge(definition, 1, Integer::sum);
-            if (reduces(definition) && !definition.axes().isEmpty() && !definition.isOutput()) {
+            if (reduces(definition)
+                    && !definition.axes().isEmpty()
+                    && !definition.isOutput()
+                    && !(definition.body() instanceof Term.Recurrent)) {
                 reducing.add(within);
                 reducingLong.add(within);
             }

@@ -12,6 +12,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.error.Span;
+import org.tailfold.compiler.formula.Recurrence;
 import org.tailfold.compiler.syntax.Expression.Name;
 import org.tailfold.compiler.syntax.Script.FreeName;
 import org.tailfold.compiler.syntax.Statement.Assignment;
@@ -178,13 +179,27 @@ final class NameCheck {
         Integer depth = depths.get(name.text());
         // A function reads only the statements before its own.
         boolean isLater = statement.name().span().start() > name.span().start();
+        if (depth == null && !isLater && subscripts > 0 && isInBody(innermost, current)) {
+            depth = 0;
+        }
         if (depth == null || isLater) {
             throw !isLater
-                    ? problem(name.text() + " reads itself", name.span(), "a statement may read only earlier ones")
+                    ? problem(name.text() + " reads itself", name.span(), Recurrence.RULE)
                     : problem(name.text() + " is read before it is defined", name.span(), "move its statement up");
         }
         requireRank(name, subscripts, statement instanceof Assignment assignment ? rank(assignment) : 0);
         return depth;
+    }
+
+    /** Whether the statement's own indices are in sight, as they are not in its ranges. */
+    private static boolean isInBody(@Nullable Scope scope, Assignment current) {
+        while (scope != null && scope.outer() != null) {
+            scope = scope.outer();
+        }
+        return scope != null
+                && scope.isUsable()
+                && !current.indices().isEmpty()
+                && scope.index().equals(current.indices().getFirst().name().key());
     }
 
     private static void useIndex(Name name, int subscripts, Scope scope, Assignment current) {

@@ -151,7 +151,7 @@ class ParserTest {
             let $a = 1 => the formula has no output
             a = 1; $a = 2 => a is defined twice
             s = sum(i, $i: x[i]) => index i is listed twice
-            s[t in 0..3] = $s[t - 1] => s reads itself
+            s[t in 0..$s[0]] = 1 => s reads itself
             let f(n) = n * $f(n - 1); s = f(3) => f calls itself
             s = $f(3); let f(n) = n => f is called before it is defined
             let f(n) = n * $a; a = 1; s = f(3) => a is read before it is defined
