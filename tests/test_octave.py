@@ -122,7 +122,8 @@ def test_every_class_and_shape_comes_back(tmp_path):
     script = """
         cube = reshape(0:23, 2, 3, 4);
         arrays = {cube / 7, single(cube) / 7, cube > 5, int8(-cube), int16(cube), int32(cube), intmax('int64') - cube, ...
-            uint8(cube + 200), uint16(cube), uint32(cube), uint64(cube), zeros(2, 0, 3), false(0, 1, 2)};
+            uint8(cube + 200), uint16(cube), uint32(cube), uint64(cube), zeros(2, 0, 3), false(0, 1, 2), ...
+            cube / 7 - 2i * cube, single(1 + 1i * cube) / 7};
         formula = '';
         for n = 1:numel(arrays)
             inputs.(sprintf('x%d', n)) = arrays{n};
@@ -132,6 +133,16 @@ def test_every_class_and_shape_comes_back(tmp_path):
         for n = 1:numel(arrays)
             if isinteger(arrays{n}), arrays{n} = int64(arrays{n}); end
             assert(r.(sprintf('y%d', n)), arrays{n});
+        end"""
+    call(*octave(script), cwd=tmp_path)
+
+
+def test_complex_scalars_are_weak_and_may_change(tmp_path):
+    script = """
+        f = tailfold_compile('w[i] = c * z[i]');
+        z = single([1 + 2i; 3; -1i]);
+        for c = [2i, 1 - 1i, 3, 2i]
+            assert(f(struct('z', z, 'c', c)), c * z);
         end"""
     call(*octave(script), cwd=tmp_path)
 
@@ -179,7 +190,6 @@ def test_options_arrive_and_odd_text_stays_text(either_pipes, archive, tmp_path,
         ("'y = sum(i: x[i]) + s', struct('x', 1, 's', 1:2)", "input", "s has shape [1, 2], but is used as a scalar"),
         ("'y[i in 0..<1e17] = i'", "input", "too large"),
         ("'größe = 1'", "input", "MATLAB cannot load the name größe"),
-        ("'y = x', struct('x', 1i)", "input", "x holds complex data"),
         ("'y = x', struct('x', speye(2))", "input", "x holds sparse data"),
         ("'y = x', struct('x', 'x.npy')", "input", "x holds char data"),
         ("'y = x', [1 2]", "input", "the inputs must be one struct"),

@@ -9,7 +9,7 @@ from support import ENDLESS, ODD_NAME, interrupt
 import tailfold
 
 pytestmark = pytest.mark.usefixtures("on_path")
-TYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 >f8".split()
+TYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 >f8 complex64 complex128 >c16".split()
 
 
 def test_every_type_and_order_comes_back(odd_temporary_folder):
@@ -22,7 +22,24 @@ def test_every_type_and_order_comes_back(odd_temporary_folder):
     )
     for n, array in enumerate(map(np.asarray, arrays)):
         kind = {"b": bool, "i": np.int64, "u": np.int64, "f": np.float64 if array.itemsize == 8 else np.float32}
+        kind["c"] = array.dtype.newbyteorder("=")
         np.testing.assert_array_equal(results[f"y{n}"], array.astype(kind[array.dtype.kind]), strict=True)
+
+
+@pytest.mark.parametrize("command", [None, "tailfold"])
+def test_complex_arrays_and_scalars(command):
+    records = np.zeros(5, [("n", "f4"), ("z", "c8")])
+    records["z"] = np.arange(5) * (1 - 2j)
+    z = records["z"][::-1]
+    for weak in [0.5 - 2j, complex(-0.0, np.inf), 1e-300j]:
+        results = tailfold.run(
+            "a[i] = z[i] + weak; b[i] = z[i] * typed; same = weak",
+            {"z": z, "weak": weak, "typed": np.complex128(2j)},
+            command=command,
+        )
+        np.testing.assert_array_equal(results["a"], z + weak, strict=True)
+        np.testing.assert_array_equal(results["b"], z * np.complex128(2j), strict=True)
+        assert repr(results["same"].item()) == repr(weak)
 
 
 def test_scalars_keep_their_values():
@@ -90,7 +107,7 @@ def test_options_arrive_and_odd_text_stays_text(command, archive, tmp_path, monk
         ("c[l in 0..<9e9] = l; c_l = 1", {}, {"memory": "99G"}, "but that name is taken"),
         ("c[l in 0..<1e6] = l", {}, {"memory": "1M"}, "too large"),
         ("y = 1", {}, {"spark": "local"}, "SPARK_HOME"),
-        ("y = x", {"x": 1j}, {}, "x holds complex128 data"),
+        ("y = x", {"x": np.datetime64("2020")}, {}, "x holds datetime64"),
         ("y = x", {"x": "x.npy"}, {}, "x holds str"),
         ("y = x[0]", {"x": np.ma.masked_equal([1, 2], 1)}, {}, "x has masked values"),
     ],

@@ -57,6 +57,29 @@ def test_results_are_of_the_inputs_kind_and_device(convert):
             assert (results.top.tolist(), results.big.tolist()) == (1, [False, True, True])
 
 
+def test_complex_arrays_come_back_alike(convert):
+    turn = tailfold.compile("w[j] = a * sum(i: z[i, j])")
+    z = (np.arange(12).reshape(3, 4) * (1 + 2j) + 1j).astype(np.complex64)
+    for n in CALLS:
+        for a in (complex(1, n), complex(n, 1), 2j):
+            theirs = convert(z).T[1::2]
+            w = turn(z=theirs, a=a)
+            assert (type(w), w.dtype, w.device) == (type(theirs), theirs.dtype, theirs.device)
+            assert w.tolist() == (a * z.T[1::2].sum(0)).tolist()
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_pytorch_may_have_yet_to_conjugate(device):
+    z = torch_on(device).tensor([1 + 2j, -3j], device=device)
+    copy, out = tailfold.compile("w[i] = z[i]"), z.new_empty(2)
+    for _ in CALLS:
+        for view in (z, z.conj(), z._neg_view()):
+            assert copy(z=view).tolist() == view.tolist()
+    copy(z=z, out=out.conj())
+    assert out.tolist() == z.conj().tolist()
+    assert tailfold.run(copy.text, {"z": z.cpu().conj()})["w"].tolist() == out.tolist()
+
+
 def test_a_find_comes_back_alike(convert):
     x = convert(np.array([0, 4, 0, 7], np.int32))
     for least, rows in ((0, [[1], [3]]), (9, [])):
@@ -108,7 +131,6 @@ def test_tensors_that_are_not_plain(device):
     assert total(x=x[:1].expand(5).half()).item() == 5
     for odd, message in [
         (x.bfloat16(), "type"),
-        (x * 1j, "type"),
         (x.to_sparse(), "x cannot be read"),
         (torch._efficientzerotensor(3, device=device), "x (has no memory|cannot be read)"),
         (x.to("meta"), "x cannot be read"),

@@ -17,6 +17,9 @@ outputs = {
     "cube": (lag[:, None] * 100 + t)[:, :, None] + np.arange(2),
     "flags": lag > 0,
     "none": np.zeros((0, 3), "i8"),
+    "z": lag[:, None] / 3 + 1j * t,
+    "odd": (lag + 1j).astype("c8"),
+    "unit": np.complex64(1j),
 }
 axes = {"c_lag": lag, "c_t": t, "none_i": np.zeros(0, "i8")}
 
@@ -37,7 +40,10 @@ with h5py.File(folder / "out.h5") as file:
     same(file["added"][()], t)
     same(file["c"][()], outputs["c"])
 
-version5 = scipy.io.loadmat(folder / "out.mat", mat_dtype=True)
+version5 = scipy.io.loadmat(folder / "out.mat")
+version5["flags"] = scipy.io.loadmat(
+    folder / "out.mat", mat_dtype=True, variable_names=["flags"]
+)["flags"]
 assert scipy.io.matlab.matfile_version(folder / "large.mat") == (2, 0)
 classes = {"f8": b"double", "f4": b"single", "i8": b"int64", "b1": b"logical"}
 with h5py.File(folder / "large.mat") as file:
@@ -45,8 +51,11 @@ with h5py.File(folder / "large.mat") as file:
     for name, values in (outputs | reals).items():
         shown = values.reshape(values.size, 1) if values.ndim < 2 else values
         same(version5[name], shown)
-        assert file[name].attrs["MATLAB_class"] == classes[shown.dtype.str[1:]]
-        if shown.size:
+        assert file[name].attrs["MATLAB_class"] == classes[shown.real.dtype.str[1:]]
+        if shown.dtype.kind == "c":
+            same(file[name]["real"].T, shown.real)
+            same(file[name]["imag"].T, shown.imag)
+        elif shown.size:
             same(file[name][()].T, shown.astype("u1") if name == "flags" else shown)
         else:
             assert file[name].attrs["MATLAB_empty"] == 1

@@ -43,6 +43,14 @@ class BinaryFormatsTest {
         assertThat(folder.read("x.mat:x[1,-1]").getLong()).isZero();
     }
 
+    @ParameterizedTest
+    @CsvSource({"6, true, c128", "7, false, c64", "10, true, c64", "12, false, c128"})
+    void widensEachPartOfAComplexArrayFromItsOwnType(int classCode, boolean deflated, String type) throws IOException {
+        folder.write("z.mat", Samples.complexMat5(BIG_ENDIAN, deflated, classCode, "fffe 0003", "04 ff"));
+        assertThat(folder.read("z.mat")).hasToString(type + "[1, 2]");
+        assertThat(folder.read("z.mat").parts().toDoubleArray()).containsExactly(-2, 4, 3, 255);
+    }
+
     @Test
     void readsBigEndianMatFiles() throws IOException {
         folder.write("four.mat", mat4(BIG_ENDIAN, 1030, 1, 2, "fffe 0003"));

@@ -21,6 +21,7 @@ class ExchangeTest {
             cube[lag in -1..1, t in 0..30 by 10, u in 0..1] = lag * 100 + t + u
             flags[lag in -1..1] = lag > 0
             none[i in 0..<0, j in 0..2] = i
+            z[lag in -1..1, t in 0..30 by 10] = complex(lag / 3, t); odd[lag in -1..1] = c64(lag + 1j); unit = c64(1j)
             """;
 
     private final Path path;
@@ -55,7 +56,7 @@ class ExchangeTest {
     void tellsItsOwnFilesFromThoseThatPythonWroteOrAddedTo() throws IOException, InterruptedException {
         writeResults();
         List<String> own = List.of("out.npz", "out.h5", "out.mat", "large.mat");
-        List<String> outputs = List.of("total", "v", "c", "cube", "flags", "none");
+        List<String> outputs = List.of("total", "v", "c", "cube", "flags", "none", "z", "odd", "unit");
         for (String name : own) {
             assertThat(ForeignArrays.surelyLostTo(List.of("y"), path.resolve(name)))
                     .isEmpty();
@@ -89,6 +90,9 @@ class ExchangeTest {
                   assert(s.c, lag / 3 + t);
                   assert(s.cube, int64(cat(3, lag * 100 + t, lag * 100 + t + 1)));
                   assert(logical(s.flags), lag > 0);
+                  assert(s.z, lag / 3 + 1i * t);
+                  assert(single(s.odd), single(lag + 1i));
+                  assert(single(s.unit), single(1i));
                   assert(s.c_lag, lag);
                   assert(s.c_t, t');
                 end

@@ -55,6 +55,12 @@ class FuzzTest {
                 "deflated.mat",
                 "seven.mat",
                 "x.h5",
+                "complex.npy",
+                "complex.h5",
+                "complex.mat",
+                "complex-narrow.mat",
+                "complex-deflated.mat",
+                "complex-seven.mat",
                 "x.wav",
                 "long.wav",
                 "x.csv",
@@ -94,6 +100,9 @@ class FuzzTest {
                 "F",
                 " ",
                 "f32",
+                "c64",
+                "+",
+                "j",
                 "\0",
                 "é",
                 ".",
@@ -143,7 +152,12 @@ class FuzzTest {
 
     private byte[] sample(String name) throws IOException {
         String formula = "x[i in 0..1, j in 0..2] = i > j; none[k in 0..<0] = 0.5";
+        String complex = "z[i in 0..2] = c64(i + 1j)";
         return switch (name) {
+            case "complex.npy", "complex.h5", "complex.mat" -> Files.readAllBytes(folder.compute(complex, name));
+            case "complex-narrow.mat" -> Samples.complexMat5(LITTLE_ENDIAN, false, 6, "0100 0200", "03 04");
+            case "complex-deflated.mat" -> Samples.complexMat5(BIG_ENDIAN, true, 10, "0001 0002", "03 04");
+            case "complex-seven.mat" -> Files.readAllBytes(folder.computeMat73(complex, name));
             case "x.npy" -> NumpyFiles.npy("'>i2'", "(2, 3)", new byte[12]);
             case "stored.npz" -> NumpyFiles.zip64(NumpyFiles.counting("(3,)", 3));
             case "deflated.npz" -> NumpyFiles.npz(DEFLATED, Map.of("x", NumpyFiles.counting("(3,)", 3)));

@@ -30,6 +30,7 @@ class LiteralsTest {
     @CsvSource(delimiter = '|', textBlock = """
             [1,2,3]             | i64[3]
             [1, 2.5]            | f64[2]
+            [1, 2j]             | c128[2]
             [1e3]               | f64[1]
             [nan,1]             | f64[2]
             [[1,2],[3,4],[5,6]] | i64[3, 2]
@@ -38,6 +39,13 @@ class LiteralsTest {
             """)
     void aListHasNumpysTypeAndShape(String text, String expected) {
         assertThat(sources.value(text)).hasToString(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1+2j, 1, 2", "-2i, 0, -2", "1e+3j, 0, 1000", "-1e-1-.5E+1J, -0.1, -5", "nan-infi, NaN, -Infinity"})
+    void aComplexNumberEndsInJOrI(String text, double real, double imag) {
+        assertThat(sources.value(text)).hasToString("c128[]");
+        assertThat(((Tensor) sources.value(text)).parts().toDoubleArray()).containsExactly(real, imag);
     }
 
     @Test
@@ -57,6 +65,9 @@ class LiteralsTest {
             [1,,2]                | a number
             [1,oops]              | oops
             [1]x                  | the end
+            1+j                   | not a number
+            1.5.2j                | not a number
+            [2j+1]                | a number
             1.5f                  | not a number
             ''                    | not a number
             """)

@@ -25,12 +25,29 @@ final class Samples {
     /** One variable, x, of a class whose values are stored as a type, both by their codes. */
     static byte[] mat5(ByteOrder order, boolean deflated, int classCode, int typeCode, int columns, String values)
             throws IOException {
+        return mat5(order, deflated, classCode, columns, part(order, typeCode, values));
+    }
+
+    /** As {@link #mat5}, with real parts stored as int16 and imaginary parts as uint8. */
+    static byte[] complexMat5(ByteOrder order, boolean deflated, int classCode, String real, String imag)
+            throws IOException {
+        byte[] parts = written(buffer(order).put(part(order, 3, real)).put(part(order, 2, imag)));
+        return mat5(order, deflated, 0x800 | classCode, hex(imag).length, parts);
+    }
+
+    private static byte[] part(ByteOrder order, int typeCode, String values) {
         byte[] data = hex(values);
-        ByteBuffer matrix = buffer(order).putInt(14).putInt(48 + (data.length + 7) / 8 * 8);
+        return written(
+                buffer(order).putInt(typeCode).putInt(data.length).put(Arrays.copyOf(data, (data.length + 7) / 8 * 8)));
+    }
+
+    private static byte[] mat5(ByteOrder order, boolean deflated, int classCode, int columns, byte[] parts)
+            throws IOException {
+        ByteBuffer matrix = buffer(order).putInt(14).putInt(40 + parts.length);
         matrix.putInt(6).putInt(8).putInt(classCode).putInt(0);
         matrix.putInt(5).putInt(8).putInt(1).putInt(columns);
         matrix.putInt((1 << 16) | 1).put(ascii("x\0\0\0"));
-        matrix.putInt(typeCode).putInt(data.length).put(Arrays.copyOf(data, (data.length + 7) / 8 * 8));
+        matrix.put(parts);
 
         ByteBuffer file = buffer(order).put(ascii("%-124s".formatted("MATLAB 5.0 MAT-file")));
         file.putShort((short) 0x100).putShort((short) (('M' << 8) | 'I'));

@@ -118,6 +118,24 @@ class SparkEngineTest {
     }
 
     @Test
+    void complexNumbersWhosePartsLieApartComeFromAFileAndBack() throws IOException {
+        Path file = folder.resolve("z.mat");
+        // Version 4: a header, a name, the real parts and the imaginary parts.
+        ByteBuffer bytes = ByteBuffer.allocate(24 + 2 * LENGTH * Double.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        bytes.putInt(0).putInt(LENGTH).putInt(1).putInt(1).putInt(4).putInt('z');
+        bytes.asDoubleBuffer().put(values()).put(values(), 1, LENGTH - 1);
+        Files.write(file, bytes.array());
+        try (Sources sources = new Sources();
+                SparkEngine spark = SparkEngine.open(SESSION, EXACT);
+                Engine alone = Engine.open(Device.cpu(), EXACT)) {
+            Map<String, ?> bindings = Map.of("x", spark.value(sources, file + "[3:,0]"));
+            int jobs = jobs();
+            assertThat(run(spark.engine(), SWEEP, bindings)).hasSize(80).isEqualTo(run(alone, SWEEP, bindings));
+            assertThat(jobs()).isGreaterThan(jobs);
+        }
+    }
+
+    @Test
     void aFaultOfTheDataKeepsItsPlaceInTheFormula() {
         try (SparkEngine spark = SparkEngine.open(SESSION)) {
             assertThatThrownBy(() -> run(
@@ -208,7 +226,7 @@ class SparkEngineTest {
 
     private static double[] run(Engine engine, Program program, Map<String, ?> bindings) {
         try (Results results = engine.run(program, bindings)) {
-            return results.get("r").toDoubleArray();
+            return results.get("r").parts().toDoubleArray();
         }
     }
 }

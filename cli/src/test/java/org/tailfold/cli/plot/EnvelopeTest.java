@@ -31,6 +31,14 @@ class EnvelopeTest {
     }
 
     @Test
+    void complexNumbersGiveTheirMagnitudes() {
+        Tensor pairs = Tensor.of(new float[] {3, 0, -4, -2}, 2, 2);
+        assertThat(Envelope.ofVector(pairs.transpose().asComplex(), 2).span()).isEqualTo(new Span(2, 5));
+        assertThat(Envelope.ofMatrix(pairs.asComplex().reshape(2, 1), 2, 1).low(0))
+                .isEqualTo(3);
+    }
+
+    @Test
     void infinitiesAndNanAreKeptOutOfTheExtremes() {
         float inf = Float.POSITIVE_INFINITY;
         Envelope envelope =
