@@ -68,15 +68,20 @@ final class Reducers {
     }
 
     Piece integer(Scope scope) {
-        int choice = draft.between(0, 8);
+        int choice = draft.between(0, 9);
         Head head = head(scope, choice <= 1 ? 1 : 2);
         Scope inner = head.inner();
         double terms = head.mostTerms();
         return switch (choice) {
             case 0, 1 -> {
                 Piece body = draft.oneIn(3) ? expressions.integer(inner) : expressions.exactReal(inner);
-                yield head.guarded(
-                        head.own().getFirst().value.named(head.call(draft.pick("argmin", "argmax"), body)), 1);
+                int rank = rank(head);
+                Piece place = head.own().getFirst().value;
+                yield choice == 0 || draft.oneIn(2)
+                        ? head.guarded(place.named(head.call(draft.pick("argmin", "argmax"), body)), 1)
+                        : head.guarded(
+                                place.named(head.call(draft.pick("argsmallest", "arglargest"), body + ", " + rank)),
+                                rank + 1);
             }
             case 2, 3 ->
                 Piece.integer(head.call(draft.pick("count", "count", "sum"), expressions.test(inner)), 0, terms);
@@ -84,6 +89,7 @@ final class Reducers {
                 Piece body = expressions.integer(inner);
                 yield head.guarded(body.named(head.call(draft.pick("min", "max"), body)), 1);
             }
+            case 9 -> ranked(head, draft.pick("smallest", "largest"), expressions.integer(inner));
             case 5 -> {
                 int factor = terms <= 33 ? -2 : -1;
                 double size = Math.pow(-factor, terms);
@@ -109,13 +115,16 @@ final class Reducers {
                 "std",
                 "cov",
                 "corr",
-                "logsumexp");
+                "logsumexp",
+                draft.pick("median", "quantile"),
+                draft.pick("smallest", "largest"));
         boolean isWeighted = List.of("mean", "var", "std", "cov", "corr").contains(name) && draft.oneIn(3);
         Head head = isWeighted ? weighted(head(scope, 2)) : head(scope, 2);
         Piece x = name.equals("corr") ? expressions.exactReal(head.inner()) : expressions.real(head.inner());
         return switch (name) {
             case "sum" -> sum(head, x, precision.sum);
             case "prod" -> product(head, x);
+            case "smallest", "largest" -> ranked(head, name, x);
             case "corr" -> correlation(head, x, mustBeFinite);
             case "var", "std", "cov" -> mustBeFinite ? head.guarded(moment(name, head, x), 2) : moment(name, head, x);
             default -> mustBeFinite ? head.guarded(average(name, head, x), 1) : average(name, head, x);
@@ -143,14 +152,24 @@ final class Reducers {
 
     /** The reducers whose value lies among their terms, or just above. */
     private Piece average(String name, Head head, Piece x) {
-        String text = head.call(name, x);
+        String text = head.call(name, name.equals("quantile") ? x + ", " + draft.between(0, 10) / 10.0 : x);
         if (name.equals("logsumexp")) {
             Piece range = Piece.exact(text, Piece.Kind.REAL, x.low(), x.high() + Math.log1p(head.mostTerms()));
             double functions = precision.relativeError("exp") + precision.relativeError("log") * range.size();
             return range.withError(x.error() + precision.sum + functions + 2 * precision.rounding * x.size());
         }
         double own = name.equals("mean") ? (precision.sum + 2 * precision.rounding) * x.size() : 0;
-        return x.named(text).withError(x.error() + own);
+        double between = List.of("median", "quantile").contains(name) ? 4 * precision.rounding * x.size() : 0;
+        return x.named(text).withError(x.error() + own + between);
+    }
+
+    private Piece ranked(Head head, String name, Piece x) {
+        int rank = rank(head);
+        return head.guarded(x.named(head.call(name, x + ", " + rank)), rank + 1);
+    }
+
+    private int rank(Head head) {
+        return draft.between(0, (int) Math.min(head.mostTerms(), draft.pick(3, 40)));
     }
 
     /** A standard deviation is at most its values' width over √2, and errors of e move it by at most e√2. */

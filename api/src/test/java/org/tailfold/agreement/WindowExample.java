@@ -37,7 +37,7 @@ final class WindowExample {
         precision = random.nextBoolean() ? Precision.F32 : Precision.F64;
         isOfIntegers = precision == Precision.F64 && random.nextInt(4) == 0;
         readsLet = random.nextInt(5) == 0;
-        boolean isArg = reduction == Reduction.ARGMIN || reduction == Reduction.ARGMAX;
+        boolean isArg = reduction.takesOneIndex();
         shape = !isArg && random.nextInt(7) == 0 ? WindowShape.box(random) : WindowShape.line(random, readsLet);
         hop = random.nextInt(3) > 0 ? 1 : random.nextInt(2, random.nextBoolean() ? 8 : 100);
         isTimeFirst = shape.otherIndex().isEmpty() || random.nextBoolean();
@@ -102,6 +102,9 @@ final class WindowExample {
         String x = read("x");
         return switch (reduction) {
             case COV, CORR -> List.of(x, read("y"));
+            case QUANTILE -> List.of(x, pick("0", "0.1", "0.75", "1"));
+            case SMALLEST, LARGEST, ARGSMALLEST, ARGLARGEST ->
+                List.of(x, Long.toString(random.nextLong(1 + shape.window() / 4)));
             case COUNT -> List.of(x + " > 0");
             case ANY -> List.of(x + " > 2.5");
             case ALL -> List.of(x + " > -2.5");
@@ -157,6 +160,8 @@ final class WindowExample {
         return switch (reduction) {
             case SUM -> isOfIntegers ? "0" : sum + " * " + call("sum", "abs(" + x + ")");
             case MEAN -> sum + " * " + call("mean", "abs(" + x + ")");
+            case MEDIAN, QUANTILE ->
+                4 * precision.rounding + " * " + call("max", "where(isfinite(" + x + "), abs(" + x + "), 0)");
             case VAR -> precision.moment + " * " + call("var", x);
             case STD -> precision.moment + " * " + call("std", x);
             case COV -> precision.moment + " * " + call("std", x) + " * " + call("std", y);

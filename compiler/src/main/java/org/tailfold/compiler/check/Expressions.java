@@ -21,6 +21,7 @@ import org.tailfold.compiler.formula.Index;
 import org.tailfold.compiler.formula.Input;
 import org.tailfold.compiler.formula.Reduction;
 import org.tailfold.compiler.formula.Term;
+import org.tailfold.compiler.formula.Terms;
 import org.tailfold.compiler.formula.Typing;
 import org.tailfold.compiler.syntax.Constant;
 import org.tailfold.compiler.syntax.Expression;
@@ -321,6 +322,20 @@ final class Expressions {
         }
     }
 
+    private Typed wanted(Reduction reduction, Typed given, List<Index> own) {
+        String role = reduction == Reduction.QUANTILE ? "a quantile's share" : "a rank";
+        for (Index index : Terms.freeIndices(given.term())) {
+            if (own.contains(index)) {
+                throw new Problem(
+                        Problem.Kind.FORMULA,
+                        role + " cannot use " + index.name() + ", which " + reduction.spelling() + " goes over",
+                        given.term().span(),
+                        "it may use the indices around the reducer");
+            }
+        }
+        return reduction == Reduction.QUANTILE ? given : Typed.weak(wholeNumbers.require(given.term(), role));
+    }
+
     private Operand reducer(Expression.Reducer reducer) {
         Expression.Loop loop = reducer.loop();
         int outerCount = scope.size();
@@ -333,6 +348,12 @@ final class Expressions {
             bodies.add(check(body));
         }
         List<Index> own = scope.subList(outerCount, scope.size());
+        if (reducer.reduction().takesRank()) {
+            bodies.add(wanted(
+                    reducer.reduction(),
+                    ComplexCalls.real(bodies.removeLast(), reducer.reduction().spelling()),
+                    own));
+        }
         Operand reduced = bodies.stream().anyMatch(Complex.class::isInstance)
                 ? ComplexReducers.reduce(reducer.reduction(), List.copyOf(own), filter, bodies, reducer.span())
                 : Promotion.reduce(reducer.reduction(), List.copyOf(own), filter, reals(bodies), reducer.span());

@@ -6,6 +6,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.formula.Builtin;
 import org.tailfold.compiler.formula.Definition;
@@ -64,7 +65,7 @@ final class Phases {
             case Term.Apply apply when apply.builtin().isRandom() || apply.type() == Type.BOOL -> List.of();
             case Term.Has _, Term.Recurrent _ -> List.of();
             case Term.Where where -> List.of(where.ifTrue(), where.ifFalse());
-            case Term.Reduce reduce -> reduce.bodies();
+            case Term.Reduce reduce -> reduce.terms();
             default -> Terms.parts(term);
         };
     }
@@ -105,7 +106,8 @@ final class Phases {
                         reduce.reduction(),
                         reduce.indices(),
                         reduce.filter(),
-                        wide(reduce.bodies()),
+                        Stream.concat(wide(reduce.terms()).stream(), reduce.wanted().stream())
+                                .toList(),
                         Type.F64,
                         term.span());
             case Term.Read read when hasTwin(read) -> ofTwin(read);

@@ -1,6 +1,8 @@
 package org.tailfold.compiler.check;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.error.Problem;
@@ -55,20 +57,23 @@ final class Promotion {
 
     static Typed reduce(Reduction reduction, List<Index> indices, Typed filter, List<Typed> bodies, Span span) {
         Reduction.Rule rule = reduction.rule();
-        Sort given = join(bodies);
+        List<Typed> own = bodies.subList(0, reduction.takesRank() ? 1 : bodies.size());
+        Sort given = join(own);
         Sort body = switch (rule) {
             case TOTAL -> given.giving(given.numeric().type());
             case EXTREME, PLACE -> given.numeric();
-            case REAL, MOMENT -> given.real();
+            case REAL, MOMENT, QUANTILE -> given.real();
             case TALLY, LOGICAL -> given.giving(Type.BOOL);
         };
         boolean givesInteger = rule == Reduction.Rule.PLACE || rule == Reduction.Rule.TALLY;
         Sort sort = (givesInteger ? body.giving(Type.INT) : body).chosenBy(filter.sort());
-        List<Term> terms = bodies.stream()
-                .map(each -> rule == Reduction.Rule.MOMENT && each.sort().type() == Type.INT
-                        ? each.term()
-                        : each.as(body.type()))
-                .toList();
+        boolean keepsIntegers = rule == Reduction.Rule.MOMENT || rule == Reduction.Rule.QUANTILE;
+        List<Term> terms = own.stream()
+                .map(each -> keepsIntegers && each.sort().type() == Type.INT ? each.term() : each.as(body.type()))
+                .collect(Collectors.toCollection(ArrayList::new));
+        if (reduction.takesRank()) {
+            terms.add(bodies.getLast().as(rule == Reduction.Rule.QUANTILE ? Type.F64 : Type.INT));
+        }
         Term term = new Term.Reduce(reduction, indices, filter.as(Type.BOOL), terms, sort.type(), span);
         boolean picksBool = given.type() == Type.BOOL && rule == Reduction.Rule.EXTREME;
         return picksBool ? new Typed(term, sort).asTest() : new Typed(term, sort);

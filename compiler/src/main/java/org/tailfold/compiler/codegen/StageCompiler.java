@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.tailfold.compiler.group.Groups;
 import org.tailfold.compiler.group.HistogramStrategy;
+import org.tailfold.compiler.order.SortedRanks;
 import org.tailfold.compiler.order.Sorting;
 import org.tailfold.compiler.plan.CodegenContext;
 import org.tailfold.compiler.plan.Launch;
@@ -21,6 +22,7 @@ import org.tailfold.compiler.stage.Balancing;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.EarlyStop;
 import org.tailfold.compiler.stage.Node;
+import org.tailfold.compiler.stage.Ranked;
 import org.tailfold.compiler.stage.SharedFactor;
 import org.tailfold.compiler.stage.SharedPairs;
 import org.tailfold.compiler.stage.Split;
@@ -84,6 +86,9 @@ public abstract class StageCompiler {
             case Node.Pointwise _ -> lowered(stage, chooseMap(stage));
             case Node.Reduce _ -> reduce(stage);
             case SharedFactor shared -> sharing(shared).orElseGet(() -> launches(shared.plain()));
+            case Ranked ranked ->
+                SortedRanks.launches(
+                        ranked, stateBytes(), target().context().memoryBytes(), this::launches, this::launches);
             case Contraction contraction -> tile(contraction);
             case Stepping stepping -> inOrder(stepping);
             case Node.Moving node ->

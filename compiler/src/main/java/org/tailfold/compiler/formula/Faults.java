@@ -76,6 +76,22 @@ public final class Faults {
                 reduce.span());
     }
 
+    public static Problem noSuchRank(Term.Reduce reduce, long rank) {
+        return new Problem(
+                Problem.Kind.DATA,
+                reduce.reduction().spelling() + " has no term of rank " + rank,
+                reduce.span(),
+                "ranks count from 0, so the last is one less than the number of terms");
+    }
+
+    public static Problem notAShare(Term.Reduce reduce) {
+        return new Problem(
+                Problem.Kind.DATA,
+                "a quantile's share must lie between 0 and 1",
+                reduce.bodies().getLast().span(),
+                "divide a percentage by 100");
+    }
+
     private static Problem data(String message, Span span) {
         return new Problem(Problem.Kind.DATA, message, span);
     }

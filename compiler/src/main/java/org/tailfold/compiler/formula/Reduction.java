@@ -10,6 +10,7 @@ import org.tailfold.compiler.interpret.IntegerTotal;
 import org.tailfold.compiler.interpret.LogSumExpAccumulator;
 import org.tailfold.compiler.interpret.Moments;
 import org.tailfold.compiler.interpret.ProductAccumulator;
+import org.tailfold.compiler.interpret.Ranking;
 import org.tailfold.compiler.interpret.RealSum;
 import org.tailfold.compiler.interpret.Tally;
 import org.tailfold.compiler.interpret.WeightedMean;
@@ -41,6 +42,12 @@ public enum Reduction {
     STD("std", 1, Rule.MOMENT),
     COV("cov", 2, Rule.MOMENT),
     CORR("corr", 2, Rule.MOMENT),
+    MEDIAN("median", 1, Rule.QUANTILE),
+    QUANTILE("quantile", 2, Rule.QUANTILE),
+    SMALLEST("smallest", 2, Rule.EXTREME),
+    LARGEST("largest", 2, Rule.EXTREME),
+    ARGSMALLEST("argsmallest", 2, Rule.PLACE),
+    ARGLARGEST("arglargest", 2, Rule.PLACE),
     COUNT("count", 1, Rule.TALLY),
     ANY("any", 1, Rule.LOGICAL),
     ALL("all", 1, Rule.LOGICAL);
@@ -56,6 +63,7 @@ public enum Reduction {
             case MIN, MAX, ARGMIN, ARGMAX -> new Extreme(reduce);
             case LOGSUMEXP -> new LogSumExpAccumulator(type);
             case VAR, STD, COV, CORR -> new Moments(reduce);
+            case MEDIAN, QUANTILE, SMALLEST, LARGEST, ARGSMALLEST, ARGLARGEST -> new Ranking(reduce);
             case COUNT, ANY, ALL -> new Tally(this);
         };
     }
@@ -77,6 +85,10 @@ public enum Reduction {
             case STD -> folds.moments(Statistic.STD, bodies);
             case COV -> folds.moments(Statistic.COV, bodies);
             case CORR -> folds.moments(Statistic.CORR, bodies);
+            case MEDIAN -> folds.inOrder().median(body);
+            case QUANTILE -> folds.inOrder().quantile(body, bodies.getLast());
+            case SMALLEST, LARGEST -> folds.inOrder().term(body, bodies.getLast(), this == LARGEST);
+            case ARGSMALLEST, ARGLARGEST -> folds.inOrder().place(body, place, bodies.getLast(), this == ARGLARGEST);
             case COUNT -> Checked.safe(folds.count(body));
             case ANY -> Checked.safe(folds.any(body));
             case ALL -> Checked.safe(folds.any(body.not()).not());
@@ -95,6 +107,8 @@ public enum Reduction {
         REAL,
         /** As REAL, but integer bodies stay as they are, since rounding may lose all of their spread. */
         MOMENT,
+        /** As MOMENT: integers are put in order as they are. */
+        QUANTILE,
         /** Bools, giving an integer. */
         TALLY,
         /** Bools, giving a bool. */
@@ -127,6 +141,11 @@ public enum Reduction {
     /** Whether one more body, a weight, may follow. */
     public boolean takesWeight() {
         return this == MEAN || rule == Rule.MOMENT;
+    }
+
+    /** Whether its last body is a rank or a quantile's share, which belongs to no term. */
+    public boolean takesRank() {
+        return bodyCount == 2 && rule != Rule.MOMENT;
     }
 
     public boolean takesOneIndex() {

@@ -104,6 +104,16 @@ public sealed interface Term extends Serializable {
             bodies = List.copyOf(bodies);
         }
 
+        /** The bodies that are worked out for each term. */
+        public List<Term> terms() {
+            return bodies.subList(0, reduction.takesRank() ? 1 : bodies.size());
+        }
+
+        /** The rank or the quantile's share, if it takes one. That uses none of its indices, and is worked out first. */
+        public List<Term> wanted() {
+            return bodies.subList(terms().size(), bodies.size());
+        }
+
         /** Whether its last body is a weight. */
         public boolean isWeighted() {
             return bodies.size() > reduction.bodyCount();

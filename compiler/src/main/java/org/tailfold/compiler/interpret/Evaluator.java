@@ -37,6 +37,7 @@ public final class Evaluator {
     private final Map<Term.Shared, Latest> latest = new HashMap<>();
     private final Memo elements = new Memo();
     private final Series series = new Series(this);
+    private final Rankings rankings = new Rankings(this);
     private final WideEquality wideEquality = new WideEquality(this);
     private final WideRemainder wideRemainder = new WideRemainder(this, wideEquality);
 
@@ -72,11 +73,12 @@ public final class Evaluator {
             case Term.Convert convert -> Operations.convert(evaluate(convert.operand()), convert.type(), term.span());
             case Term.Apply apply -> apply(apply);
             case Term.Where where -> evaluate(evaluate(where.test()).isTrue() ? where.ifTrue() : where.ifFalse());
-            case Term.Reduce reduce -> {
-                Accumulator accumulator = reduce.reduction().accumulator(reduce);
-                loop(reduce, 0, accumulator);
-                yield accumulator.result();
+            case Term.Reduce reduce
+            when reduce.reduction().takesRank() -> {
+                Value wanted = evaluate(reduce.bodies().getLast());
+                yield rankings.of(reduce).at(wanted);
             }
+            case Term.Reduce reduce -> accumulated(reduce).result();
         };
     }
 
@@ -226,6 +228,12 @@ public final class Evaluator {
         return values;
     }
 
+    Accumulator accumulated(Term.Reduce reduce) {
+        Accumulator accumulator = reduce.reduction().accumulator(reduce);
+        loop(reduce, 0, accumulator);
+        return accumulator;
+    }
+
     private void loop(Term.Reduce reduce, int level, Accumulator accumulator) {
         Index index = reduce.indices().get(level);
         long first = evaluate(index.first()).bits();
@@ -241,7 +249,7 @@ public final class Evaluator {
             if (level + 1 < reduce.indices().size()) {
                 loop(reduce, level + 1, accumulator);
             } else if (evaluate(reduce.filter()).isTrue()) {
-                accumulator.add(value, evaluateAll(reduce.bodies()));
+                accumulator.add(value, evaluateAll(reduce.terms()));
             }
             if (value > Long.MAX_VALUE - step) {
                 break;

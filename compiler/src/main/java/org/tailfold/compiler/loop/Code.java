@@ -111,7 +111,7 @@ public final class Code {
 
     /** Ragged folds over one index share a loop, since starting one costs as much as a short row's terms. */
     private static Object loopOf(FoldNode fold) {
-        return fold.count().is(Op.EXPECT) ? List.of(fold.index(), fold.count()) : fold;
+        return fold.count().is(Op.EXPECT) && !fold.staysLoop() ? List.of(fold.index(), fold.count()) : fold;
     }
 
     private Expr prepare(Expr value) {

@@ -7,6 +7,7 @@ import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.reduce.Rank;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.EarlyStop;
 
@@ -18,6 +19,9 @@ public final class SerialFold {
 
     /** Returns the final state. */
     public static List<Expr> write(Code code, Accumulation fold) {
+        if (fold.foldings().getFirst().reducer() instanceof Rank) {
+            return List.of(RankLoop.write(code, fold.foldings().getFirst()));
+        }
         if (fold.count().is(Op.EXPECT)) {
             return RaggedFold.write(code, fold);
         }

@@ -3,9 +3,11 @@ package org.tailfold.compiler.lower;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.data.Type;
@@ -23,6 +25,7 @@ import org.tailfold.compiler.reduce.Extreme;
 import org.tailfold.compiler.reduce.IntegerSum;
 import org.tailfold.compiler.reduce.Merging;
 import org.tailfold.compiler.reduce.Partial;
+import org.tailfold.compiler.reduce.Rank;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Bounds;
 import org.tailfold.compiler.stage.Contraction;
@@ -111,10 +114,7 @@ record Loops(Graph graph, List<Axis> axes) {
 
     /** Whether the filter sorts the points of a bounded box into the groups that an outer index names. */
     boolean isGrouped(Expr filter) {
-        if (mostPoints() > 1L << 62
-                || axes.stream()
-                        .anyMatch(axis ->
-                                axis.count().hasFold() || FoldNode.expected(axis.count()) != (double) axis.length())) {
+        if (mostPoints() > 1L << 62 || !Axis.areBox(axes)) {
             return false;
         }
         List<Axis> around = around(List.of(filter));
@@ -146,21 +146,59 @@ record Loops(Graph graph, List<Axis> axes) {
 
     /** One fold over the box around the points, so that one set of tables, or one tile, serves all of them. */
     private List<Expr> flatFold(Reducer reducer, Expr filter, List<Expr> terms) {
-        Axis point = Axis.of(graph, "point", mostPoints());
-        List<Axis> box = axes.stream()
-                .map(axis -> new Axis(axis.index(), graph.argument(axis.name() + "_count", axis.length())))
+        return flat(reducer, filter, terms).results();
+    }
+
+    private FoldNode flat(Reducer reducer, Expr filter, List<Expr> terms) {
+        List<Axis> box = IntStream.range(0, axes.size())
+                .mapToObj(level -> new Axis(axes.get(level).index(), extent(level)))
                 .toList();
-        Map<Expr, Expr> positions = Axis.indicesOf(box, point.index());
+        Expr points = Axis.areBox(axes)
+                ? graph.argument("point_count", mostPoints())
+                : box.stream().map(Axis::count).reduce(Loops::saturatedProduct).orElseThrow();
+        Axis point = new Axis(graph.index("point", points), points);
+        Map<Expr, Expr> positions = new HashMap<>(Axis.indicesOf(box, point.index()));
+        if (!Axis.areBox(axes)) {
+            positions.replaceAll((index, position) -> Rank.within(position, index.range()));
+        }
         Expr isInside = axes.stream()
                 .map(axis ->
                         axis.count().isKnown() ? graph.bool(true) : axis.index().less(axis.count()))
                 .reduce(filter, Expr::and);
-        return graph.fold(
+        return new FoldNode(
                 reducer,
-                point.variable(),
+                point.index(),
                 point.count(),
                 Walk.replace(isInside, positions),
                 Walk.replace(terms, positions));
+    }
+
+    /** The greatest count that an index has. Where the data gives that, it is at least 1. */
+    private Expr extent(int level) {
+        Axis axis = axes.get(level);
+        if (Axis.areBox(axes)) {
+            return graph.argument(axis.name() + "_count", axis.length());
+        }
+        Expr count = axis.count();
+        Expr most = first(level).areUsedBy(count)
+                ? first(level)
+                        .fold(Extreme.of(true, count), graph.bool(true), List.of(count))
+                        .getFirst()
+                : count;
+        return most.max(1);
+    }
+
+    private static Expr saturatedProduct(Expr a, Expr b) {
+        return a.min(a.constant(1L << 62).over(b)).times(b).max(1).min(1L << 62);
+    }
+
+    /** The terms under one index, as a rank needs them. Its reducer does not matter. */
+    FoldNode flattened(Expr filter, List<Expr> terms) {
+        Narrowing narrow = narrowed(filter, terms);
+        Axis axis = narrow.loops().axes.getFirst();
+        return axes.size() > 1
+                ? narrow.loops().flat(GREATEST_CODE, narrow.filter(), narrow.terms())
+                : new FoldNode(GREATEST_CODE, axis.index(), axis.count(), narrow.filter(), narrow.terms());
     }
 
     Expr any(Expr test) {

@@ -220,9 +220,12 @@ public final class Lowering {
         }
         Checked filter =
                 choose(Checked.safe(isInRange), lower(reduce.filter(), scope), Checked.safe(graph.bool(false)));
-        List<Checked> bodies = lowerAll(reduce.bodies(), scope);
+        List<Checked> bodies = lowerAll(reduce.terms(), scope);
         faults = faults.and(
                 FaultEnds.of(loops, filter.faults().and(Checked.faults(bodies).onlyIf(filter.value()))));
+        List<Checked> wanted = lowerAll(reduce.wanted(), outer);
+        faults = Checked.faults(wanted).and(faults);
+        bodies.addAll(wanted);
         Expr place = Objects.requireNonNull(scope.get(reduce.indices().getFirst()));
         Checked result = reduce.reduction()
                 .lower(new Reductions(context, loops, filter.value(), reduce), Checked.values(bodies), place);

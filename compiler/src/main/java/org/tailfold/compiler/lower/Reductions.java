@@ -37,6 +37,10 @@ public final class Reductions {
         this.reduce = reduce;
     }
 
+    public OrderStatistics inOrder() {
+        return new OrderStatistics(sites, loops, filter, reduce);
+    }
+
     public Expr count(Expr test) {
         return loops.count(filter.and(test));
     }

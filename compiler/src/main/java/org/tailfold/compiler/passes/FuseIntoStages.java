@@ -18,6 +18,7 @@ import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Grouping;
+import org.tailfold.compiler.stage.Population;
 import org.tailfold.compiler.stage.Sliding;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.StrideAnalysis;
@@ -48,7 +49,7 @@ final class FuseIntoStages {
     }
 
     private record Key(
-            int level, List<Long> shape, @Nullable Pass pass, boolean isBanded) {}
+            int level, List<Long> shape, @Nullable Object pass, boolean isBanded) {}
 
     private final Map<Buffer, Integer> levels = new HashMap<>();
     private final Map<List<Long>, List<Axis>> axesByShape = new HashMap<>();
@@ -89,9 +90,9 @@ final class FuseIntoStages {
                 .filter(FoldNode::mayLead)
                 .findFirst()
                 .orElse(null);
-        List<Stage> group = stages.computeIfAbsent(
-                new Key(level, shape, first == null ? null : Pass.of(first, axes), assignment.isBanded()),
-                _ -> new ArrayList<>());
+        Object pass = Population.isRank(value) ? Population.of(value) : first == null ? null : Pass.of(first, axes);
+        List<Stage> group =
+                stages.computeIfAbsent(new Key(level, shape, pass, assignment.isBanded()), _ -> new ArrayList<>());
         Assignment renamed = assignment.with(axes, value);
         if (!group.isEmpty()) {
             Stage joined = joined(group.getLast(), renamed, first);

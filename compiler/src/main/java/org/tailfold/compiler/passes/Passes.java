@@ -18,6 +18,7 @@ public final class Passes {
     private enum Pass {
         /** Of a search's test, before its sweep is chosen. */
         HOIST_SHARED_FOLDS,
+        EXPAND_RANKS,
         UNROLL_SHORT_FOLDS,
         FUSE_RECURRENCES,
         SLIDE_PLACES,
@@ -30,6 +31,7 @@ public final class Passes {
         Program apply(Program program, Limits limits) {
             return switch (this) {
                 case HOIST_SHARED_FOLDS -> HoistSharedFolds.in(program, limits);
+                case EXPAND_RANKS -> ExpandRanks.in(program, limits);
                 case UNROLL_SHORT_FOLDS -> UnrollShortFolds.in(program);
                 case FUSE_RECURRENCES -> FuseRecurrences.in(program);
                 case SLIDE_PLACES -> SlidePlaces.in(program);
@@ -63,13 +65,13 @@ public final class Passes {
 
     public static Passes of(Lowered formula, long storageBytes, String cause) {
         return new Passes(new Limits(storageBytes, true, cause), Program.of(formula))
-                .run(Pass.UNROLL_SHORT_FOLDS, Pass.CUT_INTO_BANDS);
+                .run(Pass.EXPAND_RANKS, Pass.CUT_INTO_BANDS);
     }
 
     /** For a run that cuts the stages into tasks first. Each task then goes {@link #inBands}. */
     public static List<Stage> beforeBands(Lowered formula, long storageBytes) {
         return new Passes(new Limits(storageBytes, true, ""), Program.of(formula))
-                .run(Pass.UNROLL_SHORT_FOLDS, Pass.FUSE_INTO_STAGES)
+                .run(Pass.EXPAND_RANKS, Pass.FUSE_INTO_STAGES)
                 .stages();
     }
 
@@ -83,7 +85,7 @@ public final class Passes {
     /** For a strategy's own arrays: every target is written whole. */
     public static List<Stage> whole(List<Assignment> assignments, long storageBytes) {
         return new Passes(new Limits(storageBytes, false, ""), Program.of(assignments, null))
-                .run(Pass.UNROLL_SHORT_FOLDS, Pass.CUT_INTO_BANDS)
+                .run(Pass.EXPAND_RANKS, Pass.CUT_INTO_BANDS)
                 .stages();
     }
 
@@ -99,7 +101,7 @@ public final class Passes {
         List<Assignment> all = new ArrayList<>(program().assignments());
         all.addAll(tables);
         add("add the join's tables", Program.of(all, search()), true);
-        return run(Pass.UNROLL_SHORT_FOLDS, Pass.CUT_INTO_BANDS);
+        return run(Pass.EXPAND_RANKS, Pass.CUT_INTO_BANDS);
     }
 
     private Passes run(Pass first, Pass last) {

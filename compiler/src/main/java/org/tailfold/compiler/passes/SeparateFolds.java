@@ -17,6 +17,7 @@ import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Contraction;
+import org.tailfold.compiler.stage.Population;
 import org.tailfold.compiler.stage.SharedFactor;
 import org.tailfold.compiler.stage.Sliding;
 import org.tailfold.compiler.stage.StrideAnalysis;
@@ -115,6 +116,14 @@ final class SeparateFolds {
 
     private Expr withInnerFoldsSeparated(Expr fold, String name, List<Axis> around) {
         FoldNode folding = FoldNode.of(fold);
+        if (Population.isRank(fold)) {
+            // The rank is no term, and does not slide with them.
+            Expr least = Population.of(fold).asFold().results().getFirst();
+            List<Expr> operands =
+                    new ArrayList<>(withInnerFoldsSeparated(least, name, around).operands());
+            operands.addAll(allSeparated(List.of(Population.rankIn(fold)), name, around));
+            return fold.graph().rebuild(fold, operands);
+        }
         Sliding sliding = folding.inputs().stream().anyMatch(Expr::hasFold)
                 ? Sliding.of(folding, fold.variables()).orElse(null)
                 : null;
@@ -148,10 +157,6 @@ final class SeparateFolds {
         }
         List<Axis> used =
                 around.stream().filter(axis -> fold.uses(axis.variable())).toList();
-        // An index whose count comes from the data may fill little of its range.
-        boolean isBox = used.stream()
-                .allMatch(axis -> FoldNode.expected(axis.count()) == (double) axis.length()
-                        && !axis.count().hasFold());
         long points = Axis.points(used);
         Optional<Variable> sliding =
                 Sliding.of(FoldNode.of(fold), fold.variables()).map(Sliding::index);
@@ -162,7 +167,7 @@ final class SeparateFolds {
                 || !usesAll(fold, around)
                 || points < FEW_POINTS
                 || FoldNode.of(fold).expectedCount() >= LONG_FOLD;
-        if (!isBox || !FoldNode.of(fold).mayLead() || !pays || !(fits || (needsStage && mayBand))) {
+        if (!Axis.areBox(used) || !FoldNode.of(fold).mayLead() || !pays || !(fits || (needsStage && mayBand))) {
             return withInnerFoldsSeparated(fold, name, around);
         }
         Graph graph = fold.graph();

@@ -5,6 +5,7 @@ import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.Population;
 import org.tailfold.compiler.stage.Unrolling;
 
 /** Writes out a fold of a few terms, such as a sum over three coordinates, wherever it is done many times. */
@@ -33,6 +34,7 @@ final class UnrollShortFolds {
         Accumulation fold = new Accumulation(List.of(node));
         Expr count = fold.count();
         if (!count.isKnown()
+                || Population.isRank(node)
                 || count.value().bits() > MOST_TERMS
                 || fold.inputs().stream().anyMatch(Expr::hasFold)
                 || Walk.usualNodes(fold.inputs()).size() * count.value().bits() > MOST_NODES) {

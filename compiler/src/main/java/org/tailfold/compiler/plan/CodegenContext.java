@@ -15,10 +15,17 @@ import org.tailfold.compiler.expr.Buffer;
  * @param unaligned the buffers whose first element lies off the widest load's alignment
  * @param storageBytes the most that a strategy may take for arrays of its own
  * @param scratchBytes the most, where a card would stand idle with less
+ * @param memoryBytes the most, where there is no other way
  * @param bandBytes the size of a band of pairs that suits the device
  */
 public record CodegenContext(
-        MathMode math, Buffer faults, Set<Buffer> unaligned, long storageBytes, long scratchBytes, long bandBytes) {
+        MathMode math,
+        Buffer faults,
+        Set<Buffer> unaligned,
+        long storageBytes,
+        long scratchBytes,
+        long memoryBytes,
+        long bandBytes) {
     private static final long MOST_SCRATCH_BYTES = 2L << 30;
 
     public static CodegenContext of(Machine machine, Settings settings, Set<Buffer> unaligned, long storageBytes) {
@@ -28,6 +35,7 @@ public record CodegenContext(
                 unaligned,
                 storageBytes,
                 Math.min(settings.memoryBytes() / 4, Math.min(machine.largestWindow(), MOST_SCRATCH_BYTES)),
+                settings.memoryBytes(),
                 machine.bandBytes());
     }
 }

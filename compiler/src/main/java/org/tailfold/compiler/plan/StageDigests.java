@@ -18,6 +18,7 @@ import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Reducer;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.passes.Printer;
+import org.tailfold.compiler.reduce.Rank;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Write;
 
@@ -76,6 +77,9 @@ final class StageDigests {
     private static String arithmetic(FoldNode fold) {
         Graph graph = new Graph();
         Reducer reducer = fold.reducer();
+        if (reducer instanceof Rank) {
+            return "";
+        }
         List<Expr> terms = fold.terms().stream()
                 .map(term -> graph.variable("term", term.type(), term.range()))
                 .toList();

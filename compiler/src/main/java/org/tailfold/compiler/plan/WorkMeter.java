@@ -29,6 +29,7 @@ import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Node;
+import org.tailfold.compiler.stage.Ranked;
 import org.tailfold.compiler.stage.SharedFactor;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Stepping;
@@ -102,7 +103,11 @@ public final class WorkMeter {
             Accumulation folds = stage.accumulation().orElse(null);
             Optional<Double> sharedTerms = folds == null ? Optional.empty() : sharedTerms(stage, folds);
             double bound;
-            if (folds != null && sharedTerms.isPresent()) {
+            if (Node.of(stage) instanceof Ranked ranked) {
+                List<Expr> inputs = ranked.terms().asFold().inputs();
+                this.varies = OperationCount.varies(inputs);
+                bound = ranked.termCount() * (1 + operations.most(inputs));
+            } else if (folds != null && sharedTerms.isPresent()) {
                 List<Expr> after = stage.replacing(folds.results(graph.fresh(folds.stateSlots())))
                         .roots();
                 this.varies = !(Node.of(stage) instanceof Stepping)
@@ -156,7 +161,7 @@ public final class WorkMeter {
             case Stepping node ->
                 Optional.of((double) Axis.points(node.across())
                         * (double) node.steps().length());
-            case Node.Pointwise _, Node.Reduce _, SharedFactor _, Contraction _ -> Optional.empty();
+            case Node.Pointwise _, Node.Reduce _, SharedFactor _, Contraction _, Ranked _ -> Optional.empty();
         };
     }
 

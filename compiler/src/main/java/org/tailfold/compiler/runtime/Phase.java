@@ -6,6 +6,7 @@ import java.util.stream.IntStream;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Node;
+import org.tailfold.compiler.stage.Ranked;
 import org.tailfold.compiler.stage.Split;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Stepping;
@@ -37,11 +38,14 @@ public record Phase(Stage stage, Partition partition) {
         return List.of(new Phase(split.parts(), outputs.ofParts(split)), cut(split.merge(), 1, 1));
     }
 
-    /** Each task of a grouping's axis would read every term, so that axis stays whole. */
+    /** Each task of a grouping's axis, or of a sort's ranks, would read every term, so those axes stay whole. */
     private static Phase cut(Stage stage, long wanted, long fewestPoints) {
-        List<Axis> ungrouped = Node.of(stage) instanceof Node.Group group
-                ? Axis.without(group.stage().axes(), group.grouping().axis())
-                : stage.axes();
+        List<Axis> ungrouped = switch (Node.of(stage)) {
+            case Node.Group group ->
+                Axis.without(group.stage().axes(), group.grouping().axis());
+            case Ranked ranked -> ranked.rows();
+            default -> stage.axes();
+        };
         List<Axis> cuttable = ungrouped.stream()
                 .filter(axis -> !Stepping.staysWhole(stage, axis.variable()))
                 .toList();

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.SequencedMap;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Variable;
 
@@ -25,13 +26,19 @@ public record Axis(Expr index, Expr count) {
         return axes.stream().map(Axis::index).toList();
     }
 
-    /** Held at {@code Long.MAX_VALUE}. */
     public static List<Axis> without(List<Axis> axes, Axis... dropped) {
         return axes.stream().filter(axis -> !List.of(dropped).contains(axis)).toList();
     }
 
+    /** Held at {@code Long.MAX_VALUE}. */
     public static long points(List<Axis> axes) {
         return axes.stream().mapToLong(Axis::length).reduce(1, Layout::saturatedProduct);
+    }
+
+    /** Whether all their points may be taken. An index whose count comes from the data may fill little of its range. */
+    public static boolean areBox(List<Axis> axes) {
+        return axes.stream()
+                .allMatch(axis -> FoldNode.expected(axis.count) == (double) axis.length() && !axis.count.hasFold());
     }
 
     public Variable variable() {

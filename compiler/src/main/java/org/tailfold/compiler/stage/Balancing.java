@@ -15,7 +15,7 @@ public record Balancing(int shortestPiece, int fewestSlots, int mostSlots, int f
     /** Their own arrays take at most so many bytes. */
     public List<Stage> stages(Stage stage, long bytes) {
         Node node = Node.of(stage);
-        if (node instanceof Node.Pointwise
+        if (stage.accumulation().isEmpty()
                 || node instanceof Node.Moving
                 || node instanceof Node.Group
                 || node instanceof Stepping) {

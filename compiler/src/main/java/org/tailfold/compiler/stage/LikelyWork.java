@@ -56,12 +56,12 @@ final class LikelyWork {
         Stage stage = node.stage();
         Accumulation folds = stage.accumulation().orElse(null);
         if (folds == null) {
-            return cost(stage.roots(), _ -> true);
+            return node instanceof Ranked ? counted : cost(stage.roots(), _ -> true);
         }
         return switch (node) {
             case Node.Reduce _ -> terms(stage, folds) * cost(folds.step(), part -> isRepeated(part, stage, folds));
             case Node.Group _ -> counted * passing(folds);
-            case Node.Moving _, Stepping _ -> counted;
+            case Node.Moving _, Stepping _, Ranked _ -> counted;
             case Contraction _, SharedFactor _, Node.Pointwise _ ->
                 counted * terms(stage, folds) / Math.max(1, folds.expectedCount(stage.points()));
         };
@@ -71,6 +71,9 @@ final class LikelyWork {
     private static double scalarOperations(Node node) {
         Stage stage = node.stage();
         Accumulation folds = stage.accumulation().orElse(null);
+        if (node instanceof Ranked ranked) {
+            return ranked.cost(_ -> true) / 4;
+        }
         if (folds != null && !(node instanceof Node.Reduce)) {
             return 0;
         }

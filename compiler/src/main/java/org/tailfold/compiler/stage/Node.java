@@ -5,14 +5,14 @@ import org.tailfold.compiler.expr.FoldNode;
 
 /** A stage, by the kind of work that it is. Each kind has its own schedules, and its own cost. */
 public sealed interface Node
-        permits Node.Pointwise, Node.Reduce, Node.Moving, Node.Group, SharedFactor, Contraction, Stepping {
+        permits Node.Pointwise, Node.Reduce, Node.Moving, Node.Group, SharedFactor, Contraction, Stepping, Ranked {
     Stage stage();
 
     /** The first kind that fits, in the order of what they save. */
     static Node of(Stage stage) {
         Accumulation folds = stage.accumulation().orElse(null);
         if (folds == null) {
-            return new Pointwise(stage);
+            return Ranked.of(stage).orElse(new Pointwise(stage));
         }
         if (folds.foldings().getFirst().reducer().isRecurrence()) {
             return Stepping.of(stage, folds);

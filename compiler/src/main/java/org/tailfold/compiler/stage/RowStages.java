@@ -48,7 +48,7 @@ public record RowStages(List<Axis> axes, Axis column, List<Stage> stages, List<E
         Axis column = first.accumulation().orElseThrow().axis();
         RowStages rows = new RowStages(first.axes(), column, List.of(), List.of());
         for (Stage stage : stages) {
-            Stage renamed = rows.renamed(stage);
+            Stage renamed = Node.of(stage) instanceof Ranked ? null : rows.renamed(stage);
             if (renamed == null || !rows.canPrecede(renamed)) {
                 return Optional.empty();
             }

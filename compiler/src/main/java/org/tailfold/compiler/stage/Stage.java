@@ -130,7 +130,7 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
     private double costEach(Node node, Predicate<Expr> counts) {
         Accumulation folds = accumulation().orElse(null);
         if (folds == null) {
-            return Walk.cost(roots(), counts);
+            return node instanceof Ranked ranked ? ranked.cost(counts) : Walk.cost(roots(), counts);
         }
         double terms = folds.expectedCount(points());
         double step = Walk.cost(folds.step(), counts);
@@ -143,7 +143,7 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
                         * Walk.cost(tile.step(), counts);
             case SharedFactor shared -> terms * shared.cost(counts);
             case Stepping stepping -> stepping.along() == null ? terms * step : step;
-            case Node.Pointwise _, Node.Reduce _ -> terms * step;
+            case Node.Pointwise _, Node.Reduce _, Ranked _ -> terms * step;
         };
     }
 

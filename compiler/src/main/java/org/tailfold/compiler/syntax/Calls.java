@@ -42,6 +42,9 @@ final class Calls {
             entry("arctan", "atan(x)"),
             entry("arctan2", "atan2(y, x)"),
             entry("avg", "mean(i: x[i])"),
+            entry("sort", "s[r in 0..<len(x)] = smallest(i: x[i], r)"),
+            entry("argsort", "s[r in 0..<len(x)] = argsmallest(i: x[i], r)"),
+            entry("percentile", "quantile(i: x[i], p / 100)"),
             entry("cumsum", "sum(k in 0..t: x[k])"));
 
     static {
@@ -139,8 +142,10 @@ final class Calls {
 
     private static String reducerExample(Name name) {
         Reduction reduction = REDUCERS.get(name.text());
-        boolean takesPairs = reduction != null && reduction.bodyCount() == 2;
-        return "as a reducer: " + name.text() + (takesPairs ? "(i: x[i], y[i])" : "(i: x[i])");
+        String second = reduction == null || reduction.bodyCount() == 1
+                ? ""
+                : !reduction.takesRank() ? ", y[i]" : reduction == Reduction.QUANTILE ? ", 0.9" : ", rank";
+        return "as a reducer: " + name.text() + "(i: x[i]" + second + ")";
     }
 
     static void requireArguments(Name name, List<Expression> arguments, int fewest, int most) {
@@ -162,7 +167,7 @@ final class Calls {
                     name.text() + " takes " + expected + " after the colon, not "
                             + loop.bodies().size(),
                     name.span(),
-                    takesWeight ? "a weight may follow" : null);
+                    takesWeight ? "a weight may follow" : count > 1 ? reducerExample(name) : null);
         }
     }
 

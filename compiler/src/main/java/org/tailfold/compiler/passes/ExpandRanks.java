@@ -1,0 +1,148 @@
+package org.tailfold.compiler.passes;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.FoldNode;
+import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.reduce.Least;
+import org.tailfold.compiler.reduce.Rank;
+import org.tailfold.compiler.reduce.SortingNetwork;
+import org.tailfold.compiler.stage.Accumulation;
+import org.tailfold.compiler.stage.Assignment;
+import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Population;
+import org.tailfold.compiler.stage.StrideAnalysis;
+
+/**
+ * Chooses how each {@link Rank} is found. Most become ordinary folds, which every schedule serves. One that must be
+ * sorted, or that slides, gets an assignment of its own. What is left stays a loop where it is.
+ */
+final class ExpandRanks {
+    private static final int LONGEST_NETWORK = 32;
+
+    /** The most rows that a reducer's state holds, and the most nodes that a network's terms are written out to. */
+    private static final int MOST_HELD = 16;
+
+    private static final int MOST_NODES = 2000;
+
+    /** Rows whose count the data gives are taken at their longest if they are this few. */
+    private static final int MOST_PADDED_ROWS = 32;
+
+    private static final long LONGEST_PADDED_ROW = 1L << 40;
+
+    private final Storing storing;
+    private final Selection selection;
+    private final BestChunks chunks;
+    private final Map<Expr, Expr> expanded = new HashMap<>();
+
+    private ExpandRanks(Passes.Limits limits) {
+        this.storing = new Storing(limits);
+        this.selection = new Selection(storing);
+        this.chunks = new BestChunks(storing, this::found);
+    }
+
+    static Program in(Program program, Passes.Limits limits) {
+        ExpandRanks pass = new ExpandRanks(limits);
+        for (Assignment assignment : program.assignments()) {
+            List<Axis> axes = assignment.axes();
+            pass.storing.nameAfter(assignment.name());
+            pass.storing.add(assignment.with(
+                    axes, pass.expanded(List.of(assignment.value()), axes).getFirst()));
+        }
+        return program.withAssignments(pass.storing.assignments());
+    }
+
+    private List<Expr> expanded(List<Expr> roots, List<Axis> around) {
+        for (Expr node : Walk.outermostFolds(roots)) {
+            if (!expanded.containsKey(node)) {
+                FoldNode fold = FoldNode.of(node);
+                List<Axis> inside = StrideAnalysis.withLast(around, new Axis(fold.index(), fold.count()));
+                Expr rebuilt = node.graph().rebuild(node, expanded(node.operands(), inside));
+                expanded.put(node, Population.isRank(rebuilt) ? chosen(rebuilt, around) : rebuilt);
+            }
+        }
+        return Walk.replace(
+                roots, Walk.outermostFolds(roots).stream().collect(Collectors.toMap(node -> node, expanded::get)));
+    }
+
+    private Expr chosen(Expr fold, List<Axis> around) {
+        List<Axis> axes = Storing.usedBy(fold, around);
+        Expr value =
+                (Axis.areBox(axes) ? chunks.of(fold, axes) : Optional.<Expr>empty()).orElseGet(() -> found(fold, axes));
+        return Rank.within(value, fold.range());
+    }
+
+    private Expr found(Expr fold, List<Axis> axes) {
+        Population terms = Population.of(fold);
+        Expr rank = Population.rankIn(fold);
+        List<Expr> row = Population.givesPosition(fold) ? List.of(terms.key(), terms.index()) : List.of(terms.key());
+        List<Expr> inputs = List.of(terms.filter(), terms.key());
+        if (terms.count().isKnown()
+                && terms.length() <= LONGEST_NETWORK
+                && inputs.stream().noneMatch(input -> hasOwnFold(input, terms))
+                && terms.length() * Walk.nodes(inputs).size() <= MOST_NODES) {
+            return at(rank, network(terms, row));
+        }
+        List<Axis> rows = terms.rows(axes);
+        boolean slides = terms.sliding(axes).isPresent();
+        if (rank.range().high() < MOST_HELD) {
+            Least least = Least.of((int) rank.range().high() + 1, row);
+            return at(rank, terms.graph().fold(least, terms.index().asVariable(), terms.count(), terms.filter(), row));
+        }
+        boolean isDense = Axis.areBox(List.of(terms.axis()))
+                || (Axis.points(rows) <= MOST_PADDED_ROWS && terms.length() <= LONGEST_PADDED_ROW);
+        if (!Axis.areBox(axes)) {
+            return fold;
+        }
+        if (!slides && !isDense) {
+            return storing.stored("ranked", axes, fold);
+        }
+        Population whole = slides ? terms : terms.inBox();
+        Expr known = rank.hasFold() ? storing.stored("rank", Storing.usedBy(rank, axes), rank) : rank;
+        Expr own = whole.ranked(known, Population.givesPosition(fold));
+        return (slides ? Optional.<Expr>empty() : selection.of(own, axes)).orElseGet(() -> sorted(own, axes));
+    }
+
+    private static boolean hasOwnFold(Expr input, Population terms) {
+        return Walk.outermostFolds(List.of(input)).stream()
+                .anyMatch(fold -> fold.uses(terms.index().asVariable()));
+    }
+
+    /** A band sorts each row that it meets, so it must hold all of a row's results. */
+    private Expr sorted(Expr fold, List<Axis> axes) {
+        Population terms = Population.of(fold);
+        List<Axis> rows = new ArrayList<>(terms.ungroupedRows(axes));
+        terms.sliding(axes)
+                .ifPresent(sliding -> rows.sort(Comparator.comparing(axis -> axis.variable() == sliding.index())));
+        List<Axis> others = axes.stream().filter(axis -> !rows.contains(axis)).toList();
+        List<Axis> order = Stream.concat(rows.stream(), others.stream()).toList();
+        return storing.stored("sorted", order, fold, Axis.points(others));
+    }
+
+    /** The last column of each sorted row. Terms that fail the filter come last. */
+    private static List<Expr> network(Population terms, List<Expr> row) {
+        List<Expr> last = terms.graph().initial(Least.of(1, row).state());
+        List<Expr> passing = Accumulation.select(terms.filter(), row, last);
+        List<List<Expr>> rows = LongStream.range(0, terms.length())
+                .mapToObj(at -> Walk.replace(
+                        passing, Map.of(terms.index(), terms.graph().integer(at))))
+                .toList();
+        return SortingNetwork.sorted(rows).stream().map(List::getLast).toList();
+    }
+
+    private static Expr at(Expr rank, List<Expr> sorted) {
+        Expr value = sorted.getLast();
+        for (int at = sorted.size() - 2; at >= 0; at--) {
+            value = rank.less(at + 1L).select(sorted.get(at), value);
+        }
+        return value;
+    }
+}
