@@ -145,7 +145,7 @@ public enum Reduction {
 
     /** Whether its last body is a rank or a quantile's share, which belongs to no term. */
     public boolean takesRank() {
-        return bodyCount == 2 && rule != Rule.MOMENT;
+        return bodyCount == 2 && (rule == Rule.QUANTILE || rule == Rule.EXTREME || rule == Rule.PLACE);
     }
 
     public boolean takesOneIndex() {
