@@ -21,4 +21,19 @@ public record GpuLimits(
         CUDA,
         OPENCL
     }
+
+    /** By the properties {@code tailfold.gpu.units}, {@code .largestGroup} and {@code .largestAllocation}. */
+    GpuLimits loweredForTests() {
+        return new GpuLimits(
+                language,
+                (int) lowered("tailfold.gpu.units", units),
+                (int) lowered("tailfold.gpu.largestGroup", largestGroup),
+                localBytes,
+                lowered("tailfold.gpu.largestAllocation", largestAllocation),
+                hasTensorCores);
+    }
+
+    private static long lowered(String property, long limit) {
+        return Math.min(Math.max(1, Long.getLong(property, limit)), limit);
+    }
 }

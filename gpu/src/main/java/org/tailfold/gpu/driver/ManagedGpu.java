@@ -2,7 +2,6 @@ package org.tailfold.gpu.driver;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -22,16 +21,13 @@ import org.tailfold.compiler.error.Problem;
  * queue runs one thing at a time anyway, and it keeps waiting virtual threads off their carriers.
  */
 public final class ManagedGpu implements Gpu {
-    /** A caller that never waits may pass new addresses for ever. */
-    private static final int MOST_IN_USE = 1 << 12;
-
     private final Card card;
     private final DeviceFacts facts;
     private final GpuLimits limits;
     private final MemoryPool pool;
     private final MappedSlabs slabs;
-    private final Staging staging;
-    private final Set<Kernel> kernels = ConcurrentHashMap.newKeySet();
+    private final QueueOrder order;
+    private final Set<ManagedKernel> kernels = ConcurrentHashMap.newKeySet();
 
     /** Fair, so that a long run's stream of launches does not starve a short one. */
     private final ReentrantLock queue = new ReentrantLock(true);
@@ -43,35 +39,19 @@ public final class ManagedGpu implements Gpu {
 
     private volatile boolean closed;
 
-    /** The memory that queued work uses. A copy of any other need not wait for that work. */
-    private final Set<Long> inUse = new HashSet<>();
-
-    private boolean workIsQueued;
-    private boolean copiesAreQueued;
     private boolean timing;
     private int openBlocks;
 
     /** What a leak would raise. */
     public record Holdings(int openBlocks, long pooledBytes, int kernels) {}
 
-    /** The properties {@code tailfold.gpu.units}, {@code .largestGroup} and {@code .largestAllocation} are for tests. */
     public ManagedGpu(Card card, DeviceFacts facts, GpuLimits limits) {
         this.card = card;
         this.facts = facts;
-        this.limits = new GpuLimits(
-                limits.language(),
-                (int) lowered("tailfold.gpu.units", limits.units()),
-                (int) lowered("tailfold.gpu.largestGroup", limits.largestGroup()),
-                limits.localBytes(),
-                lowered("tailfold.gpu.largestAllocation", limits.largestAllocation()),
-                limits.hasTensorCores());
+        this.limits = limits.loweredForTests();
         this.pool = new MemoryPool(card, facts.memoryBytes(), this.limits.largestAllocation());
         this.slabs = new MappedSlabs(card);
-        this.staging = new Staging(card);
-    }
-
-    private static long lowered(String property, long limit) {
-        return Math.min(Math.max(1, Long.getLong(property, limit)), limit);
+        this.order = new QueueOrder(card, pool);
     }
 
     @Override
@@ -92,7 +72,7 @@ public final class ManagedGpu implements Gpu {
 
     @Override
     public GpuKernel compile(String source, String name, int bufferCount, List<Integer> scalarBytes) {
-        long parameterBytes = parameterBytes(bufferCount, scalarBytes);
+        Parameters parameters = new Parameters(bufferCount, scalarBytes);
         compiling.readLock().lock();
         try {
             requireOpen();
@@ -103,11 +83,11 @@ public final class ManagedGpu implements Gpu {
                 trimOrThrow(problem);
                 function = card.compile(source, name, bufferCount, scalarBytes);
             }
-            Kernel kernel = new Kernel(function, bufferCount, scalarBytes.size(), parameterBytes);
+            ManagedKernel kernel = new ManagedKernel(this, function, parameters);
             kernels.add(kernel);
             return kernel;
         } catch (Problem problem) {
-            throw blamingParameters(problem, parameterBytes);
+            throw parameters.blamed(problem, card, facts.name());
         } finally {
             compiling.readLock().unlock();
         }
@@ -117,59 +97,39 @@ public final class ManagedGpu implements Gpu {
     public void launch(GpuKernel kernel, long groups, int groupSize, DeviceMemory[] buffers, long[] scalars) {
         try (Turn _ = takeTurn()) {
             requireOpen();
-            Kernel own = own(kernel);
-            own.checkLaunch(groups, groupSize, buffers.length, scalars.length);
+            ManagedKernel own = own(kernel);
+            own.parameters.check(buffers.length, scalars.length);
+            own.checkGrid(groups, groupSize);
             long[] arguments = new long[buffers.length + scalars.length];
             for (int i = 0; i < buffers.length; i++) {
-                arguments[i] = own(buffers[i]).handle;
-                inUse.add(arguments[i]);
+                arguments[i] = ManagedMemory.of(this, buffers[i]).handle;
+                order.use(arguments[i]);
             }
             System.arraycopy(scalars, 0, arguments, buffers.length, scalars.length);
             if (groups == 0) {
                 return;
             }
-            queueAfterCopies();
+            order.beforeWork();
             try {
                 own.function.launch(groups, groupSize, arguments);
             } catch (Problem problem) {
-                trimOrThrow(blamingParameters(problem, own.parameterBytes));
+                trimOrThrow(own.parameters.blamed(problem, card, facts.name()));
                 own.function.launch(groups, groupSize, arguments);
             }
         }
-    }
-
-    /** Each parameter is aligned to its size. */
-    private static long parameterBytes(int bufferCount, List<Integer> scalarBytes) {
-        long total = (long) bufferCount * Long.BYTES;
-        for (int bytes : scalarBytes) {
-            total = Math.ceilDiv(total, bytes) * bytes + bytes;
-        }
-        return total;
-    }
-
-    /** A driver's own error for too many parameters says only that it is out of resources. */
-    private Problem blamingParameters(Problem problem, long bytes) {
-        if (problem.kind() != Problem.Kind.DEVICE_FAILURE || bytes <= card.mostParameterBytes()) {
-            return problem;
-        }
-        return new Problem(
-                Problem.Kind.FORMULA,
-                "the formula is too large for " + facts.name() + ": a kernel's arrays and scalars take " + bytes
-                        + " bytes of parameters, and the device allows " + card.mostParameterBytes() + " ("
-                        + problem.getMessage() + ")");
     }
 
     @Override
     public void clear(DeviceMemory memory) {
         try (Turn _ = takeTurn()) {
             requireOpen();
-            Memory own = own(memory);
-            if (own.host != null && !workIsQueued && !timing) {
+            ManagedMemory own = ManagedMemory.of(this, memory);
+            if (own.host != null && !order.hasWork() && !timing) {
                 own.host.fill((byte) 0);
-            } else if (own.bytes > 0) {
-                queueAfterCopies();
-                inUse.add(own.handle);
-                card.clear(own.handle, own.bytes);
+            } else if (own.bytes() > 0) {
+                order.beforeWork();
+                order.use(own.handle);
+                card.clear(own.handle, own.bytes());
             }
         }
     }
@@ -178,14 +138,14 @@ public final class ManagedGpu implements Gpu {
     public void finish() {
         try (Turn _ = takeTurn()) {
             requireReady();
-            drain();
+            order.awaitWork();
         }
     }
 
     @Override
     public void endRun() {
         try (Turn _ = takeTurn()) {
-            if (!card.sharesQueue() || inUse.size() > MOST_IN_USE) {
+            if (!order.mayRunAhead()) {
                 finish();
             }
         }
@@ -197,7 +157,7 @@ public final class ManagedGpu implements Gpu {
         try (Turn _ = takeTurn()) {
             requireReady();
             MemoryPool.Block block = pool.take(bytes);
-            return new Memory(block.handle(), bytes, null, () -> pool.giveBack(block));
+            return opened(block.handle(), bytes, null, () -> pool.giveBack(block));
         }
     }
 
@@ -218,7 +178,7 @@ public final class ManagedGpu implements Gpu {
                 return allocate(bytes);
             }
             Card.Mapped piece = mapped.get();
-            return new Memory(piece.address(), bytes, piece.host().asSlice(0, bytes), () -> slabs.giveBack(piece));
+            return opened(piece.address(), bytes, piece.host().asSlice(0, bytes), () -> slabs.giveBack(piece));
         }
     }
 
@@ -228,7 +188,7 @@ public final class ManagedGpu implements Gpu {
         try (Turn _ = takeTurn()) {
             requireOpen();
             card.checkBorrowed(address, bytes);
-            return new Memory(address, bytes, null, () -> {});
+            return opened(address, bytes, null, () -> {});
         }
     }
 
@@ -245,17 +205,15 @@ public final class ManagedGpu implements Gpu {
     private void upload(MemorySegment from, DeviceMemory to, long toOffset, boolean mayQueue) {
         try (Turn _ = takeTurn()) {
             requireReady();
-            Memory own = own(to);
-            Objects.checkFromIndexSize(toOffset, from.byteSize(), own.bytes);
+            ManagedMemory own = ManagedMemory.of(this, to);
+            Objects.checkFromIndexSize(toOffset, from.byteSize(), own.bytes());
             if (own.host != null) {
-                drain();
+                order.awaitWork();
                 MemorySegment.copy(from, 0, own.host, toOffset, from.byteSize());
             } else if (from.byteSize() > 0) {
-                drainIfInUse(own);
-                copiesAreQueued = true;
-                staging.upload(from, own.handle, toOffset);
+                order.upload(from, own.handle, toOffset);
                 if (!mayQueue) {
-                    awaitCopies();
+                    order.awaitCopies();
                 }
             }
         }
@@ -265,16 +223,13 @@ public final class ManagedGpu implements Gpu {
     public void download(DeviceMemory from, long fromOffset, MemorySegment to) {
         try (Turn _ = takeTurn()) {
             requireReady();
-            Memory own = own(from);
-            Objects.checkFromIndexSize(fromOffset, to.byteSize(), own.bytes);
+            ManagedMemory own = ManagedMemory.of(this, from);
+            Objects.checkFromIndexSize(fromOffset, to.byteSize(), own.bytes());
             if (own.host != null) {
-                drain();
+                order.awaitWork();
                 MemorySegment.copy(own.host, fromOffset, to, 0, to.byteSize());
             } else if (to.byteSize() > 0) {
-                drainIfInUse(own);
-                copiesAreQueued = true;
-                staging.download(own.handle, fromOffset, to);
-                copiesAreQueued = false;
+                order.download(own.handle, fromOffset, to);
             }
         }
     }
@@ -287,8 +242,8 @@ public final class ManagedGpu implements Gpu {
         double[] seconds;
         try (Turn _ = takeTurn()) {
             requireReady();
-            drain();
-            awaitCopies();
+            order.awaitWork();
+            order.awaitCopies();
             timing = true;
             try {
                 seconds = card.time(enqueue, repeats);
@@ -321,10 +276,35 @@ public final class ManagedGpu implements Gpu {
             kernels.forEach(kernel -> cleanup.add(kernel.function::unload));
             kernels.clear();
             cleanup.add(card::finish);
-            cleanup.add(staging::await);
+            cleanup.add(order::awaitCopies);
         } finally {
             compiling.writeLock().unlock();
         }
+    }
+
+    void free(ManagedMemory memory) {
+        try (Turn _ = takeTurn()) {
+            if (!closed && !memory.isReleased()) {
+                requireReady();
+                openBlocks--;
+                memory.release();
+            }
+        }
+    }
+
+    void unload(ManagedKernel kernel) {
+        try (Turn _ = takeTurn()) {
+            if (!closed && kernels.contains(kernel)) {
+                finish();
+                kernels.remove(kernel);
+                kernel.function.unload();
+            }
+        }
+    }
+
+    private ManagedMemory opened(long handle, long bytes, @Nullable MemorySegment host, Runnable release) {
+        openBlocks++;
+        return new ManagedMemory(this, handle, bytes, host, release);
     }
 
     /** A hold on the queue's lock. */
@@ -336,34 +316,6 @@ public final class ManagedGpu implements Gpu {
     private Turn takeTurn() {
         queue.lock();
         return turn;
-    }
-
-    private void queueAfterCopies() {
-        if (copiesAreQueued && !card.orderAfterCopies()) {
-            awaitCopies();
-        }
-        copiesAreQueued = false;
-        workIsQueued = true;
-    }
-
-    private void awaitCopies() {
-        staging.await();
-        copiesAreQueued = false;
-    }
-
-    private void drain() {
-        if (workIsQueued) {
-            card.finish();
-            workIsQueued = false;
-        }
-        inUse.clear();
-    }
-
-    /** Borrowed memory may be another name for memory that is in use. */
-    private void drainIfInUse(Memory memory) {
-        if (inUse.contains(memory.handle) || !pool.owns(memory.handle)) {
-            drain();
-        }
     }
 
     private void trimOrThrow(Problem problem) {
@@ -391,103 +343,10 @@ public final class ManagedGpu implements Gpu {
         }
     }
 
-    private Memory own(DeviceMemory memory) {
-        if (!(memory instanceof Memory own) || !own.belongsTo(this)) {
-            throw new IllegalArgumentException("the memory belongs to another device or engine");
-        }
-        if (own.released) {
-            throw new IllegalStateException("the device memory is closed");
-        }
-        return own;
-    }
-
-    private Kernel own(GpuKernel kernel) {
-        if (!(kernel instanceof Kernel own) || !kernels.contains(own)) {
+    private ManagedKernel own(GpuKernel kernel) {
+        if (!(kernel instanceof ManagedKernel own) || !kernels.contains(own)) {
             throw new IllegalStateException("the kernel is closed, or belongs to another device");
         }
         return own;
-    }
-
-    private final class Memory implements DeviceMemory {
-        final long handle;
-        final long bytes;
-        final @Nullable MemorySegment host;
-        private final Runnable release;
-        boolean released;
-
-        Memory(long handle, long bytes, @Nullable MemorySegment host, Runnable release) {
-            this.handle = handle;
-            this.bytes = bytes;
-            this.host = host;
-            this.release = release;
-            openBlocks++;
-        }
-
-        boolean belongsTo(ManagedGpu gpu) {
-            return ManagedGpu.this.equals(gpu);
-        }
-
-        @Override
-        public long bytes() {
-            return bytes;
-        }
-
-        @Override
-        public long address() {
-            return limits.language() == GpuLimits.Language.CUDA ? handle : 0;
-        }
-
-        @Override
-        public void close() {
-            try (Turn _ = takeTurn()) {
-                if (!closed && !released) {
-                    requireReady();
-                    released = true;
-                    openBlocks--;
-                    release.run();
-                }
-            }
-        }
-    }
-
-    private final class Kernel implements GpuKernel {
-        final Card.Function function;
-        final long parameterBytes;
-        private final int bufferCount;
-        private final int scalarCount;
-
-        Kernel(Card.Function function, int bufferCount, int scalarCount, long parameterBytes) {
-            this.function = function;
-            this.parameterBytes = parameterBytes;
-            this.bufferCount = bufferCount;
-            this.scalarCount = scalarCount;
-        }
-
-        void checkLaunch(long groups, int groupSize, int buffers, int scalars) {
-            if (buffers != bufferCount || scalars != scalarCount) {
-                throw new IllegalArgumentException("the kernel takes " + bufferCount + " buffers and " + scalarCount
-                        + " scalars, not " + buffers + " and " + scalars);
-            }
-            if (groups < 0 || groups > Integer.MAX_VALUE || groupSize < 1 || groupSize > largestGroup()) {
-                throw new IllegalArgumentException("cannot launch " + groups + " groups of " + groupSize
-                        + "; the kernel's largest group is " + largestGroup());
-            }
-        }
-
-        @Override
-        public int largestGroup() {
-            return Math.min(function.largestGroup(), limits.largestGroup());
-        }
-
-        @Override
-        public void close() {
-            try (Turn _ = takeTurn()) {
-                if (!closed && kernels.contains(this)) {
-                    finish();
-                    kernels.remove(this);
-                    function.unload();
-                }
-            }
-        }
     }
 }
