@@ -30,6 +30,10 @@ DEFAULT_JOBS = {
 # These jobs have programs of their own as peers, which start without JAX and CuPy.
 EVERYDAY_JOBS = ("everyday", "tiles", "applied")
 OTHER_PEERS = {"gpu": "peers.py", "cpu": "peers_cpu.py"}
+# The program with each of these jobs' peers, for either kind of device.
+OWN_PEERS = {
+    "paths": "paths.py",
+}
 
 # The fastest library: hand-written kernels show what can be reached, and are no peer.
 FASTEST = "fastest"
@@ -125,6 +129,7 @@ TARGETS = {
         ),
         Target("groups/sum/1000000", "torch.compile", 0.3),
         Target("applied/*", FASTEST, 0.5),
+        Target("paths/*", "torch.compile", 2),
     ],
     "cpu": [
         Target(LARGE_SUM, FASTEST, 0.9),
@@ -133,6 +138,7 @@ TARGETS = {
         Target("columns/generated", FASTEST, 1.2),
         Target(XCOV, FASTEST, 1),
         Target("everyday/*", FASTEST, 0.5),
+        Target("paths/*", "numba", 1),
     ],
 }
 
@@ -262,21 +268,19 @@ def run_python_peers(
         + [f"--shrink={arguments.shrink}"]
     )
     kind, threads = kind_of(arguments.device), str(ours.get("threads", 0))
-    scripts = {
-        OTHER_PEERS[kind]: [
+    scripts: dict[str, list[str]] = {}
+    for job in jobs:
+        usual = f"everyday_{kind}.py" if is_everyday(job) else OTHER_PEERS[kind]
+        scripts.setdefault(OWN_PEERS.get(job.split("/")[0], usual), []).append(
             XCOV if job.startswith(XCOV) else job
-            for job in jobs
-            if not is_everyday(job)
-        ],
-        f"everyday_{kind}.py": [job for job in jobs if is_everyday(job)],
-    }
+        )
     return [
         line
         for script, cases in scripts.items()
-        if cases
         for line in run_peer(
             [arguments.python, str(PEERS / script), *options, *cases],
             PEER_THREADS=threads,
+            PEER_DEVICE=kind,
         )
     ]
 

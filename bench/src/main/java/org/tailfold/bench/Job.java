@@ -19,6 +19,7 @@ interface Job {
                 new EverydayJob(),
                 new TilesJob(),
                 new AppliedJob(),
+                new PathsJob(),
                 new StreamJob(),
                 new ExactJob(),
                 new FirstResultJob());

@@ -34,11 +34,11 @@ class BenchCommandTest {
 
     @Test
     void everyCasePassesOnTheReference() {
-        assertThat(bench("sum sweep columns xcov shapes neighbours windows everyday tiles applied"))
+        assertThat(bench("sum sweep columns xcov shapes neighbours windows everyday tiles applied paths"))
                 .as("%s%s", out, err)
                 .isZero();
         assertThat(out.toString().lines().skip(2))
-                .hasSize(9 + 1 + 3 + 6 + 16 + 9 + 11 + 21 + 9 + 6)
+                .hasSize(9 + 1 + 3 + 6 + 16 + 9 + 11 + 21 + 9 + 6 + 3)
                 .allMatch(line -> line.endsWith(" pass"));
     }
 
@@ -77,6 +77,11 @@ class BenchCommandTest {
                         ofIntegers.contains(each.name())
                                 ? BenchCommandTest::offByOne
                                 : formula -> formula.replaceFirst("] = (.*)$", "] = 1.001 * $1")));
+    }
+
+    @Test
+    void aPriceThatIsOffByOneIsCaught() {
+        new PathsJob().cases(Device.cpu()).forEach(each -> assertCaught(each, BenchCommandTest::offByOne));
     }
 
     private static String offByOne(String formula) {

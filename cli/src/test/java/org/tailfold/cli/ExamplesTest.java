@@ -42,6 +42,20 @@ class ExamplesTest {
         assertThat(outcome.out()).contains(printed);
     }
 
+    @Test
+    void pathsGiveTheBlackScholesPrice(@TempDir Path folder) throws IOException {
+        String out = folder + "/prices.npz";
+        assertThat(runComment("option-paths.fold", "--out", out)).isEqualTo(success(""));
+        try (Sources sources = new Sources()) {
+            double call = sources.array(out + ":call").getDouble();
+            double error = sources.array(out + ":error").getDouble();
+            assertThat(error).isCloseTo(0.1, within(0.01));
+            assertThat(call).isCloseTo(9.4134, within(3 * error));
+            assertThat(sources.array(out + ":asian").getDouble()).isBetween(0.5 * call, 0.6 * call);
+            assertThat(sources.array(out + ":knock_out").getDouble()).isBetween(0.3 * call, 0.5 * call);
+        }
+    }
+
     private static Outcome runComment(String name, String... options) throws IOException {
         String command = Files.readAllLines(Path.of(EXAMPLES, name)).stream()
                 .filter(line -> line.startsWith(COMMAND))
