@@ -80,6 +80,7 @@ class WeightsTest {
                         .toArray()));
         List<Job> jobs = List.of(
                 new Job("v = var(i: x[i], w[i]); u = var(i: x[i], w[1500 - i] * (i > 0))", x, w).within(1e-11),
+                new Job("v[b in 0..59] = var(i if i % 60 == b: x[i], w[i]^2)", x, w).within(1e-11),
                 new Job("v = var(i: n[i], w[i]); c = cov(i: n[i], n[i], i % 3)", times, w).within(1e-11));
         Engines.with(setup, engine -> assertThat(Job.differences(engine, jobs)).isEmpty());
     }

@@ -29,6 +29,7 @@ import org.tailfold.compiler.reduce.Moments;
 import org.tailfold.compiler.reduce.Partial;
 import org.tailfold.compiler.reduce.RealSum;
 import org.tailfold.compiler.reduce.RoomySum;
+import org.tailfold.compiler.reduce.WeightedMoments;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Write;
@@ -154,6 +155,8 @@ public final class IntegerPasses {
                 yield List.of(top, realSum(filter, gap.apply(Op.EXP)));
             }
             case Moments moments when moments.split().isEmpty() -> moments(moments, filter, terms);
+            case WeightedMoments moments
+            when moments.plain().split().isEmpty() -> weightedMoments(moments, filter, terms);
             default -> List.of();
         };
     }
@@ -165,7 +168,7 @@ public final class IntegerPasses {
         for (int at = 0; at < terms.size(); at++) {
             Expr term = terms.get(at);
             Expr pivot = extreme(Extreme.of(true, term), filter, term).to(Type.F64);
-            if (moments.type() == Type.F64 || groups.terms() > MOST_TERMS_FROM_AN_EXTREME) {
+            if (needsMean(moments)) {
                 pivot = stored(pivot.plus(
                         realSum(filter, term.to(Type.F64).minus(pivot)).over(count)));
             }
@@ -175,6 +178,38 @@ public final class IntegerPasses {
         run.set(0, count);
         IntStream.range(1 + terms.size(), run.size()).forEach(at -> run.set(at, realSum(filter, step.get(at))));
         return moments.widen(run);
+    }
+
+    /** A pivot is a value of the greatest weight, which lies as near the mean as any value does without weights. */
+    private List<Expr> weightedMoments(WeightedMoments moments, Expr filter, List<Expr> terms) {
+        Expr weight = terms.getLast();
+        Expr greatest = extreme(Extreme.of(true, weight), filter, weight);
+        Expr heavy = filter.and(weight.equalTo(greatest));
+        Expr light = filter.and(weight.equalTo(greatest).not());
+        Expr own = weight.to(Type.F64);
+        Expr top = greatest.to(Type.F64);
+        Expr ties = integerSum(heavy, graph.integer(1)).to(Type.F64);
+        Expr rest = realSum(light, own);
+        Expr total = ties.equalTo(0).select(rest, ties.fma(top, rest));
+        // The sum of w (W - w) / W. With the greatest weights apart, nothing cancels.
+        Expr squares = realSum(light, own.times(own.over(top)));
+        Expr divisor = ties.times(ties.minus(1).fma(top, rest)).minus(squares).fma(top.over(total), rest);
+        List<Expr> pivots = new ArrayList<>();
+        for (Expr term : terms.subList(0, terms.size() - 1)) {
+            Expr pivot = extreme(Extreme.of(true, term), heavy, term).to(Type.F64);
+            pivots.add(
+                    needsMean(moments.plain())
+                            ? stored(pivot.plus(realSum(
+                                            filter,
+                                            term.to(Type.F64).minus(pivot).times(own))
+                                    .over(total)))
+                            : pivot);
+        }
+        return moments.ofSums(terms, pivots, total, divisor, term -> realSum(filter, term));
+    }
+
+    private boolean needsMean(Moments moments) {
+        return moments.type() == Type.F64 || groups.terms() > MOST_TERMS_FROM_AN_EXTREME;
     }
 
     private Expr integerSum(Expr filter, Expr term) {

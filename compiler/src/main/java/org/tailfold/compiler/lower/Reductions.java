@@ -94,7 +94,7 @@ public final class Reductions {
     public Checked mean(Expr term, Expr weight) {
         Reductions kept = weighted(weight);
         Checked total = kept.realSum(term.to(Type.F64).times(weight.to(Type.F64)), Type.F64);
-        Checked weights = kept.realSum(checkedWeight(weight), Type.F64);
+        Checked weights = kept.realSum(checkedWeight(weight).to(Type.F64), Type.F64);
         return new Checked(total.value().over(weights.value()).to(term.type()), total.faults()).after(weights.faults());
     }
 
@@ -105,7 +105,7 @@ public final class Reductions {
 
     private static Expr checkedWeight(Expr weight) {
         Expr real = weight.type().isReal() ? weight : weight.to(Type.F64);
-        return weight.less(0).select(real.constant(Double.NaN), real).to(Type.F64);
+        return weight.less(0).select(real.constant(Double.NaN), real);
     }
 
     public Checked mean(Expr term) {

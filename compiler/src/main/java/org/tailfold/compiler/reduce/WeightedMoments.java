@@ -3,6 +3,7 @@ package org.tailfold.compiler.reduce;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
@@ -34,11 +35,33 @@ public record WeightedMoments(Moments plain) implements Reducer {
 
     @Override
     public List<Expr> step(List<Expr> run, List<Expr> terms) {
-        List<Expr> single = new ArrayList<>(List.of(terms.getLast()));
+        List<Expr> single = new ArrayList<>(List.of(terms.getLast().to(Type.F64)));
         terms.subList(0, plain.termCount()).forEach(term -> single.add(term.to(Type.F64)));
         single.addAll(Collections.nCopies(
                 run.size() - single.size(), single.getFirst().constant(0)));
-        return merge(run, single);
+        return run.equals(run.getFirst().graph().initial(run())) ? single : merge(run, single);
+    }
+
+    /**
+     * The state of many terms at once, from plain sums.
+     *
+     * @param total adds up an f64 over the terms
+     */
+    public List<Expr> ofSums(
+            List<Expr> terms, List<Expr> pivots, Expr weight, Expr divisor, UnaryOperator<Expr> total) {
+        List<Expr> away = plain.each(variable -> plain.distance(pivots, terms, variable));
+        List<Expr> weighted =
+                plain.each(variable -> away.get(variable).times(terms.getLast().to(Type.F64)));
+        List<Expr> sums = weighted.stream().map(total).toList();
+        List<Expr> means = plain.each(variable -> sums.get(variable).over(weight));
+        List<Expr> state = new ArrayList<>(List.of(weight));
+        state.addAll(pivots);
+        state.addAll(means);
+        state.addAll(plain.eachProduct((p, _) -> sums.get(p.left())
+                .negate()
+                .fma(means.get(p.right()), total.apply(weighted.get(p.left()).times(away.get(p.right()))))));
+        state.add(divisor);
+        return Moments.choose(weight.equalTo(0), weight.graph().initial(state()), state);
     }
 
     @Override
