@@ -33,6 +33,7 @@ OTHER_PEERS = {"gpu": "peers.py", "cpu": "peers_cpu.py"}
 # The program with each of these jobs' peers, for either kind of device.
 OWN_PEERS = {
     "paths": "paths.py",
+    "filters": "filters.py",
 }
 
 # The fastest library: hand-written kernels show what can be reached, and are no peer.
@@ -130,6 +131,9 @@ TARGETS = {
         Target("groups/sum/1000000", "torch.compile", 0.3),
         Target("applied/*", FASTEST, 0.5),
         Target("paths/*", "torch.compile", 2),
+        Target("filters/*-order/f32", "filters/running-sum", 0.5, per_output=True),
+        Target("tiles/knn_d3", "torch", 5),
+        Target("tiles/knn_d64", "torch", 1.5),
     ],
     "cpu": [
         Target(LARGE_SUM, FASTEST, 0.9),
@@ -139,6 +143,8 @@ TARGETS = {
         Target(XCOV, FASTEST, 1),
         Target("everyday/*", FASTEST, 0.5),
         Target("paths/*", "numba", 1),
+        Target("filters/*", "scipy", 1),
+        Target("tiles/knn_*", "torch", 1),
     ],
 }
 

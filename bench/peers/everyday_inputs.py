@@ -141,6 +141,8 @@ INPUTS: dict[str, Callable[[Draw], list[Any]]] = {
     "tiles/argmin_d64": lambda d: points(
         d, 64, d.size(10000, 2000), d.size(200000, 50000)
     ),
+    "tiles/knn_d3": lambda d: points(d, 3, d.size(100000, 10000), d.size(100000)),
+    "tiles/knn_d64": lambda d: points(d, 64, d.size(100000, 10000), d.size(100000)),
     "tiles/logsumexp_scores": lambda d: points(d, 64, *[d.size(32768, 8192)] * 2),
     "applied/pair_energy": lambda d: points(d, 3, d.size(40000, 10000)),
     "applied/displacement": lambda d: [

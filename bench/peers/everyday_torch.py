@@ -110,6 +110,19 @@ def nearest_d128(x: Any, y: Any) -> Any:
     return torch.stack(least).amin(0) + (x * x).sum(1)
 
 
+def knn_d3(x: Any, y: Any) -> Any:
+    return torch.cat(
+        [
+            torch.cdist(part, y).topk(10, largest=False).indices
+            for part in parts(x, 5000, 64)
+        ]
+    )
+
+
+def knn_d64(x: Any, y: Any) -> Any:
+    return knn_d3(x, y)
+
+
 def argmin_rows(x: Any, y: Any, norms: Any) -> Any:
     return (norms - 2 * x @ y.T).argmin(1)
 

@@ -81,6 +81,9 @@ module org.tailfold.compiler {
             org.tailfold.cpu,
             org.tailfold.gpu,
             org.tailfold.spark;
+    exports org.tailfold.compiler.recur to
+            org.tailfold.cpu,
+            org.tailfold.gpu;
     exports org.tailfold.compiler.schedule to
             org.tailfold.cpu,
             org.tailfold.gpu;

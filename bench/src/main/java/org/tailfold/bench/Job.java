@@ -15,6 +15,7 @@ interface Job {
                 new ShapesJob(),
                 new NeighboursJob(),
                 new WindowsJob(),
+                new FiltersJob(),
                 new GroupsJob(),
                 new EverydayJob(),
                 new TilesJob(),

@@ -9,11 +9,15 @@ import static org.tailfold.bench.Expected.matrix;
 import static org.tailfold.bench.Expected.stack;
 import static org.tailfold.bench.Expected.vector;
 
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Relatives of the matrix product, to show that its speed has no cliffs. */
 final class TilesJob extends WorkloadJob {
     static final String MATMUL = "C[i, j] = sum(k: A[i, k] * B[k, j])";
+
+    private static final String NEIGHBOURS = "near[i, r in 0..<10] = argsmallest(j: sum(d: (x[i, d] - y[j, d])^2), r)";
 
     private static final List<Workload> WORKLOADS = List.of(
             new Workload("matmul_f64", MATMUL, in -> {
@@ -68,6 +72,8 @@ final class TilesJob extends WorkloadJob {
                     check.expect(found.value(), least.value(), found.error() + least.error());
                 });
             }),
+            neighbours(3),
+            neighbours(64),
             new Workload("logsumexp_scores", "z[i] = logsumexp(j: sum(d: q[i, d] * k[j, d]) / 8)", in -> {
                 int n = in.size(32_768, 8192);
                 HostArray q = in.normal("q", n, 64), k = in.normal("k", n, 64);
@@ -77,6 +83,24 @@ final class TilesJob extends WorkloadJob {
 
     TilesJob() {
         super("tiles", WORKLOADS);
+    }
+
+    /** As for the nearest alone, the distance is judged and not the index. */
+    private static Workload neighbours(int dimensions) {
+        return new Workload("knn_d" + dimensions, NEIGHBOURS, in -> {
+            int n = in.size(100_000, 10_000), m = Math.max(10, in.size(100_000));
+            HostArray x = in.normal("x", n, dimensions), y = in.normal("y", m, dimensions);
+            return judged(1.0 * dimensions * n * m, (check, at, j) -> {
+                        Bounded ranked = IntStream.range(0, m)
+                                .mapToObj(other -> x.distance2(at[0], y, other))
+                                .sorted(Comparator.comparingDouble(Bounded::value))
+                                .toList()
+                                .get(at[1]);
+                        Bounded found = j >= 0 && j < m ? x.distance2(at[0], y, (int) j) : exact(Double.NaN);
+                        check.expect(found.value(), ranked.value(), found.error() + ranked.error());
+                    })
+                    .sampling(12);
+        });
     }
 
     /** The inputs and the result of {@link #MATMUL}. */

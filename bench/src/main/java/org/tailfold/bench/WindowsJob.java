@@ -120,7 +120,7 @@ final class WindowsJob implements Job {
         });
     }
 
-    private static Trial runningSum(Inputs inputs, long length) {
+    static Trial runningSum(Inputs inputs, long length) {
         Tensor x = inputs.uniform(inputs.scaled(length));
         String formula = "s[t in 0..<len(x)] = sum(k in 0..t: x[k])";
         return new Trial(formula, Map.of("x", x), x.size() * (x.size() + 1.0) / 2, (results, check) -> {

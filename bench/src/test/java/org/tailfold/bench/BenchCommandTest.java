@@ -34,11 +34,11 @@ class BenchCommandTest {
 
     @Test
     void everyCasePassesOnTheReference() {
-        assertThat(bench("sum sweep columns xcov shapes neighbours windows everyday tiles applied paths"))
+        assertThat(bench("sum sweep columns xcov shapes neighbours windows everyday tiles applied paths filters"))
                 .as("%s%s", out, err)
                 .isZero();
         assertThat(out.toString().lines().skip(2))
-                .hasSize(9 + 1 + 3 + 6 + 16 + 9 + 11 + 21 + 9 + 6 + 3)
+                .hasSize(9 + 1 + 3 + 6 + 16 + 9 + 11 + 21 + 11 + 6 + 3 + 8)
                 .allMatch(line -> line.endsWith(" pass"));
     }
 
@@ -69,7 +69,8 @@ class BenchCommandTest {
 
     @Test
     void aWorkedOutBoundCatchesAnErrorOfOneInAThousand() {
-        List<String> ofIntegers = List.of("everyday/pair_histogram", "tiles/argmin_d64", "applied/histogram_2d");
+        List<String> ofIntegers = List.of(
+                "everyday/pair_histogram", "tiles/argmin_d64", "tiles/knn_d3", "tiles/knn_d64", "applied/histogram_2d");
         Stream.of(new EverydayJob(), new TilesJob(), new AppliedJob())
                 .flatMap(job -> job.cases(Device.cpu()).stream())
                 .forEach(each -> assertCaught(
@@ -85,7 +86,9 @@ class BenchCommandTest {
     }
 
     private static String offByOne(String formula) {
-        return formula.replaceAll("=\\s+(sum|count|mean|max|var|cov|logsumexp|argmax|argmin)\\(", "= 1 + $1(")
+        return formula.replaceAll(
+                        "=\\s+(sum|count|mean|max|var|cov|logsumexp|argmax|argmin|argsmallest)\\(", "= 1 + $1(")
+                .replace("?? 0)", "?? 0) + 1")
                 .replace("== c^z", "!= c^z");
     }
 

@@ -29,6 +29,7 @@ class ExamplesTest {
             columns-generated.fold | [1.73575888234288
             nearest.fold           | "nearest": {"dtype": "i64", "shape": [2], "values": [1, 0]}
             nearest.fold           | [1.0, 2.0]
+            neighbours.fold        | [2, 1, 2, 0, 0, 1, 1, 2]
             beal.fold              | 3, 3, 6, 3, 3, 5
             taxicab.fold           | [1729, 4104]
             like-powers.fold       | 1, 1, 5, 6, 7

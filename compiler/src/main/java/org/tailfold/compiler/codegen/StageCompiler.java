@@ -11,6 +11,7 @@ import org.tailfold.compiler.order.Sorting;
 import org.tailfold.compiler.plan.CodegenContext;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.PairBands;
+import org.tailfold.compiler.recur.LinearScan;
 import org.tailfold.compiler.reduce.Headroom;
 import org.tailfold.compiler.schedule.Choice;
 import org.tailfold.compiler.schedule.Level;
@@ -51,6 +52,8 @@ public abstract class StageCompiler {
 
     protected abstract Slides.Kernels windowKernels();
 
+    protected abstract LinearScan.Kernels scanKernels();
+
     protected abstract List<Launch> sort(Sorting sorting);
 
     /** The most that the states of windows and groups may take. */
@@ -90,7 +93,7 @@ public abstract class StageCompiler {
                 SortedRanks.launches(
                         ranked, stateBytes(), target().context().memoryBytes(), this::launches, this::launches);
             case Contraction contraction -> tile(contraction);
-            case Stepping stepping -> inOrder(stepping);
+            case Stepping stepping -> scanned(stepping).orElseGet(() -> inOrder(stepping));
             case Node.Moving node ->
                 Slides.launches(
                         stage.withFolds(Headroom::spared),
@@ -104,6 +107,12 @@ public abstract class StageCompiler {
                         .or(() -> Groups.halves(group, stateBytes()).map(this::inTurn))
                         .orElseGet(() -> reduce(stage));
         };
+    }
+
+    private Optional<List<Launch>> scanned(Stepping node) {
+        return target().context().math().isExact()
+                ? Optional.empty()
+                : LinearScan.launches(node, scanKernels(), this::launches, stateBytes());
     }
 
     private List<Launch> inOrder(Stepping node) {

@@ -4,12 +4,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
-import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Reducer;
@@ -18,8 +16,8 @@ import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Invariants;
 import org.tailfold.compiler.reduce.Stepper;
 import org.tailfold.compiler.stage.Accumulation;
-import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.StateSpace;
 import org.tailfold.compiler.stage.Stepping;
 import org.tailfold.compiler.stage.Write;
 
@@ -41,45 +39,20 @@ final class StepCode {
     private final Stage afterStep;
     private final Stage atEnd;
 
-    private record Steps(Stepper stepper, List<Expr> terms) {}
-
     /** A ring holds the earlier values of each member of each group. */
     StepCode(Stepping node, ThreadBinding binding, Expr member) {
-        Stage stage = node.stage();
-        this.graph = stage.graph();
+        this.graph = node.stage().graph();
         this.index = node.steps().index();
         List<Write> writes = new ArrayList<>();
-        Map<Steps, List<Expr>> latest = new HashMap<>();
-        Map<Steps, Map<Buffer, Buffer>> rings = new HashMap<>();
-        Map<FoldNode, List<Expr>> results = new HashMap<>();
-        List<Expr> ridden = new ArrayList<>();
-        for (FoldNode fold : node.folds().foldings()) {
-            Stepper whole = (Stepper) fold.reducer();
-            Stepper stepper = whole.withoutRider();
-            Steps steps = new Steps(
-                    stepper, fold.terms().subList(0, stepper.components().size()));
-            if (!latest.containsKey(steps)) {
-                List<Expr> own = graph.fresh(stepper.state());
-                latest.put(steps, own);
-                rings.put(steps, rings(stepper, stepper.finish(own), binding.group(), member, writes));
-                slots.addAll(stepper.state());
-                state.addAll(own);
-                next.addAll(stepper.step(own, inRings(steps.terms, rings.get(steps), binding.group(), member)));
-            }
-            List<Expr> own = Objects.requireNonNull(latest.get(steps));
-            List<Expr> ofRider = whole.riderOf(fold)
-                    .map(rider -> rider.withInputs(stepper.withEarlier(
-                                    own, inRings(rider.inputs(), rings.get(steps), binding.group(), member)))
-                            .results())
-                    .orElse(List.of());
-            ofRider.stream().filter(Walk::isFold).forEach(ridden::add);
-            results.put(
-                    fold,
-                    Stream.concat(stepper.finish(own).stream(), ofRider.stream())
-                            .toList());
-        }
-        Stage ending = stage.withFolds(fold -> Objects.requireNonNull(results.get(fold)));
-        this.riders = ridden.isEmpty() ? null : new Accumulation(ridden);
+        StateSpace space = StateSpace.of(node, (stepper, newest) -> {
+            Map<Buffer, Buffer> rings = rings(stepper, newest, binding.group(), member, writes);
+            return terms -> inRings(terms, rings, binding.group(), member);
+        });
+        slots.addAll(space.slots());
+        state.addAll(space.state());
+        next.addAll(space.next());
+        Stage ending = space.end();
+        this.riders = ending.accumulation().orElse(null);
         this.totals = graph.fresh(totalSlots());
         if (riders != null) {
             List<Expr> run = graph.fresh(riders.runSlots());
@@ -88,12 +61,10 @@ final class StepCode {
             next.addAll(riders.stepInAnyOrder(run, riders.inputs()));
             ending = ending.replacing(riders.results(totals));
         }
-        Axis along = node.along();
-        Stage nothing = new Stage(stage.name(), List.of(), null, List.of(), graph.integer(0));
-        Stage each = along == null ? nothing : ending.replacing(Map.of(along.index(), node.position(index)));
-        writes.addAll(each.writes());
-        this.afterStep = new Stage(stage.name(), List.of(), null, writes, each.fault());
-        this.atEnd = along == null ? ending : nothing;
+        writes.addAll(space.each().writes());
+        this.afterStep =
+                new Stage(ending.name(), List.of(), null, writes, space.each().fault());
+        this.atEnd = ending;
     }
 
     private Map<Buffer, Buffer> rings(Stepper stepper, List<Expr> values, Expr group, Expr member, List<Write> writes) {
@@ -119,10 +90,10 @@ final class StepCode {
         return step.and(ring.layout().shape().get(1) - 1);
     }
 
-    private List<Expr> inRings(List<Expr> terms, @Nullable Map<Buffer, Buffer> rings, Expr group, Expr member) {
+    private List<Expr> inRings(List<Expr> terms, Map<Buffer, Buffer> rings, Expr group, Expr member) {
         Map<Expr, Expr> loads = new HashMap<>();
         for (Expr load : Walk.earlierValues(terms)) {
-            Buffer ring = Objects.requireNonNull(rings).get(LoadNode.of(load).buffer());
+            Buffer ring = rings.get(LoadNode.of(load).buffer());
             if (ring != null) {
                 Expr step = index.minus(Stepper.lagOf(load));
                 Expr guard = LoadNode.of(load).guard().and(step.less(0).not());

@@ -86,7 +86,7 @@ public final class ThreadBinding {
     }
 
     /** The first position of this group. */
-    Expr first(AxisSplit split) {
+    public Expr first(AxisSplit split) {
         return blocks(split).index().times(split.blockSize());
     }
 

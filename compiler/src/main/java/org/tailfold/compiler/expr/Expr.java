@@ -162,6 +162,10 @@ public final class Expr {
         return Arrays.binarySearch(variables, variable.number()) >= 0;
     }
 
+    public boolean usesAny(List<Expr> variables) {
+        return variables.stream().anyMatch(variable -> uses(variable.asVariable()));
+    }
+
     /** The free variables, oldest first. */
     public List<Variable> variables() {
         return Arrays.stream(variables).mapToObj(graph::variableNumbered).toList();

@@ -43,6 +43,16 @@ public record Partial(Reducer whole) implements Reducer {
     }
 
     @Override
+    public boolean isSerial() {
+        return whole.isSerial();
+    }
+
+    @Override
+    public boolean isRecurrence() {
+        return whole.isRecurrence();
+    }
+
+    @Override
     public long longestRun() {
         return whole.longestRun();
     }

@@ -52,6 +52,11 @@ public record Stepper(List<Component> components, @Nullable Reducer rider) imple
         }
     }
 
+    /** That of a recurrence's fold, whose results may be its whole state. */
+    public static Stepper of(FoldNode fold) {
+        return (Stepper) Partial.whole(fold.reducer());
+    }
+
     /** The fold's rider, as a fold that means nothing by itself. */
     public Optional<FoldNode> riderOf(FoldNode fold) {
         List<Expr> inputs = fold.terms().subList(components.size(), fold.terms().size());

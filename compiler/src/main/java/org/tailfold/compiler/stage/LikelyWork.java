@@ -31,6 +31,7 @@ final class LikelyWork {
                 points * scalarOperations(node),
                 gatheredBytes(stage),
                 node instanceof Stepping stepping
+                                && StateSpace.ofLinear(stepping).isEmpty()
                         ? (double) stepping.steps().length() * stepping.folds().stepCost()
                         : 0);
     }

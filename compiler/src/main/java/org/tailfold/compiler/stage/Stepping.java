@@ -50,6 +50,12 @@ public record Stepping(Stage stage, @Nullable Axis along) implements Node {
         return stage.accumulation().orElseThrow();
     }
 
+    public boolean hasRings() {
+        return folds().foldings().stream()
+                .flatMap(fold -> Stepper.of(fold).components().stream())
+                .anyMatch(Stepper.Component::isInRing);
+    }
+
     /** The folds' index, over all the steps. */
     public Axis steps() {
         return along == null ? folds().axis() : new Axis(folds().index(), along.count());
@@ -70,7 +76,7 @@ public record Stepping(Stage stage, @Nullable Axis along) implements Node {
     /** The most steps for which the riders' runs keep their bounds. */
     public long longestRun() {
         return folds().foldings().stream()
-                .map(fold -> ((Stepper) fold.reducer()).rider())
+                .map(fold -> Stepper.of(fold).rider())
                 .mapToLong(rider -> rider == null ? Long.MAX_VALUE : rider.longestRun())
                 .min()
                 .orElseThrow();

@@ -19,6 +19,7 @@ import org.tailfold.compiler.order.Sorting;
 import org.tailfold.compiler.plan.CodegenContext;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.Tasks;
+import org.tailfold.compiler.recur.LinearScan;
 import org.tailfold.compiler.schedule.Choice;
 import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.slide.Slides;
@@ -101,6 +102,11 @@ public final class CpuCompiler extends StageCompiler {
     @Override
     protected Slides.Kernels windowKernels() {
         return new WindowKernels(target);
+    }
+
+    @Override
+    protected LinearScan.Kernels scanKernels() {
+        return new ScanKernels(target, this::kernel);
     }
 
     @Override

@@ -167,5 +167,18 @@ final class CpuTuning {
     static final int LONGEST_ROW_IN_A_LANE = 128;
     static final int SORTED_STRIP = 32;
 
+    // Scans of linear recurrences.
+
+    static final int FEWEST_SCANNED_STEPS = 1 << 16;
+    static final int MOST_SCANNED_SERIES = 32;
+
+    /** Chunks of a power of two would share a few sets of the cache. */
+    static final int CHUNK = 1040;
+
+    static final int CHUNKS_TOGETHER = 4;
+
+    /** For all the chunks that take turns. */
+    static final int MOST_CARRIED = 16;
+
     private CpuTuning() {}
 }

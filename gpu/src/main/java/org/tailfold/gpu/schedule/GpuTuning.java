@@ -245,5 +245,25 @@ public final class GpuTuning {
     /** What one thread does in a launch: about 40 ms. */
     static final double SERIAL_OPERATIONS = 1 << 23;
 
+    // Scans of linear recurrences.
+
+    static final int FEWEST_SCANNED_STEPS = 2048;
+
+    /** With so many, a thread for each keeps the memory busy. */
+    static final int SERIES_PER_UNIT = 256;
+
+    static final int CHUNK_GROUP_SIZE = 128;
+    static final int SHORTEST_CHUNK = 32;
+    static final int LONGEST_CHUNK = 128;
+
+    /** The steps that pass through shared memory at once. The narrowest still fills a sector with f32s. */
+    static final int WIDEST_SLAB = 32;
+
+    static final int NARROWEST_SLAB = 8;
+    static final int SLAB_BYTES = 36 << 10;
+
+    /** Steps of one thread. More would hold a cancel up, or trip a display's watchdog. */
+    static final int LONGEST_REPAIR = 1 << 23;
+
     private GpuTuning() {}
 }
