@@ -34,6 +34,7 @@ OTHER_PEERS = {"gpu": "peers.py", "cpu": "peers_cpu.py"}
 OWN_PEERS = {
     "paths": "paths.py",
     "filters": "filters.py",
+    "sorts": "sorts.py",
 }
 
 # The fastest library: hand-written kernels show what can be reached, and are no peer.
@@ -134,6 +135,9 @@ TARGETS = {
         Target("filters/*-order/f32", "filters/running-sum", 0.5, per_output=True),
         Target("tiles/knn_d3", "torch", 5),
         Target("tiles/knn_d64", "torch", 1.5),
+        Target("sorts/f32", "torch", 0.6),
+        Target("sorts/median", "torch", 1),
+        Target("sorts/moving-median/*", "bottleneck", 30),
     ],
     "cpu": [
         Target(LARGE_SUM, FASTEST, 0.9),
@@ -145,6 +149,9 @@ TARGETS = {
         Target("paths/*", "numba", 1),
         Target("filters/*", "scipy", 1),
         Target("tiles/knn_*", "torch", 1),
+        Target("sorts/f32", "numpy", 0.3),
+        Target("sorts/median", "numpy", 1),
+        Target("sorts/moving-median/*", "bottleneck", 1),
     ],
 }
 

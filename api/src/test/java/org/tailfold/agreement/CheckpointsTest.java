@@ -47,7 +47,8 @@ class CheckpointsTest {
             "h = find(a in 1..70, b in a..70, c in 1..70, d in c..70: a^2 + b^2 == c^2 + d^2 and a < c and x[a] > 0)",
             "let h = find(i, j in 0..<9: x[i] + j == 50); s = sum(r: h[r, 0])",
             "y[p in 0..<40, t] = (3 * (y[p, t - 1] ?? p) + x[t]) % 101; let z[p, t] = max(z[p, t + 1] ?? 0, y[p, t]) - 1; r[p] = sum(t: z[p, t])",
-            "s[r in 0..<3001] = largest(i: x[i], r); m = median(i, j in 0..2: x[i] + j); a[r in 0..3] = argsmallest(i: s[i], r)");
+            "s[r in 0..<3001] = largest(i: x[i], r); m = median(i, j in 0..2: x[i] + j); a[r in 0..3] = argsmallest(i: s[i], r)",
+            "m[t in 0..<900] = median(k in t - 20..t + 20 if has(x[k]): x[k])");
 
     /** It has been stored by a release, so neither it nor the file beside this class may change. */
     private static final String STORED = """

@@ -21,6 +21,7 @@ interface Job {
                 new TilesJob(),
                 new AppliedJob(),
                 new PathsJob(),
+                new SortsJob(),
                 new StreamJob(),
                 new ExactJob(),
                 new FirstResultJob());

@@ -85,6 +85,23 @@ class BenchCommandTest {
         new PathsJob().cases(Device.cpu()).forEach(each -> assertCaught(each, BenchCommandTest::offByOne));
     }
 
+    @Test
+    void aWrongOrderIsCaught() {
+        // The interpreter would take seconds over the long window.
+        new SortsJob()
+                .cases(Device.cpu()).stream()
+                        .filter(each -> !each.name().endsWith("10001"))
+                        .forEach(each -> {
+                            assertThat(outcome(Options.defaults(), each.setUp()).isFailure())
+                                    .as(each.name())
+                                    .isFalse();
+                            assertCaught(
+                                    each,
+                                    formula -> formula.replace("smallest", "largest")
+                                            .replace("median", "mean"));
+                        });
+    }
+
     private static String offByOne(String formula) {
         return formula.replaceAll(
                         "=\\s+(sum|count|mean|max|var|cov|logsumexp|argmax|argmin|argsmallest)\\(", "= 1 + $1(")

@@ -76,6 +76,7 @@ class ExamplesTest {
             xcov-hann.fold         | 0 -1 -0.75 1.5
             movmean.fold           | 4.5 3 5 4 6
             movstd.fold            | 1.4142135623731 2 1.15470053837925 0 0
+            despike.fold           | 1 2 3 3 5 6 7 8 9
             """)
     void aWindowedExampleGivesItsValues(String name, String values, @TempDir Path folder) throws IOException {
         String out = folder + "/result.npy";
@@ -96,7 +97,7 @@ class ExamplesTest {
                 .map(match -> match.group(1))
                 .toList();
         assertThat(formulas)
-                .hasSize(13)
+                .hasSize(15)
                 .allSatisfy(formula ->
                         assertThat(Program.compile(formula).outputs()).hasSize(1));
     }

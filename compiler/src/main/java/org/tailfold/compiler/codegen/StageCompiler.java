@@ -4,10 +4,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.group.Groups;
 import org.tailfold.compiler.group.HistogramStrategy;
+import org.tailfold.compiler.order.Descents;
+import org.tailfold.compiler.order.MovingRanks;
 import org.tailfold.compiler.order.SortedRanks;
 import org.tailfold.compiler.order.Sorting;
+import org.tailfold.compiler.order.WaveletMatrix;
 import org.tailfold.compiler.plan.CodegenContext;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.PairBands;
@@ -31,7 +35,7 @@ import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Stepping;
 
 /** From a stage to its launches: recognises its kind, has the device choose a schedule, and lowers that. */
-public abstract class StageCompiler {
+public abstract class StageCompiler implements MovingRanks.Kernels {
     private static final long MANY_OUTPUTS = 1 << 18;
 
     /** Fewer do not repay the launch that clears the flags. */
@@ -75,10 +79,22 @@ public abstract class StageCompiler {
         return Launch.ofAll(stages, this::launches);
     }
 
+    @Override
     public final List<Launch> launches(Stage stage) {
         return launches(Node.of(stage));
     }
 
+    @Override
+    public List<Launch> launches(WaveletMatrix matrix, Expr inverse) {
+        return inTurn(matrix.stages(inverse));
+    }
+
+    @Override
+    public List<Launch> launches(Descents descents) {
+        return launches(descents.writtenOut());
+    }
+
+    @Override
     public final List<Launch> launches(Sorting sorting) {
         return sorting.length() == 0 || sorting.rowCount() == 0 ? List.of() : sort(sorting);
     }
@@ -89,9 +105,7 @@ public abstract class StageCompiler {
             case Node.Pointwise _ -> lowered(stage, chooseMap(stage));
             case Node.Reduce _ -> reduce(stage);
             case SharedFactor shared -> sharing(shared).orElseGet(() -> launches(shared.plain()));
-            case Ranked ranked ->
-                SortedRanks.launches(
-                        ranked, stateBytes(), target().context().memoryBytes(), this::launches, this::launches);
+            case Ranked ranked -> ranks(ranked);
             case Contraction contraction -> tile(contraction);
             case Stepping stepping -> scanned(stepping).orElseGet(() -> inOrder(stepping));
             case Node.Moving node ->
@@ -120,6 +134,16 @@ public abstract class StageCompiler {
         return target().hasLanes()
                 ? List.of(LaneSteps.launch(node, schedule, target()))
                 : ThreadSteps.launches(node, schedule, target(), this::launches);
+    }
+
+    private List<Launch> ranks(Ranked node) {
+        long memoryBytes = target().context().memoryBytes();
+        // A CPU would spend longer on fresh pages than on blocks that it takes a few bands at a time.
+        long blockBytes = 2 * Math.min(stateBytes() / 2, target().context().bandBytes());
+        return node.terms()
+                .sliding(node.stage().axes())
+                .map(sliding -> MovingRanks.launches(node, sliding, blockBytes, memoryBytes, this))
+                .orElseGet(() -> SortedRanks.launches(node, stateBytes(), memoryBytes, this::launches, this::launches));
     }
 
     private static Node.Group withHeadroom(Node.Group group) {

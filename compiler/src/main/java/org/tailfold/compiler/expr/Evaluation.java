@@ -79,6 +79,7 @@ public final class Evaluation {
             case ADD32 -> (int) (a + b);
             case SUBTRACT32 -> (int) (a - b);
             case SHIFT_LEFT32 -> (int) (a << b);
+            case BIT_COUNT -> Integer.bitCount((int) a);
             case POWER -> power(a, b);
             case GCD -> gcd(a, b);
             case IS_PRIME -> Primes.test(a);

@@ -42,6 +42,8 @@ public enum Op implements Head {
     ADD32(1),
     SUBTRACT32(1),
     SHIFT_LEFT32(1),
+    /** The ones among the 32 bits of a narrow integer. */
+    BIT_COUNT(1),
     LESS(1),
     /** Reals only. */
     LESS_OR_EQUAL(1),

@@ -40,6 +40,7 @@ public final class Ranges {
                 b.isWithin(new Interval(0, 62)) ? a.times(new Interval(1L << b.low(), 1L << b.high())) : Interval.ANY;
             case SHIFT_RIGHT -> a.corners(b, (value, bits) -> value >> bits);
             case ADD32, SUBTRACT32, SHIFT_LEFT32 -> Interval.INT32;
+            case BIT_COUNT -> new Interval(0, Integer.SIZE);
             case EXPECT -> a;
             case SELECT, SPECULATE -> operands[1].union(b);
             case POWER -> power(a, b);

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
@@ -43,51 +44,63 @@ public record RadixPass(
         Axis value = Axis.of(graph, "digit", Digit.VALUES);
         List<Digit> digits = Digit.of(whole.key());
         List<Expr> here = whole.subscripts(whole.index().index());
-        List<Launch> launches = new ArrayList<>();
         Expr key = whole.key();
         Expr place = whole.index().index();
-        for (Digit digit : digits) {
-            boolean isLast = digit.equals(digits.getLast());
-            Buffer keys = isLast ? whole.keys() : temporary("keys", key.range(), whole.rowsAnd(whole.index()));
-            Buffer places = isLast || whole.places() == null
-                    ? whole.places()
-                    : temporary("places", place.range(), whole.rowsAnd(whole.index()));
-            RadixPass pass = new RadixPass(
-                    new Sorting(whole.name(), whole.rows(), whole.index(), key, keys, places),
-                    place,
-                    digit,
-                    tile,
-                    tileLength,
-                    value,
-                    temporary("counts", new Interval(0, tileLength), whole.rowsAnd(tile, value)));
-            launches.addAll(pass.launches(kernels, compiler));
-            key = keys == null ? key : graph.load(keys, here);
-            place = places == null ? place : graph.load(places, here);
+        List<Buffer> keys = between(whole, "keys", key, whole.keys());
+        List<Buffer> places = between(whole, "places", place, whole.places());
+        Buffer counts = temporary("counts", new Interval(0, tileLength), whole.rowsAnd(tile, value));
+        List<Launch> launches = new ArrayList<>();
+        for (int at = 0; at < digits.size(); at++) {
+            int later = digits.size() - 1 - at;
+            Sorting step = new Sorting(
+                    whole.name(),
+                    whole.rows(),
+                    whole.index(),
+                    key,
+                    later == 0 ? whole.keys() : keys.get(later % 2),
+                    later == 0 || whole.places() == null ? whole.places() : places.get(later % 2));
+            launches.addAll(new RadixPass(step, place, digits.get(at), tile, tileLength, value, counts)
+                    .launches(kernels, compiler));
+            key = graph.load(keys.get(later % 2), here);
+            place = graph.load(places.get(later % 2), here);
         }
         return launches;
+    }
+
+    /** The two arrays that the passes fill in turn. The result serves as one where it can, since fresh pages are slow. */
+    private static List<Buffer> between(Sorting whole, String name, Expr sample, @Nullable Buffer result) {
+        List<Axis> axes = whole.rowsAnd(whole.index());
+        Buffer other = temporary(name, sample.range(), axes);
+        return List.of(
+                result != null && result.layout().equals(other.layout())
+                        ? result
+                        : temporary(name, sample.range(), axes),
+                other);
     }
 
     private List<Launch> launches(Kernels kernels, Function<Stage, List<Launch>> compiler) {
         Graph graph = sorting.graph();
         Axis edge = Axis.of(graph, "tile", tile.length() + 1);
-        Total inEarlierTiles = Total.before(
-                "in_earlier_tiles",
-                sorting.rowsAnd(edge, value),
-                edge,
-                earlier -> graph.load(counts, sorting.subscripts(earlier, value.index())),
-                sorting.length());
-        Total ofLesserDigits = Total.before(
-                "of_lesser_digits",
-                sorting.rowsAnd(value),
-                value,
-                lesser -> graph.load(inEarlierTiles.buffer(), sorting.subscripts(tile.count(), lesser)),
-                sorting.length());
+        Interval totals = new Interval(0, sorting.length());
+        Buffer inEarlierTiles = temporary("in_earlier_tiles", totals, sorting.rowsAnd(edge, value));
+        Buffer ofLesserDigits = temporary("of_lesser_digits", totals, sorting.rowsAnd(value));
         List<Launch> launches = new ArrayList<>(List.of(kernels.count(this)));
-        launches.addAll(Launch.ofAll(List.of(inEarlierTiles.stage(), ofLesserDigits.stage()), compiler));
+        launches.addAll(compiler.apply(Totals.into(
+                inEarlierTiles,
+                sorting.subscripts(edge.index(), value.index()),
+                sorting.rowsAnd(edge, value),
+                edge.index(),
+                earlier -> graph.load(counts, sorting.subscripts(earlier, value.index())))));
+        launches.addAll(compiler.apply(Totals.into(
+                ofLesserDigits,
+                sorting.subscripts(value.index()),
+                sorting.rowsAnd(value),
+                value.index(),
+                lesser -> graph.load(inEarlierTiles, sorting.subscripts(tile.count(), lesser)))));
         launches.add(kernels.scatter(
                 this,
-                own -> graph.load(inEarlierTiles.buffer(), sorting.subscripts(tile.index(), own))
-                        .plus(graph.load(ofLesserDigits.buffer(), sorting.subscripts(own)))));
+                own -> graph.load(inEarlierTiles, sorting.subscripts(tile.index(), own))
+                        .plus(graph.load(ofLesserDigits, sorting.subscripts(own)))));
         return launches;
     }
 

@@ -3,17 +3,14 @@ package org.tailfold.compiler.order;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.data.Type;
-import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
@@ -23,6 +20,7 @@ import org.tailfold.compiler.passes.Passes;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.reduce.IntegerSum;
 import org.tailfold.compiler.reduce.Rank;
+import org.tailfold.compiler.runtime.Partition;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Grouping;
@@ -34,6 +32,7 @@ import org.tailfold.compiler.stage.Write;
 
 /** Works out a stage's ranks by sorting each row of its terms, or each row's groups. */
 public final class SortedRanks {
+    private final Ranked node;
     private final Stage stage;
     private final Population terms;
     private final Graph graph;
@@ -46,6 +45,7 @@ public final class SortedRanks {
 
     private SortedRanks(
             Ranked node, long bytes, Function<Sorting, List<Launch>> sorter, Function<Stage, List<Launch>> compiler) {
+        this.node = node;
         this.stage = node.stage();
         this.terms = node.terms().inBox();
         this.graph = stage.graph();
@@ -66,16 +66,7 @@ public final class SortedRanks {
         Stage stage = node.stage();
         SortedRanks ranks = new SortedRanks(node, bytes, sorter, compiler);
         double needed = ranks.bytesPerTerm() * (double) ranks.terms.length();
-        if (needed > (double) memoryBytes) {
-            throw new Problem(
-                    Problem.Kind.MEMORY,
-                    String.format(
-                            Locale.ROOT,
-                            "sorting the %,d terms of %s takes %,.0f bytes, which is too large for the memory limit",
-                            ranks.terms.length(),
-                            stage.name(),
-                            needed));
-        }
+        node.requireMemory(needed, memoryBytes);
         Axis outer =
                 ranks.rows.stream().filter(row -> row.length() > 1).findFirst().orElse(null);
         double all = needed * (double) Axis.points(ranks.rows);
@@ -83,22 +74,14 @@ public final class SortedRanks {
             return ranks.written();
         }
         long each = Math.max(1, (long) ((double) outer.length() * (double) bytes / all));
-        List<Stage> pieces = LongStream.iterate(0, first -> first < outer.length(), first -> first + each)
-                .mapToObj(first ->
-                        stage.restricted(stage.axes().indexOf(outer), first, Math.min(each, outer.length() - first)))
-                .toList();
-        return Launch.ofAll(pieces, compiler);
+        return Launch.ofAll(Partition.along(stage, outer, each), compiler);
     }
 
     /** A sort holds its keys and places twice. */
     private double bytesPerTerm() {
         int places = terms.index().isNarrow() ? Integer.BYTES : Long.BYTES;
         int keys = terms.key().isNarrow() ? Integer.BYTES : Long.BYTES;
-        return 2.0 * (keys + (grouping != null ? 3 * places : wants(true) ? places : 0));
-    }
-
-    private boolean wants(boolean positions) {
-        return stage.writes().stream().anyMatch(write -> Population.givesPosition(write.value()) == positions);
+        return 2.0 * (keys + (grouping != null ? 3 * places : node.wants(true) ? places : 0));
     }
 
     private List<Launch> written() {
@@ -109,7 +92,7 @@ public final class SortedRanks {
                     own.key(),
                     own.filter().select(grouping.bin(), grouping.axis().count()),
                     grouping.axis());
-        } else if (key == null && wants(true)) {
+        } else if (key == null && node.wants(true)) {
             inGroups(terms.key(), terms.filter().not().to(Type.INT), null);
         } else {
             inRows(key != null ? key : terms.filter().select(terms.key(), graph.integer(Long.MAX_VALUE)));
@@ -127,8 +110,8 @@ public final class SortedRanks {
                 && last.length() == terms.length()
                 && only.subscripts().equals(Axis.indices(StrideAnalysis.withLast(rows, last)))
                 && only.buffer().layout().equals(Layout.rowMajor(only.buffer().element(), Axis.shape(stage.axes())));
-        Buffer keys = !wants(false) ? null : isWhole ? only.buffer() : array("keys", key.range());
-        Buffer places = !wants(true)
+        Buffer keys = !node.wants(false) ? null : isWhole ? only.buffer() : array("keys", key.range());
+        Buffer places = !node.wants(true)
                 ? null
                 : isWhole ? only.buffer() : array("places", terms.index().range());
         sort(key.hasFold() ? stored("key", terms.axis(), key) : key, keys, places);

@@ -33,6 +33,14 @@ public record Partition(List<Long> shape, List<Long> lengths) {
         return new Partition(shape, shape);
     }
 
+    /** A stage in blocks of some length along one of its axes. */
+    public static List<Stage> along(Stage stage, Axis axis, long length) {
+        List<Long> lengths = stage.axes().stream()
+                .map(each -> each.equals(axis) ? length : each.length())
+                .toList();
+        return new Partition(Axis.shape(stage.axes()), lengths).blocks(stage);
+    }
+
     /** Halves an axis again and again, until the objective is met or no halving helps. */
     public static Partition of(List<Long> shape, Objective objective) {
         Partition partition = whole(shape);

@@ -65,10 +65,7 @@ public final class Slides {
         this.graph = stage.graph();
         this.folds = stage.accumulation().orElseThrow();
         this.sliding = sliding;
-        this.axis = stage.axes().stream()
-                .filter(each -> each.variable() == sliding.index())
-                .findFirst()
-                .orElseThrow();
+        this.axis = sliding.axis(stage);
         this.kernels = kernels;
         this.compiler = compiler;
         this.storageBytes = storageBytes;
@@ -82,7 +79,7 @@ public final class Slides {
 
     private List<Launch> launches() {
         if (sliding.dilation() > 1) {
-            return inTurn(byPhase());
+            return inTurn(sliding.byPhase(stage));
         }
         long growth = Sliding.knownSlope(folds.count(), axis.variable()).orElse(0L);
         boolean isEven = sliding.isWindow() ? sliding.hop() == 1 : Math.abs(growth) == 1;
@@ -135,22 +132,6 @@ public final class Slides {
 
     private List<Axis> others() {
         return Axis.without(stage.axes(), axis);
-    }
-
-    /** Windows over every d-th term: outputs d apart slide together. The last few, fewer than d, are done plainly. */
-    private List<Stage> byPhase() {
-        long whole = axis.length() / sliding.dilation();
-        Axis turn = Axis.of(graph, axis.name(), whole);
-        Axis phase = Axis.of(graph, "phase", sliding.dilation());
-        List<Axis> axes =
-                Stream.concat(others().stream(), Stream.of(turn, phase)).toList();
-        Stage phased = stage.replacing(
-                        Map.of(axis.index(), turn.index().times(phase.count()).plus(phase.index())))
-                .over(axes, stage.reduced());
-        long done = whole * sliding.dilation();
-        return done == axis.length()
-                ? List.of(phased)
-                : List.of(phased, stage.restricted(stage.axes().indexOf(axis), done, axis.length() - done));
     }
 
     /** A window with a hop is one that moves by 1 over the states of hop-long blocks, and a rest. */

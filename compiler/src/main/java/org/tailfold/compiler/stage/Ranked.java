@@ -1,9 +1,11 @@
 package org.tailfold.compiler.stage;
 
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.tailfold.compiler.data.Layout;
+import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Walk;
 
@@ -32,6 +34,25 @@ public record Ranked(Stage stage, Population terms) implements Node {
     /** The axes whose points have terms of their own. */
     public List<Axis> rows() {
         return terms.ungroupedRows(stage.axes());
+    }
+
+    /** Whether any of its results is a position, or whether any is a key. */
+    public boolean wants(boolean positions) {
+        return stage.writes().stream().anyMatch(write -> Population.givesPosition(write.value()) == positions);
+    }
+
+    /** Fails if the least that must be sorted at once takes too many bytes. */
+    public void requireMemory(double needed, long memoryBytes) {
+        if (needed > (double) memoryBytes) {
+            throw new Problem(
+                    Problem.Kind.MEMORY,
+                    String.format(
+                            Locale.ROOT,
+                            "sorting the %,d terms of %s takes %,.0f bytes, which is too large for the memory limit",
+                            terms.length(),
+                            stage.name(),
+                            needed));
+        }
     }
 
     /** Those that are put in order, in the whole stage. */

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Evaluation;
 import org.tailfold.compiler.expr.Expr;
@@ -155,6 +156,32 @@ public record Sliding(Variable index, long hop, long dilation, boolean isReverse
         return folds.foldings().stream()
                 .flatMap(fold -> inputsAt(fold, position).stream())
                 .toList();
+    }
+
+    /** The stage's axis along which its folds move. */
+    public Axis axis(Stage stage) {
+        return stage.axes().stream()
+                .filter(each -> each.variable() == index)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** Windows over every d-th term: outputs d apart slide together. The last few, fewer than d, are done plainly. */
+    public List<Stage> byPhase(Stage stage) {
+        Graph graph = stage.graph();
+        Axis axis = axis(stage);
+        long whole = axis.length() / dilation;
+        Axis turn = Axis.of(graph, axis.name(), whole);
+        Axis phase = Axis.of(graph, "phase", dilation);
+        List<Axis> axes = Stream.concat(Axis.without(stage.axes(), axis).stream(), Stream.of(turn, phase))
+                .toList();
+        Stage phased = stage.replacing(
+                        Map.of(axis.index(), turn.index().times(phase.count()).plus(phase.index())))
+                .over(axes, stage.reduced());
+        long done = whole * dilation;
+        return done == axis.length()
+                ? List.of(phased)
+                : List.of(phased, stage.restricted(stage.axes().indexOf(axis), done, axis.length() - done));
     }
 
     /** The length of the sequence. */

@@ -47,6 +47,10 @@ public interface Dialect {
         return "(float) " + value;
     }
 
+    default String bitCount(String value) {
+        return "popcount(" + value + ")";
+    }
+
     default String barrier() {
         throw lacks("barriers");
     }

@@ -191,6 +191,9 @@ final class ExpressionText {
     private String ofIntegers(Expr node, Op op) {
         String working = integer(Addressing.worksWide(node));
         String symbol = symbol(op);
+        if (op == Op.BIT_COUNT) {
+            return dialect.bitCount(of(node.operand(0)));
+        }
         if (op == Op.ADD32 || op == Op.SUBTRACT32 || op == Op.SHIFT_LEFT32) {
             return "(int) " + infix(node, symbol, "u32");
         }

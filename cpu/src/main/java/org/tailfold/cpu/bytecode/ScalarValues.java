@@ -254,6 +254,10 @@ final class ScalarValues {
                 push(first);
                 call(real.box(), real == Kind.FLOAT ? "floatToRawIntBits" : "doubleToRawLongBits", kind, real, 1);
             }
+            case BIT_COUNT -> {
+                push(first);
+                call(ConstantDescs.CD_Integer, "bitCount", kind, kind, 1);
+            }
             case FROM_BITS -> {
                 push(first, kind.integer());
                 fromBits(code, kind);

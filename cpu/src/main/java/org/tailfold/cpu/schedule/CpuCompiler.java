@@ -15,7 +15,9 @@ import org.tailfold.compiler.group.Groups;
 import org.tailfold.compiler.group.HistogramStrategy;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.loop.Kernel;
+import org.tailfold.compiler.order.Descents;
 import org.tailfold.compiler.order.Sorting;
+import org.tailfold.compiler.order.WaveletMatrix;
 import org.tailfold.compiler.plan.CodegenContext;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.Tasks;
@@ -114,6 +116,16 @@ public final class CpuCompiler extends StageCompiler {
         return LaneSort.suits(sorting)
                 ? List.of(LaneSort.launch(sorting, this::kernel))
                 : new RadixSorts(this::kernel).launches(sorting, this::launches);
+    }
+
+    @Override
+    public List<Launch> launches(WaveletMatrix matrix, Expr inverse) {
+        return List.of(WaveletRows.launch(matrix, inverse, this::kernel));
+    }
+
+    @Override
+    public List<Launch> launches(Descents descents) {
+        return List.of(DescentStrips.launch(descents, this::kernel));
     }
 
     /** Groups take runs of tasks, one after another. */

@@ -166,6 +166,7 @@ final class CpuTuning {
 
     static final int LONGEST_ROW_IN_A_LANE = 128;
     static final int SORTED_STRIP = 32;
+    static final int STRIP_OF_DESCENTS = 1024;
 
     // Scans of linear recurrences.
 

@@ -105,6 +105,11 @@ public record CudaDialect(MathMode math) implements Dialect {
     }
 
     @Override
+    public String bitCount(String value) {
+        return "__popc(" + value + ")";
+    }
+
+    @Override
     public String barrier() {
         return "__syncthreads()";
     }
