@@ -61,6 +61,9 @@ class RecurrencesTest {
                             new Job("y[t in 3..<700 by 4] = abs(y[t - 8] ?? 1) + (y[t - 3] ?? 2) - x[t]", SERIES),
                             new Job("let y[t] = abs(y[t - 1] ?? 1) - x[t]; s = sum(t: y[t]); e = y[699]", SERIES),
                             new Job("y[t] = abs(y[t + 100] ?? 1) - x[t]", SERIES),
+                            new Job("y[t] = median(j in 0..98: abs(x[t, j] - (y[t - 1] ?? 0)))", ROWS),
+                            new Job("y[t] = x[t] - median(k in 1..5: y[t - k] ?? 0)", SERIES),
+                            new Job("k[t] = argsmallest(j: x[t, j], k[t - 1] ?? 40)", ROWS),
                             new Job(
                                     "let z[p, t] = 1j * (z[p, t - 1] ?? 1) + x[p, t]; r[p] = real(z[p, 149]) + sum(t in 3..149: imag(z[p, t]) * real(z[p, t - 1]))",
                                     ROWS),

@@ -257,7 +257,7 @@ final class Recurrences {
                 && fold.inputs().stream().noneMatch(Expr::hasFold);
         boolean movesLag = Walk.earlierValues(fold.inputs()).stream()
                 .anyMatch(load -> Stepper.lagOf(load).uses(fold.index().asVariable()));
-        return isShort && movesLag ? Unrolling.of(node) : node;
+        return isShort && movesLag && !fold.reducer().isSerial() ? Unrolling.of(node) : node;
     }
 
     /** An earlier value is 0 before the first step, so {@code ?? 0} needs no test. */

@@ -75,8 +75,8 @@ final class ExpandRanks {
 
     private Expr chosen(Expr fold, List<Axis> around) {
         List<Axis> axes = Storing.usedBy(fold, around);
-        Expr value =
-                (Axis.areBox(axes) ? chunks.of(fold, axes) : Optional.<Expr>empty()).orElseGet(() -> found(fold, axes));
+        Expr value = (mayStore(fold, axes) ? chunks.of(fold, axes) : Optional.<Expr>empty())
+                .orElseGet(() -> found(fold, axes));
         return Rank.within(value, fold.range());
     }
 
@@ -99,7 +99,7 @@ final class ExpandRanks {
         }
         boolean isDense = Axis.areBox(List.of(terms.axis()))
                 || (Axis.points(rows) <= MOST_PADDED_ROWS && terms.length() <= LONGEST_PADDED_ROW);
-        if (!Axis.areBox(axes)) {
+        if (!mayStore(fold, axes)) {
             return fold;
         }
         if (!slides && !isDense) {
@@ -109,6 +109,11 @@ final class ExpandRanks {
         Expr known = rank.hasFold() ? storing.stored("rank", Storing.usedBy(rank, axes), rank) : rank;
         Expr own = whole.ranked(known, Population.givesPosition(fold));
         return (slides ? Optional.<Expr>empty() : selection.of(own, axes)).orElseGet(() -> sorted(own, axes));
+    }
+
+    /** A recurrence's earlier values exist only in its own loop. */
+    private static boolean mayStore(Expr fold, List<Axis> axes) {
+        return Axis.areBox(axes) && !FoldNode.of(fold).readsEarlier();
     }
 
     private static boolean hasOwnFold(Expr input, Population terms) {
