@@ -38,6 +38,12 @@ class RecurrencesTest {
             WALK + "r[p] = sum(t in 40..<140 if x[p, t] > 0: S[p, t] * (S[p, t] - S[p, t - 2]))",
             WALK + "r[p] = S[p, (7 * p) % 150]; q[p in 0..<70] = S[p - 1, 149] ?? 5",
             WALK + "r[p] = max(t: S[p, t] - S[p, 149])",
+            WALK + "a = sum(p, t in 0..<50: S[p, t]); v = var(p, t in 9..<60 if x[p, t] > 0: S[p, t]) > 1",
+            WALK
+                    + "r[p] = sum(m in 1..12: m * S[p, 12 * m - 1]) + argmax(m in 0..<20: S[p, 140 - 7 * m] - S[p, 139 - 7 * m])",
+            WALK + "r[p] = mean(m in 1..4: S[p, 30 * m]) + sum(m in 0..<22: S[p, 7 * m + 2] ?? 1)",
+            WALK + "r = sum(p in 0..<70, q in 0..<p: S[q, 149] * x[p, 0]); g[i in 0..<300] = S[i * i % 70, 99]",
+            WALK + "h[b in -3..20] = count(p: int(S[p, 149]) == b); pairs = count(p, q: int(S[p, 99]) == int(S[q, 9]))",
             WALK + "let M[p, t] = max(M[p, t - 1] ?? 0, S[p, t] + S[p, t - 1] ?? 0); r[p] = min(t: S[p, t] - M[p, t])",
             "let B[p, t] = abs(B[p, t + 1] ?? 0) + x[p, t]; r[p] = argmin(t: B[p, t]) + B[p, 0]");
 
@@ -47,7 +53,12 @@ class RecurrencesTest {
             "y[p, t] = max(k in t - 45..<t: y[p, k] ?? 0) - x[p, t]",
             "y[p, t] = x[p, t] + sign(sum(k in 1..5: x[0, k] * (y[p, t - k] ?? 0)))",
             "y[p, t] = x[p, t] + count(j in 0..<60: x[j, 0] > (y[p, t - 1] ?? 0)) % 3",
+            "y[p, t] = x[p, t] + median(k in 1..5: y[p, t - k] ?? 0) - largest(k in 1..41: y[p, t - k] ?? 0, 20)",
+            "y[p, t] = x[p, t] + argmax(k in t - 40..<t: y[p, k] ?? 0) % 3 - median(k in t - 40..t: x[p, k] ?? 0)",
             "y[p, t] = (y[p - 1, t] ?? false) != (x[p, t] > 0)",
+            WALK
+                    + "hits = find(p: S[p, 149] > 0 and any(t: S[p, t] < 0)); same = find(p, q: int(S[p, 99]) == int(S[q, 9]))",
+            WALK + "hits = find(p in 0..<70, t in int(S[p, 9]) + 3..<150 if S[p, t] > 9: S[p, t] > S[p, 149])",
             WALK + "m[t] = sum(p: S[p, t]); g[i in 0..<300] = S[i % 70, i * i % 150]",
             WALK + "w[p, t in 0..<120] = sum(k in t..t + 30: S[p, k])",
             "let m[p, t in 0..<120] = sum(k in t..t + 30: x[p, k]); y[p, t] = abs(y[p, t - 1] ?? 0) - m[p, t]");

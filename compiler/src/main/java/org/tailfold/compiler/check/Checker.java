@@ -88,6 +88,7 @@ public final class Checker {
         }
         Operand body = own.body(() -> expressions.checkBody(
                 assignment.body(), axes.stream().map(Definition.Axis::index).toList()));
+        expressions.end();
         switch (body) {
             case Typed real -> definitions.add(definition(assignment, axes, real.term()), real.sort());
             case Complex z ->

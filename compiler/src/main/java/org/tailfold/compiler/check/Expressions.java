@@ -64,6 +64,10 @@ final class Expressions {
         own = statement;
     }
 
+    void end() {
+        own = null;
+    }
+
     /** Checks a definition's body, with its indices in sight. */
     Operand checkBody(Expression body, List<Index> indices) {
         scope.clear();

@@ -34,7 +34,7 @@ public final class Buffer {
     private final Role role;
     private final Layout layout;
     private final Interval range;
-    private final OptionalInt wholeAxis;
+    private final OptionalInt stepAxis;
 
     public Buffer(String name, Role role, Layout layout) {
         this(name, role, layout, Interval.of(layout.element()));
@@ -44,8 +44,8 @@ public final class Buffer {
         this(name, role, layout, range, OptionalInt.empty());
     }
 
-    private Buffer(String name, Role role, Layout layout, Interval range, OptionalInt wholeAxis) {
-        this.wholeAxis = wholeAxis;
+    private Buffer(String name, Role role, Layout layout, Interval range, OptionalInt stepAxis) {
+        this.stepAxis = stepAxis;
         this.name = name;
         this.role = role;
         this.layout = layout;
@@ -59,13 +59,18 @@ public final class Buffer {
         return new Buffer(name, role, layout, type == Type.BOOL ? new Interval(0, 1) : range);
     }
 
-    /** A banded buffer like this one, each of whose bands has all of one axis. */
-    public Buffer inBandsAlong(int axis) {
-        return new Buffer(name, Role.BANDED, layout, range, OptionalInt.of(axis));
+    /** A buffer like this one, for a recurrence along an axis. */
+    public Buffer withStepsAlong(int axis) {
+        return new Buffer(name, role, layout, range, OptionalInt.of(axis));
     }
 
+    public OptionalInt stepAxis() {
+        return stepAxis;
+    }
+
+    /** The axis that each band has all of. */
     public OptionalInt wholeAxis() {
-        return wholeAxis;
+        return role == Role.BANDED ? stepAxis : OptionalInt.empty();
     }
 
     public String name() {

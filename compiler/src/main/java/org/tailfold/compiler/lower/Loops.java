@@ -16,6 +16,7 @@ import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
+import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Reducer;
 import org.tailfold.compiler.expr.Variable;
@@ -79,7 +80,7 @@ record Loops(Graph graph, List<Axis> axes) {
                         .equals(this);
     }
 
-    /** A fold of folds. The longest index goes inside, so that few states are merged. */
+    /** A fold of folds. The longest index goes inside, so that few states are merged; or one that can join a recurrence's steps. */
     private List<Expr> nested(Reducer reducer, Expr filter, List<Expr> terms) {
         if (axes.size() > 1 && isGrouped(filter)) {
             return flatFold(reducer, filter, terms);
@@ -95,7 +96,9 @@ record Loops(Graph graph, List<Axis> axes) {
         }
         List<Axis> order = new ArrayList<>(axes);
         if (isBox()) {
-            order.sort(Comparator.comparingLong(Axis::length));
+            List<Expr> steps = stepsRead(filter, terms);
+            order.sort(Comparator.comparing((Axis axis) -> steps.stream().anyMatch(step -> step.uses(axis.variable())))
+                    .thenComparingLong(Axis::length));
         }
         List<Expr> values = terms;
         for (int level = order.size() - 1; level >= 0; level--) {
@@ -110,6 +113,14 @@ record Loops(Graph graph, List<Axis> axes) {
                     values);
         }
         return values;
+    }
+
+    /** The subscripts along the recurrences that are read. */
+    private static List<Expr> stepsRead(Expr filter, List<Expr> terms) {
+        return Walk.loads(Stream.concat(Stream.of(filter), terms.stream()).toList()).stream()
+                .map(LoadNode::of)
+                .flatMap(load -> load.buffer().stepAxis().stream().mapToObj(load.subscripts()::get))
+                .toList();
     }
 
     /** Whether the filter sorts the points of a bounded box into the groups that an outer index names. */

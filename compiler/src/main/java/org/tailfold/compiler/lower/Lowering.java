@@ -41,13 +41,15 @@ public final class Lowering {
     /** Reducers that share an index, as the parts of a complex one do, share its variable, and so their terms' work. */
     private record Nesting(Index index, Map<Index, Expr> scope, Expr count) {}
 
+    /** For a search, whose kernel reads whole arrays. */
     Lowering(Graph graph, Formula formula, MathMode math, long storageBytes) {
-        this(graph, formula, math, storageBytes, storageBytes);
+        this(graph, formula, math, storageBytes, storageBytes, false);
     }
 
-    private Lowering(Graph graph, Formula formula, MathMode math, long storageBytes, long mostGatheredBytes) {
-        this.context =
-                new Context(graph, new FaultSites(graph), math, storageBytes, new LinkedHashSet<>(), new HashMap<>());
+    private Lowering(
+            Graph graph, Formula formula, MathMode math, long storageBytes, long mostGatheredBytes, boolean mayBand) {
+        this.context = new Context(
+                graph, new FaultSites(graph), math, storageBytes, mayBand, new LinkedHashSet<>(), new HashMap<>());
         this.graph = graph;
         this.reals = new RealArithmetic(math);
         this.definitions = new Definitions(context, formula, mostGatheredBytes, this::lower);
@@ -63,7 +65,12 @@ public final class Lowering {
             graph.keepFilters();
         }
         Lowering lowering = new Lowering(
-                graph, formula, settings.math(), storageBytes, Math.max(storageBytes, settings.partialSumBytes()));
+                graph,
+                formula,
+                settings.math(),
+                storageBytes,
+                Math.max(storageBytes, settings.partialSumBytes()),
+                true);
         List<Buffer> outputs = new ArrayList<>();
         for (Definition output : formula.outputs()) {
             Buffer buffer = new Buffer(

@@ -27,9 +27,11 @@ import org.tailfold.compiler.formula.Index;
 import org.tailfold.compiler.formula.Recurrence;
 import org.tailfold.compiler.formula.Term;
 import org.tailfold.compiler.reduce.Extreme;
+import org.tailfold.compiler.reduce.Rank;
 import org.tailfold.compiler.reduce.Stepper;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Population;
 import org.tailfold.compiler.stage.Unrolling;
 
 /**
@@ -153,12 +155,14 @@ final class Recurrences {
     private Buffer keep(String name, Recurrence recurrence, Folded all, Expr value) {
         Buffer buffer = stored.get(value);
         if (buffer == null) {
-            buffer = Buffer.holding(name, Buffer.Role.TEMPORARY, value.type(), value.range(), Axis.shape(all.axes));
+            Buffer whole =
+                    Buffer.holding(name, Buffer.Role.TEMPORARY, value.type(), value.range(), Axis.shape(all.axes));
             long most = context.storageBytes();
-            if (buffer.layout().denseBytes() > most
-                    && recurrence.along().count() <= most / 4 / buffer.element().bytes()) {
-                buffer = buffer.inBandsAlong(recurrence.order().axis());
-            }
+            boolean isBanded = context.mayBand()
+                    && whole.layout().denseBytes() > most
+                    && recurrence.along().count() <= most / 4 / whole.element().bytes();
+            buffer = new Buffer(name, isBanded ? Buffer.Role.BANDED : whole.role(), whole.layout(), whole.range())
+                    .withStepsAlong(recurrence.order().axis());
             definitions.assignments().add(Assignment.to(buffer, all.axes, value));
             stored.put(value, buffer);
         }
@@ -257,7 +261,10 @@ final class Recurrences {
                 && fold.inputs().stream().noneMatch(Expr::hasFold);
         boolean movesLag = Walk.earlierValues(fold.inputs()).stream()
                 .anyMatch(load -> Stepper.lagOf(load).uses(fold.index().asVariable()));
-        return isShort && movesLag && !fold.reducer().isSerial() ? Unrolling.of(node) : node;
+        if (!isShort || !movesLag || fold.reducer().isRecurrence()) {
+            return node;
+        }
+        return Population.isRank(node) ? Rank.within(Unrolling.of(node), node.range()) : Unrolling.of(node);
     }
 
     /** An earlier value is 0 before the first step, so {@code ?? 0} needs no test. */

@@ -17,6 +17,7 @@ import org.tailfold.compiler.formula.Index;
 import org.tailfold.compiler.formula.Input;
 import org.tailfold.compiler.formula.Search;
 import org.tailfold.compiler.formula.Term;
+import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
 
 /** Lowers a {@code find}: as nested loops, or over the box around its points, where an equation may be joined. */
@@ -28,6 +29,7 @@ public final class Searches {
 
     private final Graph graph;
     private final Search search;
+    private final long storageBytes;
     private final Lowering lowering;
     private final Map<Index, Expr> scope = new HashMap<>();
     private final List<Axis> axes = new ArrayList<>();
@@ -35,6 +37,7 @@ public final class Searches {
     public Searches(Graph graph, Search search, MathMode math, long storageBytes) {
         this.graph = graph;
         this.search = search;
+        this.storageBytes = storageBytes;
         this.lowering = new Lowering(graph, search.formula(), math, storageBytes);
     }
 
@@ -90,7 +93,18 @@ public final class Searches {
                 .filter(Searches::isEquation)
                 .flatMap(equation -> summands((Term.Apply) equation).stream())
                 .toList();
-        return equations.isEmpty() ? Optional.empty() : Optional.of(finish(isInRange, List.of(), equations, starts));
+        return equations.isEmpty()
+                ? Optional.empty()
+                : Optional.of(finish(isInRange, List.of(), equations, starts)).filter(this::hasRoomForRecurrences);
+    }
+
+    /** A join keeps their arrays, which loops may do without. */
+    private boolean hasRoomForRecurrences(LoweredSearch lowered) {
+        return lowered.around().assignments().stream()
+                .map(Assignment::target)
+                .noneMatch(array -> array != null
+                        && array.stepAxis().isPresent()
+                        && array.layout().denseBytes() > storageBytes);
     }
 
     public static boolean hasEquation(Term test) {

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.FoldNode;
@@ -15,11 +14,11 @@ import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.reduce.Least;
 import org.tailfold.compiler.reduce.Rank;
 import org.tailfold.compiler.reduce.SortingNetwork;
-import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Population;
 import org.tailfold.compiler.stage.StrideAnalysis;
+import org.tailfold.compiler.stage.Unrolling;
 
 /**
  * Chooses how each {@link Rank} is found. Most become ordinary folds, which every schedule serves. One that must be
@@ -83,19 +82,20 @@ final class ExpandRanks {
     private Expr found(Expr fold, List<Axis> axes) {
         Population terms = Population.of(fold);
         Expr rank = Population.rankIn(fold);
-        List<Expr> row = Population.givesPosition(fold) ? List.of(terms.key(), terms.index()) : List.of(terms.key());
+        List<Expr> row = terms.row(Population.givesPosition(fold));
         List<Expr> inputs = List.of(terms.filter(), terms.key());
         if (terms.count().isKnown()
                 && terms.length() <= LONGEST_NETWORK
                 && inputs.stream().noneMatch(input -> hasOwnFold(input, terms))
                 && terms.length() * Walk.nodes(inputs).size() <= MOST_NODES) {
-            return at(rank, network(terms, row));
+            return Unrolling.of(fold);
         }
         List<Axis> rows = terms.rows(axes);
         boolean slides = terms.sliding(axes).isPresent();
         if (rank.range().high() < MOST_HELD) {
             Least least = Least.of((int) rank.range().high() + 1, row);
-            return at(rank, terms.graph().fold(least, terms.index().asVariable(), terms.count(), terms.filter(), row));
+            return SortingNetwork.at(
+                    rank, terms.graph().fold(least, terms.index().asVariable(), terms.count(), terms.filter(), row));
         }
         boolean isDense = Axis.areBox(List.of(terms.axis()))
                 || (Axis.points(rows) <= MOST_PADDED_ROWS && terms.length() <= LONGEST_PADDED_ROW);
@@ -130,24 +130,5 @@ final class ExpandRanks {
         List<Axis> others = axes.stream().filter(axis -> !rows.contains(axis)).toList();
         List<Axis> order = Stream.concat(rows.stream(), others.stream()).toList();
         return storing.stored("sorted", order, fold, Axis.points(others));
-    }
-
-    /** The last column of each sorted row. Terms that fail the filter come last. */
-    private static List<Expr> network(Population terms, List<Expr> row) {
-        List<Expr> last = terms.graph().initial(Least.of(1, row).state());
-        List<Expr> passing = Accumulation.select(terms.filter(), row, last);
-        List<List<Expr>> rows = LongStream.range(0, terms.length())
-                .mapToObj(at -> Walk.replace(
-                        passing, Map.of(terms.index(), terms.graph().integer(at))))
-                .toList();
-        return SortingNetwork.sorted(rows).stream().map(List::getLast).toList();
-    }
-
-    private static Expr at(Expr rank, List<Expr> sorted) {
-        Expr value = sorted.getLast();
-        for (int at = sorted.size() - 2; at >= 0; at--) {
-            value = rank.less(at + 1L).select(sorted.get(at), value);
-        }
-        return value;
     }
 }

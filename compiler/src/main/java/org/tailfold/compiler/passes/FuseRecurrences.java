@@ -3,10 +3,12 @@ package org.tailfold.compiler.passes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -39,7 +41,18 @@ final class FuseRecurrences {
     /** The component that each array holds. */
     private final Map<Buffer, Integer> arrays = new HashMap<>();
 
-    private FuseRecurrences(Assignment stored, List<Assignment> all) {
+    /** The indices whose counts the data gives. A fold that uses one cannot be stored, and so is repeated at each read. */
+    private final Set<Variable> ragged = new HashSet<>();
+
+    /** The furthest step that is read. */
+    private final long reach;
+
+    /** One step of all series, for each of which several reads may ask. */
+    private final Storing slices;
+
+    private FuseRecurrences(Assignment stored, List<Assignment> all, Passes.Limits limits) {
+        this.slices = new Storing(limits);
+        slices.nameAfter(stored.name());
         this.steps = FoldNode.of(stored.value());
         this.stepper = (Stepper) steps.reducer();
         this.axes = stored.axes();
@@ -54,24 +67,32 @@ final class FuseRecurrences {
                     && FoldNode.of(each.value()).equals(steps)) {
                 arrays.put(each.target(), FoldNode.resultOf(each.value()));
             }
+            Stream.concat(
+                            each.axes().stream(),
+                            Walk.nodes(List.of(each.value())).stream()
+                                    .filter(Walk::isFold)
+                                    .map(FoldNode::of)
+                                    .map(fold -> new Axis(fold.index(), fold.count())))
+                    .filter(axis -> !Axis.areBox(List.of(axis)))
+                    .forEach(axis -> ragged.add(axis.variable()));
         }
+        this.reach = loadsIn(all.stream().map(Assignment::value).toList()).stream()
+                .mapToLong(load -> axes.get(along).clamped(stepOf(load)).range().high())
+                .reduce(0, Math::max);
     }
 
     /** The last comes first, so that one which it reads then finds all its readers in their loops. */
-    static Program in(Program program) {
-        if (program.assignments().stream().noneMatch(FuseRecurrences::isStoredSteps)) {
-            return program;
-        }
-        List<Assignment> all = new ArrayList<>(program.assignments());
+    static List<Assignment> in(List<Assignment> assignments, List<Buffer> results, Passes.Limits limits) {
+        List<Assignment> all = assignments;
         for (int at = all.size() - 1; at >= 0; at--) {
             if (at < all.size() && isStoredSteps(all.get(at))) {
-                FuseRecurrences pass = new FuseRecurrences(all.get(at), all);
-                if (Collections.disjoint(pass.arrays.keySet(), program.results())) {
+                FuseRecurrences pass = new FuseRecurrences(all.get(at), all, limits);
+                if (Collections.disjoint(pass.arrays.keySet(), results)) {
                     all = pass.without(all).orElse(all);
                 }
             }
         }
-        return program.withAssignments(all);
+        return all;
     }
 
     private static boolean isStoredSteps(Assignment assignment) {
@@ -93,6 +114,8 @@ final class FuseRecurrences {
                 if (!loadsIn(List.of(value)).isEmpty()) {
                     return Optional.empty();
                 }
+                rewritten.addAll(slices.assignments());
+                slices.assignments().clear();
                 rewritten.add(each.with(each.axes(), value));
             }
         }
@@ -105,10 +128,17 @@ final class FuseRecurrences {
                 .toList();
     }
 
-    /** Whether so many series are no more than the arrays have. */
+    /** Whether the series that some indices pick are taken once each, and are no more than the arrays have. */
     private boolean areFew(Stream<Variable> indices) {
-        return indices.mapToLong(index -> index.range().size()).reduce(1, Layout::saturatedProduct)
-                <= Axis.points(Axis.without(axes, axes.get(along)));
+        return indices.mapToLong(index -> ragged.contains(index)
+                                ? Long.MAX_VALUE
+                                : index.range().size())
+                        .reduce(1, Layout::saturatedProduct)
+                <= Axis.points(across());
+    }
+
+    private List<Axis> across() {
+        return Axis.without(axes, axes.get(along));
     }
 
     /** The number of the step that a load reads. */
@@ -140,43 +170,45 @@ final class FuseRecurrences {
     }
 
     private Expr inPlace(Expr node) {
-        if (!(node.head() instanceof Head.Load load)
-                || !arrays.containsKey(load.buffer())
-                || !areFew(node.variables().stream())
-                || !Walk.earlierValues(List.of(node)).isEmpty()) {
+        if (!(node.head() instanceof Head.Load load) || !arrays.containsKey(load.buffer())) {
             return node;
         }
         Map<Expr, Expr> series = seriesOf(node);
         Expr step = axes.get(along).clamped(stepOf(node));
-        if (!step.variables().stream()
-                .allMatch(index -> series.values().stream().anyMatch(each -> each.uses(index)))) {
+        if (areFew(node.variables().stream())
+                && Walk.earlierValues(List.of(node)).isEmpty()
+                && step.variables().stream()
+                        .allMatch(index -> series.values().stream().anyMatch(each -> each.uses(index)))) {
+            return guarded(node, upTo(step, series, node));
+        }
+        if (!step.isKnown() || !slices.fits((double) Axis.points(across()))) {
             return node;
         }
-        Expr count = step.isKnown()
-                ? graph.argument("steps", step.value().bits() + 1)
-                : axes.get(along).count();
+        return guarded(node, Walk.replace(slices.stored("step", across(), upTo(step, Map.of(), node)), series));
+    }
+
+    /** A load's value as a fold. All such folds have the same steps, so that series and reads can take them together. */
+    private Expr upTo(Expr step, Map<Expr, Expr> series, Expr load) {
+        Expr count =
+                reach == axes.get(along).length() - 1 ? axes.get(along).count() : graph.argument("steps", reach + 1);
         Expr index = graph.index(steps.index().asVariable().name(), count);
         List<Expr> terms = new ArrayList<>(termsOf(series, index));
         List<Stepper.Component> components = new ArrayList<>(stepper.components());
-        int result = componentOf(node);
-        if (!step.isKnown()) {
-            // All series then have the same steps, and can take them together.
+        int result = componentOf(load);
+        if (!step.isKnown() || step.value().bits() != reach) {
             Expr value = terms.get(result);
             Stepper.Component picked = new Stepper.Component(
                     Stepper.Component.history(
-                            "picked", value.type(), load.buffer().range()),
+                            "picked", value.type(), LoadNode.of(load).buffer().range()),
                     1,
                     false);
             result = components.size();
             components.add(picked);
             terms.add(index.equalTo(step).select(value, picked.earlier(index, 1)));
         }
-        Stepper own = new Stepper(components, null);
-        return guarded(
-                node,
-                new FoldNode(own, index, count, graph.bool(true), terms)
-                        .results()
-                        .get(result));
+        return new FoldNode(new Stepper(components, null), index, count, graph.bool(true), terms)
+                .results()
+                .get(result);
     }
 
     private List<Expr> termsOf(Map<Expr, Expr> series, Expr index) {
@@ -220,13 +252,8 @@ final class FuseRecurrences {
 
     private Expr ridden(Expr node) {
         FoldNode written = FoldNode.of(node);
-        Expr index = written.index();
-        boolean isBackwards = readsAlong(written).stream()
-                .allMatch(load ->
-                        Sliding.knownSlope(stepOf(load), index.asVariable()).equals(Optional.of(-1L)));
-        FoldNode fold = isBackwards
-                ? written.over(index, written.count(), written.count().minus(1).minus(index))
-                : written;
+        FoldNode fold = inOrderOfSteps(written);
+        Expr index = fold.index();
         long lead = readsAlong(fold).stream()
                 .map(load -> stepOf(load).minus(index))
                 .filter(Expr::isKnown)
@@ -236,6 +263,45 @@ final class FuseRecurrences {
         return withSteps(new FoldNode(reader, index, fold.count(), graph.bool(true), fold.inputs()), reader, lead)
                 .map(all -> all.results().get(stepper.components().size() + FoldNode.resultOf(node)))
                 .orElse(node);
+    }
+
+    /** A fold that reads backwards is turned round, and one that skips steps gets a filter. */
+    private FoldNode inOrderOfSteps(FoldNode written) {
+        Expr index = written.index();
+        List<Long> slopes = readsAlong(written).stream()
+                .map(load ->
+                        Sliding.knownSlope(stepOf(load), index.asVariable()).orElse(1L))
+                .distinct()
+                .toList();
+        long slope = slopes.size() == 1 ? slopes.getFirst() : 1;
+        FoldNode fold = slope < 0
+                ? written.over(index, written.count(), written.count().minus(1).minus(index))
+                : written;
+        long terms = fold.count().value().bits();
+        long hop = Math.abs(slope);
+        if (hop <= 1 || terms < 2 || hop > axes.get(along).length() / (terms - 1)) {
+            return fold;
+        }
+        Expr count = graph.argument("steps", (terms - 1) * hop + 1);
+        Expr step = graph.index(index.asVariable().name(), count);
+        Map<Expr, Expr> term = Map.of(index, step.over(hop));
+        Map<Expr, Expr> moved = new HashMap<>(term);
+        for (Expr load : readsAlong(fold)) {
+            LoadNode place = LoadNode.of(load);
+            Expr position = place.subscripts().get(along);
+            boolean rises = Sliding.knownSlope(position, index.asVariable()).orElse(1L) > 0;
+            Expr first = Walk.replace(position, Map.of(index, graph.integer(0)));
+            List<Expr> subscripts = new ArrayList<>(Walk.replace(place.subscripts(), term));
+            subscripts.set(along, rises ? first.plus(step) : first.minus(step));
+            moved.put(load, graph.load(place.buffer(), Walk.replace(place.guard(), term), subscripts));
+        }
+        List<Expr> inputs = Walk.replace(fold.inputs(), moved);
+        return new FoldNode(
+                fold.reducer(),
+                step,
+                count,
+                inputs.getFirst().and(step.remainder(hop).equalTo(0)),
+                inputs.subList(1, inputs.size()));
     }
 
     /** The loads that move with a fold's index. */

@@ -1,6 +1,7 @@
 package org.tailfold.compiler.passes;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
@@ -18,7 +19,12 @@ final class HoistSharedFolds {
         List<Assignment> assignments = new ArrayList<>(program.assignments());
         List<Expr> roots = new ArrayList<>(List.of(search.test(), search.fault()));
         search.axes().forEach(axis -> roots.add(axis.count()));
+        roots.addAll(search.row());
+        roots.addAll(search.rangeFaults());
         roots.replaceAll(UnrollShortFolds::in);
+        if (search.equations().isEmpty()) {
+            fuseRecurrences(assignments, roots, search.axes(), limits);
+        }
         Iterator<Expr> next = SeparateFolds.from(roots, search.axes(), limits.storageBytes(), assignments)
                 .iterator();
         Expr test = next.next();
@@ -26,16 +32,28 @@ final class HoistSharedFolds {
         List<Axis> axes = search.axes().stream()
                 .map(axis -> new Axis(axis.index(), next.next()))
                 .toList();
+        List<Expr> row = search.row().stream().map(_ -> next.next()).toList();
+        List<Expr> rangeFaults =
+                search.rangeFaults().stream().map(_ -> next.next()).toList();
         return Program.of(
                 assignments,
                 new LoweredSearch(
-                        search.around(),
-                        axes,
-                        search.row(),
-                        test,
-                        fault,
-                        search.rangeFaults(),
-                        search.equations(),
-                        search.starts()));
+                        search.around(), axes, row, test, fault, rangeFaults, search.equations(), search.starts()));
+    }
+
+    /** The roots pass for assignments meanwhile. */
+    private static void fuseRecurrences(
+            List<Assignment> assignments, List<Expr> roots, List<Axis> axes, Passes.Limits limits) {
+        List<Assignment> all = new ArrayList<>(assignments);
+        roots.forEach(root -> all.add(Assignment.raising("test", axes, root)));
+        List<Assignment> fused = FuseRecurrences.in(all, List.of(), limits);
+        int first = fused.size() - roots.size();
+        assignments.clear();
+        assignments.addAll(fused.subList(0, first));
+        Collections.copy(
+                roots,
+                fused.subList(first, fused.size()).stream()
+                        .map(Assignment::value)
+                        .toList());
     }
 }

@@ -33,7 +33,8 @@ public final class Passes {
                 case HOIST_SHARED_FOLDS -> HoistSharedFolds.in(program, limits);
                 case EXPAND_RANKS -> ExpandRanks.in(program, limits);
                 case UNROLL_SHORT_FOLDS -> UnrollShortFolds.in(program);
-                case FUSE_RECURRENCES -> FuseRecurrences.in(program);
+                case FUSE_RECURRENCES ->
+                    program.withAssignments(FuseRecurrences.in(program.assignments(), program.results(), limits));
                 case SLIDE_PLACES -> SlidePlaces.in(program);
                 case SQUARE_TRIANGLES -> SquareTriangles.in(program);
                 case SEPARATE_FOLDS -> SeparateFolds.in(program, limits);

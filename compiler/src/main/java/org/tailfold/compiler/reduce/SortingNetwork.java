@@ -15,6 +15,15 @@ public final class SortingNetwork {
         return half == 0 ? rows : merged(sorted(rows.subList(0, half)), sorted(rows.subList(half, rows.size())));
     }
 
+    /** A rank past the end gives the last. */
+    public static Expr at(Expr rank, List<Expr> sorted) {
+        Expr value = sorted.getLast();
+        for (int at = sorted.size() - 2; at >= 0; at--) {
+            value = rank.less(at + 1L).select(sorted.get(at), value);
+        }
+        return value;
+    }
+
     /** Of two sorted lists, of any lengths. */
     static List<List<Expr>> merged(List<List<Expr>> a, List<List<Expr>> b) {
         if (a.isEmpty() || b.isEmpty()) {

@@ -56,6 +56,11 @@ public record Population(Expr index, Expr count, Expr filter, Expr key) {
                 .getFirst();
     }
 
+    /** What a term is sorted as: its key, and then perhaps its position. */
+    public List<Expr> row(boolean withPosition) {
+        return withPosition ? List.of(key, index) : List.of(key);
+    }
+
     /** The fold of the least key, which has the same inputs. */
     public FoldNode asFold() {
         return new FoldNode(Extreme.of(false, key), index, count, filter, List.of(key));

@@ -12,9 +12,11 @@ import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Reducer;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.reduce.Headroom;
+import org.tailfold.compiler.reduce.Least;
 import org.tailfold.compiler.reduce.Merging;
 import org.tailfold.compiler.reduce.Partial;
 import org.tailfold.compiler.reduce.RealSum;
+import org.tailfold.compiler.reduce.SortingNetwork;
 
 /** Writes out folds of a known count. */
 public final class Unrolling {
@@ -22,6 +24,9 @@ public final class Unrolling {
 
     /** The value of a fold whose terms hold no fold, and are few enough for one run. */
     public static Expr of(Expr node) {
+        if (Population.isRank(node)) {
+            return byNetwork(node);
+        }
         FoldNode fold = FoldNode.of(node);
         RealSum sum = Headroom.plainSum(fold.reducer()).orElse(null);
         if (sum == null) {
@@ -50,6 +55,21 @@ public final class Unrolling {
                         .orElse(usual.getFirst());
         Expr rare = writtenOut(Headroom.spared(merges ? withArm(fold, 2) : fold).get(result));
         return Headroom.isClear(size, sum.type()).speculate(usual.get(result), rare);
+    }
+
+    /** Terms that fail the filter come last. */
+    private static Expr byNetwork(Expr rankFold) {
+        Population terms = Population.of(rankFold);
+        List<Expr> row = terms.row(Population.givesPosition(rankFold));
+        List<Expr> last = terms.graph().initial(Least.of(1, row).state());
+        List<Expr> passing = Accumulation.select(terms.filter(), row, last);
+        List<List<Expr>> rows = LongStream.range(0, terms.length())
+                .mapToObj(at -> Walk.replace(
+                        passing, Map.of(terms.index(), terms.graph().integer(at))))
+                .toList();
+        return SortingNetwork.at(
+                Population.rankIn(rankFold),
+                SortingNetwork.sorted(rows).stream().map(List::getLast).toList());
     }
 
     /** A fold of the states of written-out sums, as they usually are or as they are after an overflow. */
