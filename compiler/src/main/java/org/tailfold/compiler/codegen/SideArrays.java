@@ -34,8 +34,12 @@ final class SideArrays {
 
     /** Whether folds of these values, for every batch, can be stored. */
     boolean fit(List<Expr> sides) {
+        return fit(sides, axes.subList(0, axes.size() - 3));
+    }
+
+    /** The same, where a side's folds follow only those axes of the batch that it uses, and these. */
+    boolean fit(List<Expr> sides, List<Axis> batch) {
         List<Axis> outer = axes.subList(0, axes.size() - 1);
-        List<Axis> batch = outer.subList(0, outer.size() - 2);
         return outer.stream().allMatch(axis -> axis.count().isKnown())
                 && sides.stream()
                         .allMatch(side -> Axis.points(outer.stream()

@@ -1,6 +1,7 @@
 package org.tailfold.compiler.codegen;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,6 +22,7 @@ import org.tailfold.compiler.reduce.WideSum;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Stage;
+import org.tailfold.compiler.stage.StrideAnalysis;
 
 /**
  * Rewrites a contraction's sums as what f64 tensor cores do: the sum of a row's operand times a column's. They round as
@@ -160,13 +162,20 @@ public final class TensorProducts {
                         .anyMatch(side -> contraction.usesBoth(side)
                                 || !side.uses(fold.index().asVariable()))
                 || !fold.count().isKnown()
-                || fold.count().value().bits() > LONGEST_SQUARE
-                || !arrays.fit(difference.operands())) {
+                || fold.count().value().bits() > LONGEST_SQUARE) {
             return null;
         }
         int rowSide = difference.operand(0).uses(contraction.rows().variable()) ? 0 : 1;
         Expr ofColumn = difference.operand(1 - rowSide);
-        Expr centre = centre(ofColumn);
+        // An axis of the batch that the rows do not follow only gives them more columns.
+        List<Axis> batch = contraction.batch().stream()
+                .filter(axis -> difference.operand(rowSide).uses(axis.variable())
+                        || fold.filter().uses(axis.variable()))
+                .toList();
+        if (!arrays.fit(difference.operands(), batch)) {
+            return null;
+        }
+        Expr centre = centre(ofColumn, batch);
         Expr x = difference.operand(rowSide).minus(centre).to(Type.F64);
         Expr y = ofColumn.minus(centre).to(Type.F64);
         Expr ofX = sumOfProducts(fold, new WideSum(), x, x).getFirst();
@@ -212,14 +221,19 @@ public final class TensorProducts {
     }
 
     /** Where some columns lie close together, one of them: a subtraction within a factor of 2 is exact. Elsewhere 0. */
-    private Expr centre(Expr ofColumn) {
+    private Expr centre(Expr ofColumn, List<Axis> batch) {
         Axis columns = contraction.columns();
         Axis sample = Axis.of(graph, columns.name(), Math.min(columns.length(), SAMPLE));
-        Expr value = Walk.replace(
-                ofColumn,
-                Map.of(columns.index(), sample.index().times(columns.count().over(sample.count()))));
-        Expr middle =
-                Walk.replace(ofColumn, Map.of(columns.index(), columns.count().over(2)));
+        Map<Expr, Expr> spread = new HashMap<>();
+        Map<Expr, Expr> halfway = new HashMap<>();
+        for (Axis axis : StrideAnalysis.withLast(contraction.batch(), columns)) {
+            if (!batch.contains(axis)) {
+                spread.put(axis.index(), sample.index().times(axis.count()).over(sample.count()));
+                halfway.put(axis.index(), axis.count().over(2));
+            }
+        }
+        Expr value = Walk.replace(ofColumn, spread);
+        Expr middle = Walk.replace(ofColumn, halfway);
         Expr isNear = value.minus(middle).abs().less(middle.abs().times(middle.constant(1 / 64.0)));
         Reducer count = new IntegerSum(new Interval(0, 1), new Interval(0, SAMPLE));
         Expr near = graph.fold(count, sample.variable(), sample.count(), isNear, List.of(graph.integer(1)))

@@ -4,8 +4,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Walk;
@@ -23,6 +25,9 @@ final class BestChunks {
     private static final int FEWEST_PER_RANK = 128;
 
     private static final int FEWEST_TERMS = 1 << 16;
+
+    private static final int MANY_ROWS = 256;
+    private static final int LONG_SUM = 16;
 
     private final Storing storing;
     private final BiFunction<Expr, List<Axis>, Expr> ranking;
@@ -67,11 +72,12 @@ final class BestChunks {
                 .asFold()
                 .results()
                 .getFirst();
+        // Many rows are ranked side by side, each by one lane or thread.
+        List<Axis> order = Axis.points(rows) < MANY_ROWS
+                ? StrideAnalysis.withLast(rows, chunk)
+                : Stream.concat(Stream.of(chunk), rows.stream()).toList();
         Population minima = new Population(
-                chunk.index(),
-                chunk.count(),
-                graph.bool(true),
-                storing.stored("minima", StrideAnalysis.withLast(rows, chunk), least, chunk.length()));
+                chunk.index(), chunk.count(), graph.bool(true), storing.stored("minima", order, least, chunk.length()));
 
         Axis choice = Axis.of(graph, "choice", wanted);
         List<Axis> chosen = StrideAnalysis.withLast(rows, choice);
@@ -93,7 +99,10 @@ final class BestChunks {
                 .plus(candidate.index().and(each.minus(1)));
         Population there = terms.replacing(Map.of(terms.index(), position.min(last)));
         Population candidates = new Population(
-                candidate.index(), candidate.count(), position.atMost(last).and(there.filter()), there.key());
+                candidate.index(),
+                candidate.count(),
+                position.atMost(last).and(there.filter()),
+                keys(there.key(), rows, candidate));
         Expr found = ranking.apply(candidates.ranked(rank, Population.givesPosition(fold)), axes);
         return Optional.of(
                 Population.givesPosition(fold)
@@ -103,6 +112,17 @@ final class BestChunks {
                                         candidate.index(),
                                         Rank.within(found, candidate.index().range())))
                         : found);
+    }
+
+    /** A key that holds a long sum gets a stage of its own, whose lanes or threads can follow that sum's terms. */
+    private Expr keys(Expr key, List<Axis> rows, Axis candidate) {
+        List<Axis> all = StrideAnalysis.withLast(rows, candidate);
+        boolean isLong = Walk.outermostFolds(List.of(key)).stream()
+                .anyMatch(fold -> fold.uses(candidate.variable())
+                        && FoldNode.expected(FoldNode.of(fold).count()) >= LONG_SUM);
+        return isLong && (storing.mayBand() || storing.fits((double) Axis.points(all)))
+                ? storing.stored("candidates", all, key, candidate.length())
+                : key;
     }
 
     private Expr stored(String name, Expr fold, List<Axis> axes, long wanted) {

@@ -95,10 +95,28 @@ final class LaneSchedules {
         if (candidates.isEmpty()) {
             return null;
         }
+        Axis sharing = sharingTerms(stage, folds, candidates);
+        if (contiguous == StrideAnalysis.REDUCED && sharing != null) {
+            return sharing;
+        }
         Axis last = candidates.getLast();
         boolean isShort =
                 terms < CpuTuning.LONG_FOLD || (terms <= CpuTuning.LONGEST_TURNED_ROW && turnsRows(stage, folds, last));
         return contiguous == StrideAnalysis.NONE || isShort ? last : null;
+    }
+
+    /** An axis whose lanes would share each read of a term, where lanes along the terms would have to gather them. */
+    private static @Nullable Axis sharingTerms(Stage stage, Accumulation folds, List<Axis> candidates) {
+        List<LoadNode> ofTerms = stage.loads().stream()
+                .filter(load -> load.offset().uses(folds.variable()))
+                .toList();
+        return ofTerms.stream().allMatch(load -> load.isContiguous(folds.variable()))
+                ? null
+                : candidates.reversed().stream()
+                        .filter(axis ->
+                                ofTerms.stream().noneMatch(load -> load.offset().uses(axis.variable())))
+                        .findFirst()
+                        .orElse(null);
     }
 
     /** Whether each lane would read a stored row of its own, through a copy that lets the steps be vectors. */
