@@ -26,6 +26,18 @@ record Operand(String name, Tensor whole, UnaryOperator<Tensor> view) {
         return of(name, Tensor.of(f32(name, shape).whole.toDoubleArray(), shape));
     }
 
+    static Operand c64(String name, long... shape) {
+        return of(name, f32(name, withParts(shape)).whole.asComplex());
+    }
+
+    static Operand c128(String name, long... shape) {
+        return of(name, f64(name, withParts(shape)).whole.asComplex());
+    }
+
+    private static long[] withParts(long[] shape) {
+        return LongStream.concat(Arrays.stream(shape), LongStream.of(2)).toArray();
+    }
+
     /** At most 16 times the scale in size. */
     static Operand i64(String name, long scale, long... shape) {
         return of(

@@ -230,7 +230,7 @@ class PoolsTest {
     }
 
     /** Returns the number of tasks that the couriers ran. */
-    private static int withCouriers(Options options, Consumer<Engine> test) {
+    static int withCouriers(Options options, Consumer<Engine> test) {
         AtomicInteger tasks = new AtomicInteger();
         try (Engine afar = Engine.open(Device.parse(System.getProperty("tailfold.test.afar", "cpu")), options)) {
             WorkerPool.Member member = TaskInterface.get().memberOf(afar);

@@ -87,6 +87,9 @@ public final class RandomFormulas {
         if (expected.type() != actual.type() || !Arrays.equals(expected.shape(), actual.shape())) {
             return Optional.of("is " + actual + ", not " + expected);
         }
+        if (expected.type().isComplex()) {
+            return difference(expected.parts(), actual.parts(), tolerance);
+        }
         if (!expected.type().isReal()) {
             long[] want = expected.toLongArray();
             long[] got = actual.toLongArray();

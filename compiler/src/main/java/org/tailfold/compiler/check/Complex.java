@@ -93,7 +93,7 @@ record Complex(Real re, Real im, Parts parts, Sort sort, Span span) implements O
             case REAL -> with(re.over(other.re), im.over(other.re), parts);
             case IMAGINARY ->
                 with(re.over(other.im), im.over(other.im), parts).timesUnit().negate();
-            case BOTH -> smithQuotient(other.re, other.im);
+            case BOTH -> quotient(other);
         };
     }
 
@@ -104,6 +104,28 @@ record Complex(Real re, Real im, Parts parts, Sort sort, Span span) implements O
             case BOTH -> Parts.BOTH;
         };
         return with(im.negate(), re, turned);
+    }
+
+    private Complex quotient(Complex divisor) {
+        Real own = headroom(1);
+        Real other = divisor.headroom(1);
+        Complex scaled = times(with(own, own, Parts.REAL))
+                .smithQuotient(
+                        divisor.re.times(other).shared(),
+                        divisor.im.times(other).shared());
+        Real back = headroom(-1).times(other);
+        return scaled.times(with(back, back, Parts.REAL));
+    }
+
+    /** A power of a factor, after which sums of the parts neither overflow nor are subnormal. */
+    private Real headroom(int power) {
+        Real size = re.abs().plus(im.abs()).shared();
+        Real ifSmall = size.less(re.constant(0x1p-100, 0x1p-960))
+                .select(re.constant(Math.scalb(1.0, 60 * power)), re.constant(1));
+        return re.constant(0x1p126, 0x1p1022)
+                .less(size)
+                .select(re.constant(Math.scalb(1.0, -2 * power)), ifSmall)
+                .shared();
     }
 
     /** Smith's method, which squares nothing: both numbers are divided by the divisor's larger part. */

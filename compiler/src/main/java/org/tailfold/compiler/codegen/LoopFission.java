@@ -198,7 +198,7 @@ public final class LoopFission {
     private boolean isCheapToRepeat(Expr node) {
         if (node.head() instanceof Head.Load) {
             LoadNode load = LoadNode.of(node);
-            return (!node.uses(lane) || Vectorizable.isVectorAccess(load, lane))
+            return (!node.uses(lane) || Vectorizable.isVectorLoad(load, lane))
                     && node.operands().stream().allMatch(LoopFission::isIndexArithmetic);
         }
         return node.head() instanceof Variable || isIndexArithmetic(node);

@@ -33,8 +33,7 @@ public record Strip(Code code, Axis axis, Expr first, Expr lane, Expr count) {
 
     /** Does the writes of a stage that is written in terms of the lane. */
     public void finish(Stage ending) {
-        boolean storesVectors = ending.writes().stream()
-                .allMatch(write -> Vectorizable.isVectorAccess(write.place(), lane.asVariable()));
+        boolean storesVectors = Vectorizable.areVectorStores(ending.writes(), lane.asVariable());
         List<Expr> hoisted = LoopFission.hoisted(code, ending.roots(), lane);
         // Fission would give each fold of a ragged row a pass of its own.
         boolean isRagged = Walk.outermostFolds(hoisted).stream()

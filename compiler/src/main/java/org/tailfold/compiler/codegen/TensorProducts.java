@@ -97,11 +97,32 @@ public final class TensorProducts {
         if (!(Partial.whole(fold.reducer()) instanceof RealSum sum) || contraction.usesEither(fold.filter())) {
             return null;
         }
-        List<Expr> factors = new ArrayList<>();
-        addFactors(fold.terms().getFirst(), factors);
+        Expr term = fold.terms().getFirst();
         boolean isNarrow = sum.type() == Type.F32;
+        return isNarrow ? resultsOfSum(fold, term) : resultsOfProduct(fold, term, isNarrow);
+    }
+
+    /**
+     * A term of two products, as a complex one has, makes two sums. In f64 they lose less than the f32 term would have in
+     * its own rounding.
+     */
+    private @Nullable List<Expr> resultsOfSum(FoldNode fold, Expr term) {
+        if (!term.is(Op.SUBTRACT) && !term.is(Op.FMA)) {
+            return resultsOfProduct(fold, term, true);
+        }
+        List<Expr> first = resultsOfProduct(
+                fold, term.is(Op.FMA) ? term.operand(0).times(term.operand(1)) : term.operand(0), true);
+        List<Expr> second = resultsOfProduct(fold, term.operands().getLast(), true);
+        return first == null || second == null
+                ? null
+                : List.of(first.getFirst().apply(term.is(Op.FMA) ? Op.ADD : Op.SUBTRACT, second.getFirst()));
+    }
+
+    private @Nullable List<Expr> resultsOfProduct(FoldNode fold, Expr term, boolean isNarrow) {
+        List<Expr> factors = new ArrayList<>();
+        addFactors(term, factors);
         if (factors.stream().anyMatch(contraction::usesBoth)) {
-            return isNarrow && expandsSquares ? expandedSquare(fold, factors) : null;
+            return isNarrow && expandsSquares && term == fold.terms().getFirst() ? expandedSquare(fold, factors) : null;
         }
         if (factors.size() > (isNarrow ? MOST_FACTORS : 2)) {
             return null;

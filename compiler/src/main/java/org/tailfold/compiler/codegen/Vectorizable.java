@@ -15,6 +15,7 @@ import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Addressing;
 import org.tailfold.compiler.polynomial.Polynomials;
 import org.tailfold.compiler.polynomial.Powers;
+import org.tailfold.compiler.stage.Write;
 
 /** What the Vector API does at full speed, and with the same bits as scalar code. */
 public final class Vectorizable {
@@ -65,7 +66,7 @@ public final class Vectorizable {
     /** Whether this one operation, which varies with the lane, has a vector form. */
     public static boolean isVector(Expr node, Variable lane) {
         return switch (node.head()) {
-            case Head.Load _ -> isVectorAccess(LoadNode.of(node), lane);
+            case Head.Load _ -> isVectorLoad(LoadNode.of(node), lane);
             case Head.Fold _ -> false;
             case Head.Constant _, Head.Argument _, Variable _ -> true;
             case Op op ->
@@ -107,5 +108,38 @@ public final class Vectorizable {
                 || Linear.slope(place.offset(), lane)
                         .filter(slope -> slope.isConstant(1))
                         .isPresent();
+    }
+
+    public static boolean isVectorLoad(LoadNode place, Variable lane) {
+        return isVectorAccess(place, lane) || isEveryOther(place, lane);
+    }
+
+    /** Whether lanes take every other real, as they do of a complex array. Such a vector is picked from two. */
+    public static boolean isEveryOther(LoadNode place, Variable lane) {
+        return place.buffer().loadedType().isReal()
+                && !place.buffer().role().isDeclared()
+                && Linear.slope(place.offset(), lane)
+                        .filter(slope -> slope.isConstant(2))
+                        .isPresent();
+    }
+
+    public static boolean areVectorStores(List<Write> writes, Variable lane) {
+        for (int at = 0; at < writes.size(); at++) {
+            if (startsPair(writes, at, lane)) {
+                at++;
+            } else if (!isVectorAccess(writes.get(at).place(), lane)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Whether a write and the next fill two vectors between them, taking turns. */
+    public static boolean startsPair(List<Write> writes, int at, Variable lane) {
+        Write first = writes.get(at);
+        return at + 1 < writes.size()
+                && writes.get(at + 1).buffer().isInterleavedWith(first.buffer())
+                && writes.get(at + 1).subscripts().equals(first.subscripts())
+                && isEveryOther(first.place(), lane);
     }
 }

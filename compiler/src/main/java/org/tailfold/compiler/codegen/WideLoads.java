@@ -28,8 +28,8 @@ public final class WideLoads {
         Graph graph = index.graph();
         List<LoadNode> streams = Walk.loads(roots).stream()
                 .map(LoadNode::of)
-                .filter(load ->
-                        load.isContiguous(index.asVariable()) && load.guard().isTrue())
+                .filter(load -> load.stride(index.asVariable()).orElse(0) == 1
+                        && load.guard().isTrue())
                 .toList();
         int width = BYTES
                 / streams.stream()

@@ -2,6 +2,8 @@ package org.tailfold.compiler.expr;
 
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.data.Element;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.data.Type;
@@ -34,6 +36,7 @@ public final class Buffer {
     private final Role role;
     private final Layout layout;
     private final Interval range;
+    private final @Nullable Buffer interleaved;
     private final OptionalInt stepAxis;
 
     public Buffer(String name, Role role, Layout layout) {
@@ -41,10 +44,12 @@ public final class Buffer {
     }
 
     public Buffer(String name, Role role, Layout layout, Interval range) {
-        this(name, role, layout, range, OptionalInt.empty());
+        this(name, role, layout, range, OptionalInt.empty(), null);
     }
 
-    private Buffer(String name, Role role, Layout layout, Interval range, OptionalInt stepAxis) {
+    private Buffer(
+            String name, Role role, Layout layout, Interval range, OptionalInt stepAxis, @Nullable Buffer interleaved) {
+        this.interleaved = interleaved;
         this.stepAxis = stepAxis;
         this.name = name;
         this.role = role;
@@ -61,7 +66,7 @@ public final class Buffer {
 
     /** A buffer like this one, for a recurrence along an axis. */
     public Buffer withStepsAlong(int axis) {
-        return new Buffer(name, role, layout, range, OptionalInt.of(axis));
+        return new Buffer(name, role, layout, range, OptionalInt.of(axis), null);
     }
 
     public OptionalInt stepAxis() {
@@ -71,6 +76,17 @@ public final class Buffer {
     /** The axis that each band has all of. */
     public OptionalInt wholeAxis() {
         return role == Role.BANDED ? stepAxis : OptionalInt.empty();
+    }
+
+    /** Another array in this one's memory, as the imaginary parts of complex numbers are beside the real ones. */
+    public Buffer sharingMemory(Layout other) {
+        boolean isNext = other.strides().equals(layout.strides()) && other.offset() == layout.offset() + 1;
+        return new Buffer(name, role, other, range, stepAxis, isNext ? this : null);
+    }
+
+    /** Whether each element lies directly after the same element of the other. */
+    public boolean isInterleavedWith(Buffer first) {
+        return first.equals(interleaved);
     }
 
     public String name() {
@@ -96,7 +112,22 @@ public final class Buffer {
 
     /** The type of a load: bools and f16 come as their bits. */
     public Type loadedType() {
-        return element() == Element.F32 || element() == Element.F64 ? element().type() : Type.INT;
+        return holdsReals() ? element().type() : Type.INT;
+    }
+
+    private boolean holdsReals() {
+        return element() == Element.F32 || element() == Element.F64;
+    }
+
+    /** The least distance between its elements: 2 where it has every other real, as a part of a complex array does, and otherwise 1. */
+    public int spacing() {
+        return holdsReals()
+                        && layout.strides().contains(2L)
+                        && IntStream.range(0, layout.rank())
+                                .allMatch(axis -> layout.shape().get(axis) < 2
+                                        || layout.strides().get(axis) % 2 == 0)
+                ? 2
+                : 1;
     }
 
     /** The number of the element at these subscripts. */
@@ -104,7 +135,8 @@ public final class Buffer {
         Expr offset = layout.offset() == 0 ? graph.integer(0) : graph.argument(name + "_offset", layout.offset());
         for (int axis = 0; axis < layout.rank(); axis++) {
             long stride = layout.strides().get(axis);
-            boolean fixed = stride == 1 || role.isDeclared();
+            // Vectors can be taken from every element, or from every other.
+            boolean fixed = stride == 1 || (stride == 2 && holdsReals()) || role.isDeclared();
             Expr factor = fixed ? graph.integer(stride) : graph.argument(name + "_stride" + axis, stride);
             offset = offset.plus(subscripts.get(axis).times(factor));
         }

@@ -23,7 +23,14 @@ public record LoadNode(Buffer buffer, Expr guard, List<Expr> subscripts) {
                 .orElse(OptionalLong.empty());
     }
 
+    /** The stride, counted in the array's {@link Buffer#spacing}. It is 0 if that is not fixed. */
+    public long step(Variable variable) {
+        long stride = stride(variable).orElse(0);
+        return stride % buffer.spacing() == 0 ? stride / buffer.spacing() : stride;
+    }
+
+    /** Whether neighbouring values of a variable read elements that lie as close as any of the array's do. */
     public boolean isContiguous(Variable variable) {
-        return stride(variable).orElse(0) == 1;
+        return step(variable) == 1;
     }
 }

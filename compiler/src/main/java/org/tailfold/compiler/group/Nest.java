@@ -96,8 +96,8 @@ public record Nest(Axis row, Axis column, Expr bin, Expr belongs, List<Expr> inp
         boolean isTurned = outer.length() >= fewestColumns
                 && Walk.loads(values).stream()
                         .map(LoadNode::of)
-                        .anyMatch(load -> load.stride(outer.variable()).orElse(0) == 1
-                                && load.stride(inner.variable()).orElse(0) >= fewestColumns);
+                        .anyMatch(load ->
+                                load.isContiguous(outer.variable()) && load.step(inner.variable()) >= fewestColumns);
         return isTurned ? of(inner, outer, values) : of(outer, inner, values);
     }
 

@@ -66,7 +66,7 @@ final class Angles {
         Angles angles = new Angles(angle);
         Expr usual = function == Op.TAN || math == MathMode.FAST
                 ? radians(angles.lessTurns(angles.products)).apply(function)
-                : angles.sine(function == Op.COS ? 0.5 : 0);
+                : angles.sineOrCosine(function);
         return angles.isInRange.speculate(usual, angle.graph().apply(function, Type.F32, List.of(angle)));
     }
 
@@ -87,20 +87,20 @@ final class Angles {
         }
     }
 
-    /** Of the angle and so many more half turns. The product that varies most decides which half turn it is in. */
-    private Expr sine(double lead) {
+    /** The product that varies most decides which half turn the angle is in. A sine and a cosine share that work. */
+    private Expr sineOrCosine(Op function) {
         Optional<PairProduct> last = inPairs(products.getLast());
         Expr others = lessTurns(last.isPresent() ? products.subList(0, products.size() - 1) : products);
         Expr rounder = others.constant(0x1.8p23);
-        Expr start = Additions.add(others, others.constant(lead));
-        Expr shifted = last.map(pairs -> start.isConstant(0)
+        Expr shifted = last.map(pairs -> others.isConstant(0)
                         ? pairs.a.high.fma(pairs.b.high, rounder)
-                        : pairs.a.high.fma(pairs.b.high, start).plus(rounder))
-                .orElseGet(() -> start.plus(rounder));
-        Expr back = Additions.add(rounder.minus(shifted), rounder.constant(lead));
+                        : pairs.a.high.fma(pairs.b.high, others).plus(rounder))
+                .orElseGet(() -> others.plus(rounder));
+        Expr back = rounder.minus(shifted);
         last.ifPresent(this::require);
         Expr rest = last.map(pairs -> Additions.add(pairs.plus(back), others)).orElseGet(() -> others.plus(back));
-        return Polynomials.sine(radians(rest), shifted);
+        return Polynomials.sine(
+                radians(function == Op.SIN ? rest : rest.constant(0.5).minus(rest.abs())), shifted);
     }
 
     /** The sum of some products, each of which is brought to about a half turn or less. */

@@ -9,6 +9,7 @@ import java.util.Objects;
 import org.tailfold.compiler.backend.MathMode;
 import org.tailfold.compiler.backend.Settings;
 import org.tailfold.compiler.data.Element;
+import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.error.Span;
 import org.tailfold.compiler.expr.Buffer;
@@ -73,8 +74,11 @@ public final class Lowering {
                 true);
         List<Buffer> outputs = new ArrayList<>();
         for (Definition output : formula.outputs()) {
-            Buffer buffer = new Buffer(
-                    output.name(), Buffer.Role.OUTPUT, settings.outputs().get(outputs.size()));
+            Layout layout = settings.outputs().get(outputs.size());
+            boolean isImaginary = !outputs.isEmpty() && outputs.getLast().name().equals(output.name());
+            Buffer buffer = isImaginary
+                    ? outputs.getLast().sharingMemory(layout)
+                    : new Buffer(output.name(), Buffer.Role.OUTPUT, layout);
             lowering.definitions.assign(output, buffer);
             outputs.add(buffer);
         }

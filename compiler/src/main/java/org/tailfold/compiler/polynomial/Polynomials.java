@@ -41,7 +41,7 @@ public final class Polynomials {
     public static boolean needsLibrary(Expr node) {
         return node.head() instanceof Op op
                 && switch (op) {
-                    case ASIN, ACOS, ATAN2, SINH, COSH, POWER, POWER_MODULO, CONGRUENT_POWER, GCD, IS_PRIME -> true;
+                    case ASIN, ACOS, SINH, COSH, POWER, POWER_MODULO, CONGRUENT_POWER, GCD, IS_PRIME -> true;
                     case BESSEL_J -> !Specials.hasLowOrder(node);
                     case REMAINDER -> node.type().isReal();
                     case ERF -> !Reals.isSingle(node);
@@ -86,6 +86,7 @@ public final class Polynomials {
                         ? null
                         : switch (op) {
                             case HYPOT -> hypot(x, y);
+                            case ATAN2 -> Trigonometry.atan2(x, y);
                             case MIN -> x.less(y).or(x.isNan()).select(x, y);
                             case MAX -> y.less(x).or(x.isNan()).select(x, y);
                             default -> null;

@@ -49,13 +49,29 @@ final class Trigonometry {
     static Expr atan(Expr x) {
         Expr size = x.abs();
         Expr isSteep = x.constant(1).less(size);
-        Expr slope = isSteep.select(x.constant(1).over(size), size);
+        Expr angle = atanUpToOne(isSteep.select(x.constant(1).over(size), size));
+        return Reals.withSignOf(isSteep.select(x.constant(Math.PI / 2).minus(angle), angle), x);
+    }
+
+    static Expr atan2(Expr y, Expr x) {
+        Expr isSteep = x.abs().less(y.abs());
+        Expr small = isSteep.select(x, y).abs();
+        Expr large = isSteep.select(y, x).abs();
+        Expr least = atanUpToOne(large.equalTo(0).select(small, small.over(large)));
+        Expr acute = isSteep.select(x.constant(Math.PI / 2).minus(least), least);
+        Expr isLeft = Reals.withSignOf(x.constant(1), x).less(x.constant(0));
+        return small.isFinite()
+                .speculate(
+                        Reals.withSignOf(isLeft.select(x.constant(Math.PI).minus(acute), acute), y),
+                        y.apply(Op.ATAN2, x));
+    }
+
+    private static Expr atanUpToOne(Expr slope) {
         Expr square = slope.times(slope);
-        Expr angle = Coefficients.ATAN
-                .at(square.minus(x.constant(0.5)))
+        return Coefficients.ATAN
+                .at(square.minus(slope.constant(0.5)))
                 .times(square)
                 .fma(slope, slope);
-        return Reals.withSignOf(isSteep.select(x.constant(Math.PI / 2).minus(angle), angle), x);
     }
 
     /** Further out, the rounding of 1/π takes the rest beyond the polynomials' intervals. */

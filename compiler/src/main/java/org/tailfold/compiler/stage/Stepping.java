@@ -85,7 +85,7 @@ public record Stepping(Stage stage, @Nullable Axis along) implements Node {
     /** Whether neighbouring steps of a series, and no neighbouring series, have neighbouring elements. */
     public boolean followsSteps(LoadNode place) {
         boolean isContiguous = Stream.concat(Stream.of(steps()), Stream.ofNullable(along))
-                .anyMatch(axis -> Math.abs(place.stride(axis.variable()).orElse(0)) == 1);
+                .anyMatch(axis -> Math.abs(place.step(axis.variable())) == 1);
         return isContiguous
                 && across().stream()
                         .anyMatch(axis -> axis.length() > 1 && place.offset().uses(axis.variable()));

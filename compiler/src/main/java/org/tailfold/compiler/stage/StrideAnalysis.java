@@ -79,7 +79,7 @@ public final class StrideAnalysis {
     }
 
     private static long stride(LoadNode load, Variable variable) {
-        long stride = Math.abs(load.stride(variable).orElse(0));
+        long stride = Math.abs(load.step(variable));
         return stride > 0 ? stride : Long.MAX_VALUE;
     }
 

@@ -39,7 +39,7 @@ public record Transposition(Axis read, Axis written, List<Expr> loads) {
     }
 
     private static boolean follows(LoadNode place, Axis axis) {
-        return Math.abs(place.stride(axis.variable()).orElse(0)) == 1;
+        return Math.abs(place.step(axis.variable())) == 1;
     }
 
     private double bytes() {

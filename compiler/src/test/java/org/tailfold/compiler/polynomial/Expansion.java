@@ -20,7 +20,10 @@ record Expansion(Op op, Expr x, Expr y, Expr root) {
         Graph graph = new Graph();
         Expr x = graph.variable("x", type, Interval.ANY);
         Expr y = graph.variable("y", type, Interval.ANY);
-        Expr root = (op == Op.HYPOT ? Polynomials.approximate(op, x, y) : Polynomials.approximate(op, x)).orElseThrow();
+        Expr root = (op == Op.HYPOT || op == Op.ATAN2
+                        ? Polynomials.approximate(op, x, y)
+                        : Polynomials.approximate(op, x))
+                .orElseThrow();
         return new Expansion(op, x, y, root);
     }
 

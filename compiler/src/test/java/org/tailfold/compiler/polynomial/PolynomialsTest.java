@@ -155,6 +155,25 @@ class PolynomialsTest {
         }
     }
 
+    @ParameterizedTest
+    @MethodSource("reals")
+    void atan2HoldsInEveryQuadrant(Type type) {
+        Expansion atan2 = Expansion.of(Op.ATAN2, type);
+        double[] sides = DoubleStream.concat(
+                        DoubleStream.of(0, 1e-310, 1e-42, 1, 3e38, 1e308, INFINITY, Double.NaN),
+                        new SplittableRandom(1).doubles(60, 0, 3))
+                .flatMap(x -> DoubleStream.of(x, -x))
+                .map(x -> type == Type.F32 ? (float) x : x)
+                .toArray();
+        for (double y : sides) {
+            for (double x : sides) {
+                assertThat(Expansion.ulps(type, atan2.at(y, x), Wide.of(StrictMath.atan2(y, x))))
+                        .as("atan2(%s, %s)", y, x)
+                        .isLessThan(BOUND);
+            }
+        }
+    }
+
     @Test
     void leavesOtherOperationsAndIntegersAlone() {
         Graph graph = new Graph();

@@ -109,9 +109,10 @@ final class LaneLoop {
             case Statement.Declare declare -> setsVectors(declare.variables(), declare.reads(), seen, kinds);
             case Statement.Assign assign -> setsVectors(assign.variables(), assign.reads(), seen, kinds);
             case Statement.Store store ->
-                store.writes().stream()
-                        .allMatch(
-                                write -> isVectorAccess(write.place(), kinds) && isVector(write.value(), seen, kinds));
+                Vectorizable.areVectorStores(store.writes(), lane())
+                        && store.writes().stream()
+                                .allMatch(write ->
+                                        isAffine(write.place(), kinds) && isVector(write.value(), seen, kinds));
             case Statement.For inner ->
                 inner.reads().stream().noneMatch(this::varies)
                         && inner.inner().stream().allMatch(part -> isVector(part, seen, kinds));
@@ -141,7 +142,9 @@ final class LaneLoop {
         }
         kinds.add(Kind.of(node));
         if (node.head() instanceof Head.Load) {
-            return isVectorAccess(LoadNode.of(node), kinds) && isVector(node.operand(0), seen, kinds);
+            return Vectorizable.isVector(node, lane())
+                    && isAffine(LoadNode.of(node), kinds)
+                    && isVector(node.operand(0), seen, kinds);
         }
         if (node.head() instanceof Variable) {
             return node.type() != Type.BOOL;
@@ -154,9 +157,9 @@ final class LaneLoop {
                 && operands.stream().allMatch(operand -> isVector(operand, seen, kinds));
     }
 
-    private boolean isVectorAccess(LoadNode place, Set<Kind> kinds) {
+    private boolean isAffine(LoadNode place, Set<Kind> kinds) {
         kinds.add(Kind.of(place.buffer().element()));
-        return Vectorizable.isVectorAccess(place, lane()) && isAffine(place.offset());
+        return isAffine(place.offset());
     }
 
     /** Whether scalar code can work an integer out for any one lane, and it changes evenly between lanes. */

@@ -3,6 +3,7 @@ package org.tailfold.cpu.bytecode;
 import java.lang.classfile.CodeBuilder;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDescs;
+import java.lang.constant.DynamicConstantDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -80,6 +81,24 @@ final class VectorCalls {
     /** Takes the vector for false, the one for true, and a mask. */
     void blend(Kind kind) {
         code.invokevirtual(kind.vector(), "blend", MethodTypeDesc.of(kind.vector(), VECTOR, MASK));
+    }
+
+    /** Pushes a constant vector of lane numbers, for {@link #selectFrom}. */
+    void laneOrder(Kind kind, LaneOrder order) {
+        code.ldc(DynamicConstantDesc.ofNamed(
+                ConstantDescs.ofConstantBootstrap(
+                        ClassDesc.of(LaneOrder.class.getName()),
+                        "vector",
+                        ConstantDescs.CD_Object,
+                        ConstantDescs.CD_int),
+                order.name(),
+                kind.vector(),
+                lanes));
+    }
+
+    /** Takes lane numbers, and two vectors whose lanes they count through. */
+    void selectFrom(Kind kind) {
+        code.invokevirtual(kind.vector(), "selectFrom", MethodTypeDesc.of(kind.vector(), VECTOR, VECTOR));
     }
 
     void convert(Kind from, Kind to) {

@@ -6,10 +6,10 @@ import java.lang.classfile.TypeKind;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.tailfold.compiler.codegen.Vectorizable;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Statement;
-import org.tailfold.compiler.stage.Write;
 
 /**
  * A lane loop's body, for one vector of lanes. Strategies see to it that a body can start again until its last store,
@@ -43,9 +43,13 @@ final class VectorStatements {
             case Statement.Assign assign -> assign(assign.variables(), assign.reads(), values);
             case Statement.Store store -> {
                 store.writes().forEach(write -> values.prepare(write.value()));
-                for (Write write : store.writes()) {
-                    values.push(write.value(), Kind.of(write.buffer().element()));
-                    values.store(write.place());
+                for (int at = 0; at < store.writes().size(); at++) {
+                    if (Vectorizable.startsPair(store.writes(), at, loop.lane())) {
+                        values.storePair(
+                                store.writes().get(at), store.writes().get(++at).value());
+                    } else {
+                        values.store(store.writes().get(at));
+                    }
                 }
             }
             case Statement.For inner ->

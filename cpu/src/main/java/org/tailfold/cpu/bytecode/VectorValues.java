@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.tailfold.compiler.codegen.Vectorizable;
 import org.tailfold.compiler.data.Element;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
@@ -21,6 +22,7 @@ import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Variable;
+import org.tailfold.compiler.stage.Write;
 
 /**
  * The expressions of one statement as vector bytecode, flat, with each value in a local. Whatever is rare (a failed
@@ -121,10 +123,28 @@ final class VectorValues {
                         .allMatch(side -> loop.isAffine(side) && !side.range().isAny());
     }
 
+    /** The value is prepared. */
+    void store(Write write) {
+        push(write.value(), Kind.of(write.buffer().element()));
+        store(write.place(), 0);
+    }
+
+    /** The second value goes between the elements of the write. */
+    void storePair(Write write, Expr second) {
+        Kind kind = Kind.of(write.buffer().element());
+        for (int half = 0; half < 2; half++) {
+            calls.laneOrder(kind, half == 0 ? LaneOrder.FIRST_HALVES : LaneOrder.SECOND_HALVES);
+            push(write.value(), kind);
+            push(second, kind);
+            calls.selectFrom(kind);
+            store(write.place(), half * calls.lanes());
+        }
+    }
+
     /** Takes the vector from the stack. */
-    void store(LoadNode place) {
+    private void store(LoadNode place, int further) {
         Buffer buffer = place.buffer();
-        address(place);
+        address(place, further);
         if (frame.fields().isUnchecked(buffer)) {
             UncheckedAccess.storeVector(frame, calls, buffer);
         } else {
@@ -132,11 +152,13 @@ final class VectorValues {
         }
     }
 
-    private void address(LoadNode place) {
+    /** Of the element that lies so many further on. Only undeclared buffers have one. */
+    private void address(LoadNode place, int further) {
         Buffer buffer = place.buffer();
         Expr offset = buffer.role() == Buffer.Role.PRIVATE ? place.offset().times(calls.lanes()) : place.offset();
         if (frame.fields().isUnchecked(buffer)) {
             new ScalarValues(frame, List.of(offset)).uncheckedAddress(buffer, offset);
+            skip(buffer, further);
             return;
         }
         ScalarValues scalars = new ScalarValues(frame, List.of(offset));
@@ -145,6 +167,13 @@ final class VectorValues {
             scalars.push(offset, Kind.INT);
         } else {
             scalars.byteOffset(place);
+            skip(buffer, further);
+        }
+    }
+
+    private void skip(Buffer buffer, int elements) {
+        if (elements != 0) {
+            code.loadConstant((long) elements * buffer.element().bytes()).ladd();
         }
     }
 
@@ -168,13 +197,13 @@ final class VectorValues {
     private void load(LoadNode load, Kind kind) {
         Element element = load.buffer().element();
         leaveUnless(load.guard());
-        if (frame.fields().isUnchecked(load.buffer())) {
-            address(load);
-            UncheckedAccess.loadVector(frame, calls, load.buffer());
+        if (Vectorizable.isEveryOther(load, loop.lane())) {
+            calls.laneOrder(kind, LaneOrder.EVERY_OTHER);
+            loadVector(load, 0);
+            loadVector(load, calls.lanes() - 1);
+            calls.selectFrom(kind);
         } else {
-            calls.species(Kind.of(element));
-            address(load);
-            VectorCalls.load(code, Kind.of(element), load.buffer().role().isDeclared());
+            loadVector(load, 0);
         }
         calls.convert(Kind.of(element), kind);
         long mask = Kind.unsignedMask(element);
@@ -182,6 +211,18 @@ final class VectorValues {
             calls.operator("AND", "Associative");
             broadcast(load.guard().graph().integer(mask));
             calls.lanewise(kind, 2);
+        }
+    }
+
+    private void loadVector(LoadNode load, int further) {
+        Buffer buffer = load.buffer();
+        if (frame.fields().isUnchecked(buffer)) {
+            address(load, further);
+            UncheckedAccess.loadVector(frame, calls, buffer);
+        } else {
+            calls.species(Kind.of(buffer.element()));
+            address(load, further);
+            VectorCalls.load(code, Kind.of(buffer.element()), buffer.role().isDeclared());
         }
     }
 
