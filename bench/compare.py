@@ -138,6 +138,7 @@ TARGETS = {
         Target("sorts/f32", "torch", 0.6),
         Target("sorts/median", "torch", 1),
         Target("sorts/moving-median/*", "bottleneck", 30),
+        Target("applied/structure_factor", "torch.compile", 1.5),
     ],
     "cpu": [
         Target(LARGE_SUM, FASTEST, 0.9),
@@ -152,6 +153,7 @@ TARGETS = {
         Target("sorts/f32", "numpy", 0.3),
         Target("sorts/median", "numpy", 1),
         Target("sorts/moving-median/*", "bottleneck", 1),
+        Target("applied/structure_factor", "numba", 2),
     ],
 }
 

@@ -154,4 +154,5 @@ INPUTS: dict[str, Callable[[Draw], list[Any]]] = {
     "applied/beamformer": microphones,
     "applied/filter_bank": filters,
     "applied/causal_attention": lambda d: points(d, 64, *[d.size(16384, 4096)] * 3),
+    "applied/structure_factor": lambda d: points(d, 3, *[d.size(100000)] * 2),
 }

@@ -136,3 +136,20 @@ def pair_histogram(x: Any) -> Any:
             for j in range(len(x)):
                 counts[part, bins[j]] += 1
     return counts.sum(0)
+
+
+@parallel
+def structure_factor(q: Any, x: Any) -> Any:
+    out, xs, ys, zs = (
+        np.empty_like(q[:, 0]),
+        x[:, 0].copy(),
+        x[:, 1].copy(),
+        x[:, 2].copy(),
+    )
+    for k in prange(len(q)):
+        real, imaginary = np.float32(0), np.float32(0)
+        for i in range(len(x)):
+            phase = q[k, 0] * xs[i] + q[k, 1] * ys[i] + q[k, 2] * zs[i]
+            real, imaginary = real + np.cos(phase), imaginary + np.sin(phase)
+        out[k] = (real * real + imaginary * imaginary) / len(x)
+    return out

@@ -317,11 +317,21 @@ def causal_attention(q: Any, k: Any, v: Any) -> Any:
     )[0, 0]
 
 
+def structure_rows(q: Any, x: Any) -> Any:
+    """In reals, since torch.compile makes no kernels of complex numbers."""
+    phase = sum(q[:, d, None] * x[None, :, d] for d in range(3))
+    return (torch.cos(phase).sum(1) ** 2 + torch.sin(phase).sum(1) ** 2) / len(x)
+
+
+def structure_factor(q: Any, x: Any) -> Any:
+    return by_rows(structure_rows, 20000, 16, q, x)
+
+
 CUBLAS = {matmul, matmul_tn, matmul_nt, gram, chain}
 COMPILED = {
     *(min_plus, gauss_d64, nearest_d128, argmin_d64, l1_distances, logsumexp_scores),
     *(gauss_d3, gauss_d3_e16, nbody, transpose, stencil_7x7, pair_histogram, debye),
-    *(pair_energy, displacement, beamformer),
+    *(pair_energy, displacement, beamformer, structure_factor),
 }
 
 

@@ -28,6 +28,8 @@ final class AppliedJob extends WorkloadJob {
             let z[i] = logsumexp(j if j <= i: s[i, j])
             o[i, e] = sum(j if j <= i: exp(s[i, j] - z[i]) * v[j, e])""";
 
+    private static final String STRUCTURE = "S[k] = abs(sum(i: exp(1j * sum(d: q[k, d] * x[i, d]))))^2 / len(x)";
+
     private static final List<Workload> WORKLOADS = List.of(
             new Workload("pair_energy", ENERGY, in -> {
                 int n = in.size(40_000, 10_000);
@@ -91,6 +93,17 @@ final class AppliedJob extends WorkloadJob {
                             return sum(i + 1, j -> s.apply(j).minus(z).exp().times(v.at(j, e)));
                         })
                         .sampling(32);
+            }),
+            new Workload("structure_factor", STRUCTURE, in -> {
+                int n = in.size(100_000);
+                HostArray q = in.normal("q", n, 3), x = in.normal("x", n, 3);
+                return vector(
+                                1.0 * n * n,
+                                k -> sum(n, i -> q.dot(k, x, i).cos())
+                                        .squared()
+                                        .plus(sum(n, i -> q.dot(k, x, i).sin()).squared())
+                                        .over(exact(n)))
+                        .sampling(16);
             }));
 
     AppliedJob() {

@@ -115,6 +115,10 @@ record Bounded(double value, double error) {
         return within(FUNCTION_ULPS, Math.sin(value), error);
     }
 
+    Bounded cos() {
+        return within(FUNCTION_ULPS, Math.cos(value), error);
+    }
+
     /** Rounding may make either of two close values the lesser. */
     private Bounded lesser(Bounded other) {
         double least = Math.min(value, other.value);

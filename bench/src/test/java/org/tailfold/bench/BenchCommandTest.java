@@ -38,7 +38,7 @@ class BenchCommandTest {
                 .as("%s%s", out, err)
                 .isZero();
         assertThat(out.toString().lines().skip(2))
-                .hasSize(9 + 1 + 3 + 6 + 16 + 9 + 11 + 21 + 11 + 6 + 3 + 8)
+                .hasSize(9 + 1 + 3 + 6 + 16 + 9 + 11 + 21 + 11 + 7 + 3 + 8)
                 .allMatch(line -> line.endsWith(" pass"));
     }
 
