@@ -12,6 +12,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+import tailfold
+
 ROOT = Path(__file__).resolve().parent.parent
 VERSION = ElementTree.parse(ROOT / "pom.xml").findtext("{*}version")
 JAVA = Path(os.environ["JAVA_HOME"], "bin")
@@ -31,6 +33,16 @@ def call(*command, cwd, quiet=True, **options) -> str:
     assert done.returncode == 0, done.stdout + done.stderr
     assert not (quiet and done.stderr), done.stderr
     return done.stdout
+
+
+def compiled(text, device):
+    """Skips the test if the device is missing."""
+    try:
+        return tailfold.compile(text, device=device)
+    except tailfold.InputError as missing:
+        if device != "cuda" and os.environ.get("CI"):
+            raise
+        pytest.skip(str(missing))
 
 
 class Sweep:

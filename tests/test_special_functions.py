@@ -1,10 +1,10 @@
 """The special functions on every device, against mpmath. With -s, it prints the worst errors."""
 
-import os
 from functools import cache
 
 import numpy as np
 import pytest
+from support import compiled
 
 import tailfold
 
@@ -67,15 +67,6 @@ def exact(name, dtype):
         else:
             values = [FUNCTIONS[name][0](at) for at in points]
         return x, np.array([[float(value), float(value - float(value))] for value in values]).T
-
-
-def compiled(text, device):
-    try:
-        return tailfold.compile(text, device=device)
-    except tailfold.InputError as missing:
-        if device != "cuda" and os.environ.get("CI"):
-            raise
-        pytest.skip(str(missing))
 
 
 @pytest.mark.parametrize("device", ["cpu", "reference", "opencl", "cuda"])

@@ -34,6 +34,9 @@ class ExamplesTest {
             taxicab.fold           | [1729, 4104]
             like-powers.fold       | 1, 1, 5, 6, 7
             pair-distances.fold    | [0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1, 0]
+            structure-factor.fold  | [4.0, 2.0
+            lomb-scargle.fold      | [0.18348641526250
+            lomb-scargle.fold      | , 1.1565447631492
             xcov-whole.fold        | [-3.0, -6.0, 7.0, 1.0, 16.0, -15.0, 0.0]
             xcorr-whole.fold       | [28, 49, 57]
             """)
