@@ -45,6 +45,13 @@ class TensorCoresTest {
                     f64("x", 18, 30),
                     f64("y", 30, 200),
                     f64("c", 200)),
+            new Job(PRODUCT, Operand.c64("A", 37, 19), Operand.c64("B", 19, 67)),
+            new Job(PRODUCT, Operand.c128("A", 37, 19), Operand.c128("B", 19, 67)),
+            new Job("C[i, j] = mean(k if k % 3 > 0: A[i, k] * conj(A[j, k]))", Operand.c128("A", 17, 1301)),
+            new Job(
+                    "r[i] = max(j: real(sum(k: A[i, k] * conj(B[j, k]))))",
+                    Operand.c128("A", 18, 30),
+                    Operand.c128("B", 90, 30)),
             // Points that coincide, and special ones, are summed as written.
             new Job(
                     "D[i, j] = sum(k: (x[i, k] - x[j, k])^2)",

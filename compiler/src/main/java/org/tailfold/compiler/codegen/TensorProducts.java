@@ -65,10 +65,11 @@ public final class TensorProducts {
     }
 
     /** The stages that do a contraction's work, the last of which {@link #areReady}. Empty if it is so already, or cannot be. */
-    public static Optional<List<Stage>> of(Contraction contraction, long storageBytes, boolean expandsSquares) {
-        if (areReady(contraction)) {
+    public static Optional<List<Stage>> of(Contraction given, long storageBytes, boolean expandsSquares) {
+        if (areReady(given)) {
             return Optional.empty();
         }
+        Contraction contraction = ProductsInTurn.of(given);
         TensorProducts rewrite = new TensorProducts(contraction, storageBytes, expandsSquares);
         List<List<Expr>> results = new ArrayList<>();
         for (FoldNode fold : contraction.folds().foldings()) {
@@ -79,7 +80,7 @@ public final class TensorProducts {
             results.add(own);
         }
         Stage rewritten = contraction.stage().replacing(contraction.folds().results(results::get));
-        return rewritten.equals(contraction.stage()) ? Optional.empty() : Optional.of(rewrite.arrays.before(rewritten));
+        return rewritten.equals(given.stage()) ? Optional.empty() : Optional.of(rewrite.arrays.before(rewritten));
     }
 
     /** What shared memory holds of one side of a fold that is ready. An f32 is widened only as it is used. */
