@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.IntFunction;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,6 +27,7 @@ import org.tailfold.MathMode;
 import org.tailfold.Options;
 import org.tailfold.Program;
 import org.tailfold.Results;
+import org.tailfold.Suite;
 import org.tailfold.Tensor;
 
 /** Linear recurrences that are long enough for a scan. */
@@ -38,7 +40,8 @@ class LinearScanTest {
     private static final Map<String, List<Job>> JOBS = new HashMap<>();
 
     static List<String> setups() {
-        return Engines.cardsAnd("cpu cpu.vectorize=always");
+        return Stream.concat(Stream.of("cpu cpu.vectorize=always", "simulated-cuda"), Suite.REAL_CARDS.stream())
+                .toList();
     }
 
     private static int length(String setup) {
@@ -77,6 +80,8 @@ class LinearScanTest {
                 new Job(steps
                         + "(y[t - 1] ?? (2.0^1000)) * where(t % 64 < 2, 2.0^-1000, where(t % 64 < 4, 2.0^1000, 1))"),
                 new Job(steps + "2 * (y[t - 1] ?? 1) - 1"),
+                new Job(steps + "(y[t - 1] ?? (2^60 + 1)) + (t == 3)"),
+                new Job("let " + steps + "(y[t - 1] ?? 0) + 2^62 * (t < 4)\nr = y[" + (n - 1) + "]").failing(),
                 new Job(steps + "(y[t - 1] ?? (2^60)) + t % 7"),
                 new Job(steps + "(y[t - 1] ?? 0) + 2^62 * (t % 2000 == 1000)").failing(),
                 new Job("let " + steps + "(y[t - 1] ?? 0) + 2^62 * (t % 2000 == 1000)\nr = y[" + (n - 1) + "]")

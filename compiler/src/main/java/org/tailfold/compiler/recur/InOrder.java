@@ -14,7 +14,6 @@ import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.loop.StructOfArrays;
 import org.tailfold.compiler.recur.Precision.Wide;
-import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.StateSpace;
@@ -36,6 +35,9 @@ final class InOrder {
     private static final double LARGEST_START = 0x1p62;
     private static final int UNROLL = 8;
 
+    /** So many sound chunks are passed over at once. */
+    private static final int STRETCH = 64;
+
     private final Graph graph;
     private final StateSpace space;
     private final Type type;
@@ -48,6 +50,7 @@ final class InOrder {
     private final StructOfArrays settled;
 
     private final StructOfArrays isSound;
+    private final StructOfArrays stretchHasUnsound;
     private final StructOfArrays hasUnsound;
     private final StructOfArrays isUnstable;
 
@@ -62,6 +65,7 @@ final class InOrder {
         this.totals = new Totals(space.end(), chunks + 2);
         this.settled = table("settled", space.state(), 1);
         this.isSound = table("is_sound", List.of(graph.bool(true)), chunks);
+        this.stretchHasUnsound = table("stretch_has_unsound", List.of(graph.bool(true)), Math.ceilDiv(chunks, STRETCH));
         this.hasUnsound = table("has_unsound", List.of(graph.bool(true)), 1);
         this.isUnstable = table("is_unstable", List.of(graph.bool(true)), 1);
     }
@@ -142,11 +146,19 @@ final class InOrder {
         return size;
     }
 
-    /** The flag of the whole series is only ever raised, so chunks may race for it. */
+    /** Each chunk does this in a pass before the one that judges it. */
+    void presumeSound(Code code, Expr chunk) {
+        code.store(stretchHasUnsound.set(List.of(graph.bool(false)), own(chunk.over(STRETCH))));
+    }
+
+    /** The flags that chunks share are only ever raised, so they may race for them. */
     void judge(Code code, Expr chunk, Expr verdict) {
         Expr sound = code.let("sound", verdict);
         code.store(isSound.set(List.of(sound), own(chunk)));
-        code.when(sound.not(), () -> code.store(hasUnsound.set(List.of(graph.bool(true)), own())));
+        code.when(sound.not(), () -> {
+            code.store(stretchHasUnsound.set(List.of(graph.bool(true)), own(chunk.over(STRETCH))));
+            code.store(hasUnsound.set(List.of(graph.bool(true)), own()));
+        });
     }
 
     /** Has all the steps taken in order. */
@@ -166,7 +178,7 @@ final class InOrder {
 
     /** Each launch settles at most so many steps, and the last takes the tail. */
     void repair(StateTable starts, long longest) {
-        long most = Math.max(1, longest / length);
+        long most = Math.max(1, longest / length / STRETCH) * STRETCH;
         for (long first = 0; first < chunks; first += most) {
             Expr from = graph.argument("from", first);
             Expr below = graph.argument("below", chunks - first <= most ? chunks + 1 : first + most);
@@ -181,26 +193,37 @@ final class InOrder {
     private void repair(Code code, StateTable starts, Expr from, Expr below) {
         Expr tail = graph.argument("tail", chunks);
         Expr isTrusted = code.let("trusted", isUnstable.at(own()).getFirst().not());
-        Expr allAreSound =
-                code.let("sound", isTrusted.and(hasUnsound.at(own()).getFirst().not()));
-        Expr skippedTo = below.min(tail);
-        List<Expr> state = code.declare(
-                space.slots(), Accumulation.select(allAreSound, rounded(starts.at(skippedTo)), settled.at(own())));
-        code.loop("chunk", allAreSound.select(skippedTo, from), below, graph.integer(1), 1, chunk -> {
-            Expr isRight = code.let(
-                    "right",
-                    isTrusted
-                            .and(chunk.less(tail))
-                            .and(isSound.at(own(chunk.min(tail.minus(1)))).getFirst())
-                            .and(meets(state, starts.at(chunk))));
-            code.when(
-                    isRight,
-                    () -> code.assign(state, rounded(starts.at(chunk.plus(1).min(tail)))));
-            Expr first = chunk.times(length).plus(LinearScan.HEAD);
-            Expr count = chunk.less(tail).select(graph.integer(length), graph.argument("rest", rest()));
-            code.when(isRight.not(), () -> steps(code, state, first, count, chunk.plus(1)));
+        List<Expr> state = code.declare(space.slots(), settled.at(own()));
+        // Passes over chunks that are sound, if the first has the right start, and gives the one to go on from.
+        Skip skip = (first, end, areSound) -> {
+            Expr next = code.let("next", end.min(tail));
+            Expr skips = code.let(
+                    "skips", isTrusted.and(first.less(tail)).and(areSound).and(meets(state, starts.at(first))));
+            code.when(skips, () -> code.assign(state, rounded(starts.at(next))));
+            return code.let("resumed", skips.select(next, first));
+        };
+        Expr resumed = skip.over(from, below, hasUnsound.at(own()).getFirst().not());
+        code.loop("stretch", resumed, below, graph.integer(STRETCH), 1, stretch -> {
+            Expr end = code.let("end", stretch.plus(STRETCH).min(below));
+            Expr areSound = stretchHasUnsound
+                    .at(own(stretch.min(tail.minus(1)).over(STRETCH)))
+                    .getFirst()
+                    .not();
+            code.loop("chunk", skip.over(stretch, end, areSound), end, graph.integer(1), 1, chunk -> {
+                Expr next = skip.over(
+                        chunk,
+                        chunk.plus(1),
+                        isSound.at(own(chunk.min(tail.minus(1)))).getFirst());
+                Expr first = chunk.times(length).plus(LinearScan.HEAD);
+                Expr count = chunk.less(tail).select(graph.integer(length), graph.argument("rest", rest()));
+                code.when(next.equalTo(chunk), () -> steps(code, state, first, count, chunk.plus(1)));
+            });
         });
         code.store(settled.set(state, own()));
+    }
+
+    private interface Skip {
+        Expr over(Expr first, Expr end, Expr areSound);
     }
 
     private long rest() {

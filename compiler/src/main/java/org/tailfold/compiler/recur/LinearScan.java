@@ -120,7 +120,7 @@ public final class LinearScan {
         InOrder inOrder = new InOrder(space, chunk.length(), length, launches);
         inOrder.head();
         StateTable starts = new MapScan(launches, step, inOrder.state(), inOrder.tolerance(), inOrder.distrustAll())
-                .starts(varies() ? varyingMaps(launches) : constantMaps(launches));
+                .starts(varies() ? varyingMaps(launches, inOrder) : constantMaps(launches, inOrder));
         launches.add(fromStarts(starts, inOrder));
         inOrder.repair(starts, kernels.longestInOrder());
         Stage ending = inOrder.ending();
@@ -131,7 +131,7 @@ public final class LinearScan {
     }
 
     /** All chunks have the same matrix, so each needs only its response from rest. */
-    private MapScan.Maps constantMaps(Launches launches) {
+    private MapScan.Maps constantMaps(Launches launches, InOrder inOrder) {
         Axis column = Axis.of(graph, "column", order);
         StateTable matrix = launches.table("matrix", order, step);
         launches.add("a chunk's matrix", List.of(column), length * Walk.cost(step.next()), code -> {
@@ -143,7 +143,7 @@ public final class LinearScan {
             code.store(matrix.set(column.index(), precision.unpacked(state)));
         });
         StateTable responses = launches.table("response", chunk.length(), step);
-        launches.add(mapPass(order, responses));
+        launches.add(mapPass(order, responses, inOrder));
         return new MapScan.Maps(
                 chunk.length(),
                 span -> Stream.concat(
@@ -152,14 +152,14 @@ public final class LinearScan {
                         .toList());
     }
 
-    private MapScan.Maps varyingMaps(Launches launches) {
+    private MapScan.Maps varyingMaps(Launches launches, InOrder inOrder) {
         StateTable maps = launches.table("map", chunk.length() * (order + 1), step);
-        launches.add(mapPass(0, maps));
+        launches.add(mapPass(0, maps, inOrder));
         return MapScan.Maps.in(maps, chunk.length(), order);
     }
 
     /** Stores the columns of each chunk's map, from one on. The last column is the response from rest. */
-    private Chunks mapPass(int firstColumn, StateTable table) {
+    private Chunks mapPass(int firstColumn, StateTable table, InOrder inOrder) {
         List<Expr> carried = new ArrayList<>();
         List<Wide> start = new ArrayList<>();
         List<Wide> next = new ArrayList<>();
@@ -181,8 +181,10 @@ public final class LinearScan {
                 precision.packed(start),
                 precision.packed(next),
                 new Stage(space.end().name(), List.of(), null, List.of(), graph.integer(0)),
-                (code, number, last) ->
-                        code.store(table.set(number.times(order + 1L - firstColumn), precision.unpacked(last))));
+                (code, number, last) -> {
+                    code.store(table.set(number.times(order + 1L - firstColumn), precision.unpacked(last)));
+                    inOrder.presumeSound(code, number);
+                });
     }
 
     /**

@@ -140,12 +140,20 @@ final class MapScan {
         return values.stream().map(Expr::abs).reduce(least, (a, b) -> a.less(b).select(b, a));
     }
 
+    /** Where a step may drop its state, as at a reset, an entry of 0 drops a NaN too. */
     private List<Wide> applied(List<List<Wide>> map, List<Wide> state, List<Wide> offset) {
+        boolean keepsNans = step.keepsNans();
         List<Wide> rows = new ArrayList<>();
         for (int row = 0; row < order; row++) {
             Wide sum = offset.get(row);
             for (int column = 0; column < order; column++) {
-                sum = precision.fma(map.get(column).get(row), state.get(column), sum);
+                Wide entry = map.get(column).get(row);
+                sum = precision.fma(
+                        entry,
+                        keepsNans
+                                ? state.get(column)
+                                : state.get(column).unless(entry.high().equalTo(0)),
+                        sum);
             }
             rows.add(precision.normal(sum));
         }

@@ -22,6 +22,11 @@ public enum Precision {
             return high.isConstant(0);
         }
 
+        Wide unless(Expr isDropped) {
+            Expr zero = high.constant(0);
+            return new Wide(isDropped.select(zero, high), isDropped.select(zero, low));
+        }
+
         Wide negate() {
             return isZero() ? this : new Wide(high.negate(), low.isConstant(0) ? low : low.negate());
         }

@@ -179,7 +179,7 @@ final class CpuTuning {
     static final int CHUNKS_TOGETHER = 4;
 
     /** For all the chunks that take turns. */
-    static final int MOST_CARRIED = 16;
+    static final int MOST_CARRIED = 40;
 
     private CpuTuning() {}
 }
