@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Head;
@@ -32,6 +33,9 @@ public final class LoopFission {
 
     /** In vector instructions. Past about 250, HotSpot stops inlining, and vectors become objects. */
     private static final int LONGEST = 120;
+
+    /** Products of 64 bits wait for each other, and a processor overlaps only a short loop's turns. */
+    private static final int LONGEST_WIDE = 50;
 
     /** The vector work that pays for passing values through scratch arrays. */
     private static final int WORTH_CUTTING = 10;
@@ -144,24 +148,51 @@ public final class LoopFission {
         }
         boolean isChain = byPhase.size() > MOST_PHASES && vectorSize < WORTH_CUTTING * (byPhase.size() / 2);
         for (List<Expr> phase : isChain ? List.of(nodes) : byPhase.values()) {
-            int size = LONGEST;
-            for (Expr node : phase) {
-                size += size(node)
-                        + (int) node.operands().stream()
-                                .filter(operand -> operand.head() instanceof Head.Load)
-                                .count();
-                if (size > LONGEST) {
-                    steps.add(new ArrayList<>());
-                    size = size(node);
-                }
-                steps.getLast().add(node);
-            }
+            List<Expr> wide = wideStart(phase);
+            addSteps(wide, LONGEST_WIDE);
+            addSteps(
+                    wide.isEmpty()
+                            ? phase
+                            : phase.stream()
+                                    .filter(Predicate.not(Set.copyOf(wide)::contains))
+                                    .toList(),
+                    LONGEST);
         }
         if (!steps.isEmpty()
                 && isVector(steps.getLast().getFirst()) == userIsVector
                 && steps.getLast().stream().mapToInt(LoopFission::size).sum() <= LONGEST / 2) {
             steps.removeLast();
         }
+    }
+
+    private void addSteps(List<Expr> nodes, int longest) {
+        int size = longest;
+        for (Expr node : nodes) {
+            size += size(node)
+                    + (int) node.operands().stream()
+                            .filter(operand -> operand.head() instanceof Head.Load)
+                            .count();
+            if (size > longest) {
+                steps.add(new ArrayList<>());
+                size = size(node);
+            }
+            steps.getLast().add(node);
+        }
+    }
+
+    /** Long work on 64-bit integers, such as a random number's, if enough follows that has twice the lanes without it. */
+    private List<Expr> wideStart(List<Expr> phase) {
+        Set<Expr> needed = new HashSet<>(Walk.usualNodes(phase.stream()
+                .filter(node -> isWide(node) || node.operands().stream().anyMatch(this::isWide))
+                .toList()));
+        List<Expr> start = phase.stream().filter(needed::contains).toList();
+        int size = start.stream().mapToInt(LoopFission::size).sum();
+        int rest = phase.stream().mapToInt(LoopFission::size).sum() - size;
+        return size >= LONGEST_WIDE && rest >= 2 * WORTH_CUTTING ? start : List.of();
+    }
+
+    private boolean isWide(Expr node) {
+        return node.type() == Type.INT && !node.isNarrow() && node.uses(lane) && !isCheapToRepeat(node);
     }
 
     private List<Expr> write(Code code, Expr count, Expr slot, long slots, Map<Expr, Expr> outer) {

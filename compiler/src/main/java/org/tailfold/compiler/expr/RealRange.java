@@ -29,6 +29,11 @@ public record RealRange(double low, double high, boolean mayBeNan) {
         return of(real, DEEPEST, false);
     }
 
+    /** Whether every value lies between two bounds, and none is NaN. */
+    public boolean isWithin(double least, double most) {
+        return !mayBeNan && least <= low && high <= most;
+    }
+
     /** What truncation gives, which is {@link Interval#ANY} unless every value fits. */
     public Interval truncated() {
         return mayBeNan || low < -0x1p62 || high > 0x1p62 ? Interval.ANY : new Interval((long) low, (long) high);

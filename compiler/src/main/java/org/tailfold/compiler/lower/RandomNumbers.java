@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.math.Philox;
 
@@ -80,6 +81,8 @@ public final class RandomNumbers {
     }
 
     private static Expr high(Expr value) {
-        return value.shiftRight(32).and(WORD);
+        return value.range().isWithin(new Interval(0, WORD))
+                ? value.constant(0)
+                : value.shiftRight(32).and(WORD);
     }
 }

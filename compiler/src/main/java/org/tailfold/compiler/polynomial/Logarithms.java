@@ -3,6 +3,7 @@ package org.tailfold.compiler.polynomial;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Op;
+import org.tailfold.compiler.expr.RealRange;
 
 /**
  * Logarithms, from {@code x = 2^e (1 + m/2)} with the second factor between √½ and √2.
@@ -25,6 +26,9 @@ final class Logarithms {
     record Wide(Expr high, Expr low) {}
 
     static Expr log(Expr x) {
+        if (RealRange.forAnyScalars(x).isWithin(0x1p-100, 0x1p100)) {
+            return ordinaryLog(x);
+        }
         return isOrdinary(exponentTimes(x, scaleBits(x), LN2), LN2).speculate(ordinaryLog(x), x.apply(Op.LOG));
     }
 

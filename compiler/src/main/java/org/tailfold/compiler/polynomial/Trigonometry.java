@@ -2,6 +2,7 @@ package org.tailfold.compiler.polynomial;
 
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Op;
+import org.tailfold.compiler.expr.RealRange;
 
 /** Sine, cosine, tangent and arctangent. */
 final class Trigonometry {
@@ -76,6 +77,9 @@ final class Trigonometry {
 
     /** Further out, the rounding of 1/π takes the rest beyond the polynomials' intervals. */
     static Expr isModest(Expr x) {
+        if (RealRange.forAnyScalars(x).isWithin(-8, 8)) {
+            return x.graph().bool(true);
+        }
         return x.abs().atMost(Reals.constant(x, 0x1p20, 0x1p40));
     }
 
