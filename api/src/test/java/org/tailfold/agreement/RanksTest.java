@@ -56,6 +56,13 @@ class RanksTest {
             new Form("m[t in 0..<500] = median(k in t - 20..t + 20 if has(x[k]) and x[k] == x[k]: x[k])", "_sorted"),
             new Form("m[t in 0..<100] = median(k in 0..t: x[k + 600])", "_sorted"),
             new Form(
+                    "m[a in 1..9, b in 0..<11] = median(i in 0..<3000 if i % 10 == a and i * i % 13 == b: x[i])",
+                    "a and b"),
+            new Form(
+                    "s = sum(r in 0..<count(i in 0..<900: x[i] > 0): r * argsmallest(i in 0..<900: x[i], r))",
+                    "_ranks"),
+            new Form("high = find(i in 0..<900: x[i] > largest(k in 0..<5003: x[k], 200))", "test_rank"),
+            new Form(
                     "let p[s in 0..40] = count(k in 0..<30 * s: x[k] > 0); m[s in 0..<40] = median(k in p[s]..<p[s + 1]: x[k]); n = median(s in 0..<40, k in p[s]..<p[s + 1] if x[k] == x[k]: x[k])",
                     ""));
 

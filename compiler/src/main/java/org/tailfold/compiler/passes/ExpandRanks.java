@@ -14,6 +14,7 @@ import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.reduce.Least;
 import org.tailfold.compiler.reduce.Rank;
 import org.tailfold.compiler.reduce.SortingNetwork;
+import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Population;
@@ -100,7 +101,7 @@ final class ExpandRanks {
         boolean isDense = Axis.areBox(List.of(terms.axis()))
                 || (Axis.points(rows) <= MOST_PADDED_ROWS && terms.length() <= LONGEST_PADDED_ROW);
         if (!mayStore(fold, axes)) {
-            return fold;
+            return slides || !isDense ? fold : fromAllRanks(fold, rows).orElse(fold);
         }
         if (!slides && !isDense) {
             return storing.stored("ranked", axes, fold);
@@ -108,7 +109,41 @@ final class ExpandRanks {
         Population whole = slides ? terms : terms.inBox();
         Expr known = rank.hasFold() ? storing.stored("rank", Storing.usedBy(rank, axes), rank) : rank;
         Expr own = whole.ranked(known, Population.givesPosition(fold));
+        Optional<Expr> joined = withKeysJoined(own, axes);
+        if (joined.isPresent()) {
+            return joined.get();
+        }
         return (slides ? Optional.<Expr>empty() : selection.of(own, axes)).orElseGet(() -> sorted(own, axes));
+    }
+
+    /** Where the ranks that are asked for form no box, as when the data says how many, all of them are stored. */
+    private Optional<Expr> fromAllRanks(Expr fold, List<Axis> rows) {
+        Population terms = Population.of(fold);
+        Expr rank = Population.rankIn(fold);
+        Axis each = Axis.of(
+                terms.graph(), "rank", Math.min(terms.length() - 1, rank.range().high()) + 1);
+        List<Axis> axes = StrideAnalysis.withLast(rows, each);
+        Expr all = terms.ranked(each.index(), Population.givesPosition(fold));
+        if (!mayStore(all, axes) || !storing.fits((double) Axis.points(axes))) {
+            return Optional.empty();
+        }
+        Expr load = storing.stored("ranks", axes, Rank.within(found(all, axes), fold.range()));
+        return Optional.of(Walk.replace(load, Map.of(each.index(), each.clamped(rank))));
+    }
+
+    /** Groups by several keys share one sort. An inner fold may be a group itself, which the joined index would hide. */
+    private Optional<Expr> withKeysJoined(Expr fold, List<Axis> axes) {
+        Population terms = Population.of(fold);
+        return terms.grouping(axes)
+                .filter(_ -> !terms.filter().hasFold() && !terms.key().hasFold())
+                .flatMap(grouping -> grouping.join(new Accumulation(List.of(fold)), axes))
+                .map(join -> {
+                    Expr joined =
+                            Walk.replace(join.of(FoldNode.of(fold)).results().getFirst(), join.indices());
+                    return Walk.replace(
+                            found(joined, join.among(axes)),
+                            Map.of(join.both().axis().index(), join.position()));
+                });
     }
 
     /** A recurrence's earlier values exist only in its own loop. */

@@ -6,9 +6,11 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.lower.LoweredSearch;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
+import org.tailfold.compiler.stage.Population;
 
 /** Has assignments work out the folds that a search's points share, in its test and in its ranges. */
 final class HoistSharedFolds {
@@ -22,6 +24,10 @@ final class HoistSharedFolds {
         roots.addAll(search.row());
         roots.addAll(search.rangeFaults());
         roots.replaceAll(UnrollShortFolds::in);
+        Storing ranks = new Storing(limits);
+        ranks.nameAfter("test");
+        Collections.copy(roots, Walk.rewrite(roots, node -> storedIfRank(node, search.axes(), ranks)));
+        assignments.addAll(ranks.assignments());
         if (search.equations().isEmpty()) {
             fuseRecurrences(assignments, roots, search.axes(), limits);
         }
@@ -39,6 +45,17 @@ final class HoistSharedFolds {
                 assignments,
                 new LoweredSearch(
                         search.around(), axes, row, test, fault, rangeFaults, search.equations(), search.starts()));
+    }
+
+    /** Only an assignment's ranks can share their work. */
+    private static Expr storedIfRank(Expr node, List<Axis> axes, Storing storing) {
+        if (!Population.isRank(node)) {
+            return node;
+        }
+        List<Axis> used = Storing.usedBy(node, axes);
+        boolean mayStore =
+                used.size() == node.variables().size() && Axis.areBox(used) && storing.fits((double) Axis.points(used));
+        return mayStore ? storing.stored("rank", used, node) : node;
     }
 
     /** The roots pass for assignments meanwhile. */

@@ -87,7 +87,21 @@ public record Grouping(Axis axis, Expr equality, Expr bin, Expr isInBin) {
     /** Other axes that have keys of their own, as in a histogram of several dimensions, become one with this. */
     Node.Group joined(Stage stage) {
         Accumulation folds = stage.accumulation().orElseThrow();
-        for (Axis other : Axis.without(stage.axes(), axis)) {
+        Join join = join(folds, stage.axes()).orElse(null);
+        if (join == null) {
+            return new Node.Group(stage, this);
+        }
+        Map<Expr, Expr> joined = new HashMap<>();
+        stage.folds()
+                .forEach(node ->
+                        joined.put(node, join.of(FoldNode.of(node)).results().get(FoldNode.resultOf(node))));
+        Stage whole = stage.replacing(joined).replacing(join.indices()).over(join.among(stage.axes()), stage.reduced());
+        return join.both.joined(whole);
+    }
+
+    /** With another of these axes that has a key of its own. */
+    public Optional<Join> join(Accumulation folds, List<Axis> axes) {
+        for (Axis other : Axis.without(axes, axis)) {
             for (Expr test : Conditions.conjuncts(folds.foldings().getFirst().filter())) {
                 Optional<Grouping> second = test.is(Op.EQUAL)
                                 && !test.uses(axis.variable())
@@ -97,39 +111,49 @@ public record Grouping(Axis axis, Expr equality, Expr bin, Expr isInBin) {
                                         && !belongs().and(grouping.belongs()).isFalse())
                         : Optional.empty();
                 if (second.isPresent()) {
-                    boolean isOuter = stage.axes().indexOf(axis) < stage.axes().indexOf(other);
-                    return isOuter ? joined(stage, this, second.get()) : joined(stage, second.get(), this);
+                    boolean isOuter = axes.indexOf(axis) < axes.indexOf(other);
+                    return Optional.of(isOuter ? Join.of(this, second.get()) : Join.of(second.get(), this));
                 }
             }
         }
-        return new Node.Group(stage, this);
+        return Optional.empty();
     }
 
-    private static Node.Group joined(Stage stage, Grouping outer, Grouping inner) {
-        Graph graph = stage.graph();
-        List<Axis> parts = List.of(outer.axis, inner.axis);
-        Axis both = Axis.of(graph, outer.axis.name() + " and " + inner.axis.name(), Axis.points(parts));
-        Expr bin = outer.bin.times(inner.axis.count()).plus(inner.bin);
-        Expr isInBin = outer.belongs().and(inner.belongs());
-        Expr equality = isInBin.select(bin, graph.integer(-1)).equalTo(both.index());
-        Map<Expr, Expr> folds = new HashMap<>();
-        for (Expr node : stage.folds()) {
-            FoldNode fold = FoldNode.of(node);
+    /** Two groupings, and the one along the box of their axes. */
+    public record Join(Grouping outer, Grouping inner, Grouping both) {
+        private static Join of(Grouping outer, Grouping inner) {
+            Graph graph = outer.bin.graph();
+            Axis both = Axis.of(
+                    graph,
+                    outer.axis.name() + " and " + inner.axis.name(),
+                    Axis.points(List.of(outer.axis, inner.axis)));
+            Expr bin = outer.bin.times(inner.axis.count()).plus(inner.bin);
+            Expr isInBin = outer.belongs().and(inner.belongs());
+            Expr equality = isInBin.select(bin, graph.integer(-1)).equalTo(both.index());
+            return new Join(outer, inner, new Grouping(both, equality, bin, isInBin));
+        }
+
+        /** With one equality in place of two. */
+        public FoldNode of(FoldNode fold) {
             Set<Expr> tests = Conditions.conjuncts(fold.filter());
             tests.removeAll(List.of(outer.equality, inner.equality));
-            Expr filter = equality.and(Conditions.all(graph, tests));
-            folds.put(
-                    node,
-                    new FoldNode(fold.reducer(), fold.index(), fold.count(), filter, fold.terms())
-                            .results()
-                            .get(FoldNode.resultOf(node)));
+            Expr filter = both.equality.and(Conditions.all(fold.filter().graph(), tests));
+            return new FoldNode(fold.reducer(), fold.index(), fold.count(), filter, fold.terms());
         }
-        Stage whole = stage.replacing(folds)
-                .replacing(Axis.indicesOf(parts, both.index()))
-                .over(
-                        StrideAnalysis.withLast(Axis.without(stage.axes(), outer.axis, inner.axis), both),
-                        stage.reduced());
-        return new Grouping(both, equality, bin, isInBin).joined(whole);
+
+        /** The two indices, in terms of the joined one. */
+        public Map<Expr, Expr> indices() {
+            return Axis.indicesOf(List.of(outer.axis, inner.axis), both.axis.index());
+        }
+
+        /** The joined index, in terms of the two. */
+        public Expr position() {
+            return outer.axis.index().times(inner.axis.count()).plus(inner.axis.index());
+        }
+
+        public List<Axis> among(List<Axis> axes) {
+            return StrideAnalysis.withLast(Axis.without(axes, outer.axis, inner.axis), both.axis);
+        }
     }
 
     /** Whether a term has a group on this axis. */
