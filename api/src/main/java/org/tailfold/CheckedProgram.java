@@ -15,6 +15,7 @@ import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.backend.Searcher;
 import org.tailfold.compiler.backend.Settings;
 import org.tailfold.compiler.check.CheckedScript;
+import org.tailfold.compiler.check.Derivation;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.error.Problem;
@@ -26,6 +27,7 @@ import org.tailfold.compiler.formula.Search;
 /** A program with its types and shapes worked out for one {@link Signature}, and its plan for each device. */
 final class CheckedProgram {
     private final Formula formula;
+    private final Derivation derivation;
     private final List<Search> searches;
     private final org.tailfold.compiler.backend.MathMode math;
     private final List<Output> outputs;
@@ -59,6 +61,7 @@ final class CheckedProgram {
         this.scalars = scalars;
         this.pinned = pinned;
         this.formula = script.formula();
+        this.derivation = script.derivation();
         this.searches = script.searches().stream()
                 .filter(search -> !found.contains(search.name()))
                 .toList();
@@ -145,6 +148,10 @@ final class CheckedProgram {
             }
         }
         return searches.isEmpty();
+    }
+
+    Derivation derivation() {
+        return derivation;
     }
 
     List<Input> inputs() {

@@ -49,6 +49,11 @@ final class Runner {
         OpenDevice device = deviceFor(program, call);
         plans.add(program.plan(device));
         List<Plan.Part> parts = new ArrayList<>();
+        if (!program.derivation().statements().isEmpty()) {
+            String text = "With the derivatives written out:\n"
+                    + program.derivation().text().indent(2);
+            parts.add(new Plan.Part(text, "", () -> "", new Executable.Work(0, 0)));
+        }
         plans.forEach(plan -> parts.addAll(plan.parts()));
         if (device.backend() instanceof Leader leader) {
             parts.add(new Plan.Part(leader.explain(), "", () -> "", new Executable.Work(0, 0)));

@@ -12,16 +12,20 @@ import org.tailfold.compiler.formula.Search;
  * @param searches the finds that are outputs, also those that the {@link Resolver} has run
  * @param outputNames those of both, in the statements' order
  */
-public record CheckedScript(Formula formula, List<Search> searches, List<String> outputNames) {
+public record CheckedScript(Formula formula, List<Search> searches, List<String> outputNames, Derivation derivation) {
     public static CheckedScript of(Formula formula) {
         return new CheckedScript(
                 formula,
                 List.of(),
-                formula.outputs().stream().map(Definition::name).toList());
+                formula.outputs().stream().map(Definition::name).toList(),
+                Derivation.NONE);
     }
 
     public static CheckedScript of(Search search) {
         return new CheckedScript(
-                new Formula(search.formula().inputs(), List.of()), List.of(search), List.of(search.name()));
+                new Formula(search.formula().inputs(), List.of()),
+                List.of(search),
+                List.of(search.name()),
+                Derivation.NONE);
     }
 }

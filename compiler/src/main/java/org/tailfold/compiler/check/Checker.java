@@ -24,6 +24,7 @@ public final class Checker {
     private final Inputs inputs;
     private final Definitions definitions = new Definitions();
     private final FixedValues fixed;
+    private final GradientCalls gradients;
     private final Expressions expressions;
     private final Resolver resolver;
     private final List<Search> searches = new ArrayList<>();
@@ -32,7 +33,8 @@ public final class Checker {
         inputs = new Inputs(script, bindings);
         fixed = new FixedValues(script, inputs::arrays, resolver);
         this.resolver = resolver;
-        expressions = new Expressions(inputs, definitions, fixed);
+        gradients = new GradientCalls(script, inputs, definitions, fixed);
+        expressions = new Expressions(inputs, definitions, fixed, gradients);
     }
 
     /**
@@ -52,13 +54,14 @@ public final class Checker {
                         defineFind(assignment, expressions.find(find));
                     } else {
                         define(assignment);
+                        gradients.noteEndOf(assignment.name().text());
                     }
                 }
             }
         }
         Formula formula = new Formula(inputs.arrays(), definitions.inOrder());
         formula.outputs().forEach(new CertainFaults(fixed)::check);
-        return new CheckedScript(formula, List.copyOf(searches), script.outputNames());
+        return new CheckedScript(formula, List.copyOf(searches), script.outputNames(), gradients.derivation());
     }
 
     private Value valueOf(Statement.Param param) {

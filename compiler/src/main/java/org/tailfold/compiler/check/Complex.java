@@ -145,6 +145,14 @@ record Complex(Real re, Real im, Parts parts, Sort sort, Span span) implements O
                 isZero.select(im, imaginary).over(divisor));
     }
 
+    /** This number, with the derivatives of another that equals it but for special values. */
+    Complex smoothAs(Complex plain) {
+        return with(
+                new Real(Term.Shared.of(re.term(), plain.re.term(), null)),
+                new Real(Term.Shared.of(im.term(), plain.im.term(), null)),
+                parts);
+    }
+
     Real.Test equalTo(Complex other) {
         return re.equalTo(other.re).and(im.equalTo(other.im));
     }

@@ -44,10 +44,11 @@ final class ComplexFunctions {
         Real.Test hasNoAngle = x.isInfinite().and(y.isFinite().not()).shared();
         Real zero = x.constant(0);
         return z.with(
-                hasNoAngle.select(size, size.times(cos).times(rest)),
-                y.is(0)
-                        .or(hasNoAngle.and(x.less(zero)))
-                        .select(y.is(0).select(y, zero), size.times(sin).times(rest)));
+                        hasNoAngle.select(size, size.times(cos).times(rest)),
+                        y.is(0)
+                                .or(hasNoAngle.and(x.less(zero)))
+                                .select(y.is(0).select(y, zero), size.times(sin).times(rest)))
+                .smoothAs(polar(z, x.apply(Builtin.EXP), cos, sin));
     }
 
     /** No square overflows, and none cancels near 1. */
@@ -60,7 +61,8 @@ final class ComplexFunctions {
         Real ratio = small.is(0).select(small, small.over(large)).shared();
         Real real = large.apply(Builtin.LOG)
                 .plus(ratio.times(ratio).apply(Builtin.LOG1P).times(0.5));
-        return z.with(x.isInfinite().or(y.isInfinite()).select(x.constant(Double.POSITIVE_INFINITY), real), angle(z));
+        return z.with(x.isInfinite().or(y.isInfinite()).select(x.constant(Double.POSITIVE_INFINITY), real), angle(z))
+                .smoothAs(z.with(abs(z).apply(Builtin.LOG), angle(z)));
     }
 
     static Complex sqrt(Complex z) {
@@ -83,22 +85,37 @@ final class ComplexFunctions {
         Real small =
                 y.isInfinite().or(large.is(0)).select(y, y.over(large.times(2))).shared();
         Real.Test isLeft = x.less(x.constant(0)).shared();
-        return z.with(isLeft.select(small.abs(), large), isLeft.select(large.signedAs(y), small));
+        Real half = angle(z).times(0.5).shared();
+        return z.with(isLeft.select(small.abs(), large), isLeft.select(large.signedAs(y), small))
+                .smoothAs(polar(z, abs(z).apply(Builtin.SQRT), half.apply(Builtin.COS), half.apply(Builtin.SIN)));
+    }
+
+    private static Complex polar(Complex like, Real size, Real cos, Real sin) {
+        return like.with(size.times(cos), size.times(sin));
     }
 
     Complex sin(Complex z) {
         Hyperbolic y = Hyperbolic.of(z.im());
         Real imaginary = y.times(periodic(Builtin.COS, z.re()), y.sinh());
         return z.with(
-                y.times(periodic(Builtin.SIN, z.re()), y.cosh()), hasNoAngle(z).select(z.im().abs(), imaginary));
+                        y.times(periodic(Builtin.SIN, z.re()), y.cosh()),
+                        hasNoAngle(z).select(z.im().abs(), imaginary))
+                .smoothAs(z.with(
+                        periodic(Builtin.SIN, z.re()).times(z.im().apply(Builtin.COSH)),
+                        periodic(Builtin.COS, z.re()).times(z.im().apply(Builtin.SINH))));
     }
 
     Complex cos(Complex z) {
         Hyperbolic y = Hyperbolic.of(z.im());
         Real real = y.times(periodic(Builtin.COS, z.re()), y.cosh());
         return z.with(
-                hasNoAngle(z).select(z.im().abs(), real),
-                y.times(periodic(Builtin.SIN, z.re()), y.sinh()).negate());
+                        hasNoAngle(z).select(z.im().abs(), real),
+                        y.times(periodic(Builtin.SIN, z.re()), y.sinh()).negate())
+                .smoothAs(z.with(
+                        periodic(Builtin.COS, z.re()).times(z.im().apply(Builtin.COSH)),
+                        periodic(Builtin.SIN, z.re())
+                                .times(z.im().apply(Builtin.SINH))
+                                .negate()));
     }
 
     private static Real.Test hasNoAngle(Complex z) {
@@ -153,7 +170,9 @@ final class ComplexFunctions {
                 w.im().is(0).and(p.equalTo(p.apply(Builtin.ROUND))).and(p.abs().less(p.constant(PRODUCT_EXPONENTS)));
         Complex product = products(z, p.abs().shared());
         Complex ofWhole = z.constant(1).over(product).where(p.less(p.constant(0)), product);
-        return ofZero.where(isZero(z), ofWhole.where(isWhole, exp(w.times(log(z)))));
+        Complex general = exp(w.times(log(z)));
+        return ofZero.where(isZero(z), ofWhole.where(isWhole, general))
+                .smoothAs(ofWhole.where(isWhole, ofZero).where(isZero(z), general));
     }
 
     private static Real.Test isZero(Complex z) {

@@ -44,13 +44,15 @@ final class Expressions {
     private @Nullable OwnReads own;
 
     private final ComplexCalls complexCalls;
+    private final GradientCalls gradients;
     /** The innermost is last. */
     private final List<Index> scope = new ArrayList<>();
 
     /** The {@linkplain Name#key key} of each reducer's index. */
     private final Map<Index, String> keys = new HashMap<>();
 
-    Expressions(Inputs inputs, Definitions definitions, FixedValues fixed) {
+    Expressions(Inputs inputs, Definitions definitions, FixedValues fixed, GradientCalls gradients) {
+        this.gradients = gradients;
         this.inputs = inputs;
         this.definitions = definitions;
         this.fixed = fixed;
@@ -275,6 +277,10 @@ final class Expressions {
     }
 
     private Operand call(Expression.Call call) {
+        if (call.function() == Builtin.GRAD) {
+            Expression variable = call.arguments().getLast();
+            return gradients.call(real(call.arguments().getFirst(), "grad"), variable, check(variable), call.span());
+        }
         if (call.function() == Builtin.F64 && call.arguments().getFirst() instanceof Name name && isFree(name)) {
             OptionalLong unsigned = inputs.unsignedScalar(name.text());
             if (unsigned.isPresent()) {

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
+import org.tailfold.compiler.error.Span;
 import org.tailfold.compiler.formula.Definition;
 import org.tailfold.compiler.formula.Excerpt;
 import org.tailfold.compiler.formula.Index;
@@ -67,10 +68,16 @@ final class FixedValues {
         if (isAtHand(fixed)) {
             return evaluator.evaluate(fixed);
         }
-        Supplier<Value> run = () -> resolver.evaluate(Excerpt.of("(range)", List.of(), fixed, inputs.get()));
+        Supplier<Value> run = () -> byRun(fixed);
         return script.isInFunction(fixed.span())
                 ? resolvedInCalls.computeIfAbsent(fixed, _ -> run.get())
                 : resolved.computeIfAbsent(new Written(textOf(fixed), fixed.type()), _ -> run.get());
+    }
+
+    /** Afresh, as a term needs that has no text of its own. */
+    Value byRun(Term fixed) {
+        needs(fixed).scalars().forEach(resolver::pin);
+        return resolver.evaluate(Excerpt.of("(range)", List.of(), fixed, inputs.get()));
     }
 
     /** The same value, in a term that holds only literals, scalars and functions of them. */
@@ -87,7 +94,11 @@ final class FixedValues {
     }
 
     String textOf(Term term) {
-        return script.text().substring(term.span().start(), term.span().end());
+        return textOf(term.span());
+    }
+
+    String textOf(Span span) {
+        return script.text().substring(span.start(), span.end());
     }
 
     private Needs needs(Term term) {

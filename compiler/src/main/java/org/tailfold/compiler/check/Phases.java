@@ -118,7 +118,7 @@ final class Phases {
     private Term wideShared(Term.Shared narrow) {
         Term twin = sharedTwins.get(narrow);
         if (twin == null) {
-            twin = Term.Shared.of(wide(narrow.term()));
+            twin = narrow.map(this::wide);
             sharedTwins.put(narrow, twin);
         }
         return twin;

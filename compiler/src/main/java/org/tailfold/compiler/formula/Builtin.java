@@ -30,7 +30,7 @@ import org.tailfold.compiler.math.Reals;
 import org.tailfold.compiler.polynomial.Composites;
 
 /**
- * The table of operators and functions. Each has a constant, a case in {@link #value}, and either a primitive or a case
+ * The table of operators and functions. Each has a constant, a case in {@link #value} and in {@link #derivatives}, and either a primitive or a case
  * in {@link #expand}. Those are switches because a lambda or a body in each constant would be a class to load at
  * every start. {@code has} and {@code len} take arrays, and have nodes of their own.
  */
@@ -102,6 +102,7 @@ public enum Builtin {
     F64("f64", 1, Typing.SPECIAL_FORM),
     INT("int", 1, Typing.SPECIAL_FORM),
     WHERE("where", 3, Typing.SPECIAL_FORM),
+    GRAD("grad", 2, Typing.SPECIAL_FORM),
     IMAGINARY_UNIT("1j", Typing.COMPLEX),
     COMPLEX("complex", 2, Typing.COMPLEX),
     C64("c64", 1, Typing.COMPLEX),
@@ -204,7 +205,85 @@ public enum Builtin {
             case POPCOUNT -> Value.of(Long.bitCount(Math.abs(m)));
             case RAND -> Value.real(Type.F32, Philox.rand(m, counters(operands)));
             case RANDN -> Value.real(Type.F32, Philox.randn(m, counters(operands)));
-            case AND, OR, F32, F64, INT, WHERE, IMAGINARY_UNIT, COMPLEX, C64, C128, REAL, IMAG, CONJ, ANGLE ->
+            case AND, OR, F32, F64, INT, WHERE, GRAD, IMAGINARY_UNIT, COMPLEX, C64, C128, REAL, IMAG, CONJ, ANGLE ->
+                throw new IllegalStateException(this + " is a special form");
+        };
+    }
+
+    /**
+     * By each operand, in the language itself: the operands are {@code a} and {@code b}, and the value is {@code y}.
+     * None for what is constant between its steps. A rule's factors join the chain from left to right.
+     */
+    public List<String> derivatives() {
+        return switch (this) {
+            case ADD -> List.of("1", "1");
+            case SUBTRACT -> List.of("1", "-1");
+            case NEGATE -> List.of("-1");
+            case MULTIPLY -> List.of("b", "a");
+            case DIVIDE -> List.of("1 / b", "-y / b");
+            case MODULO -> List.of("1", "-(a // b)");
+            case POWER -> List.of("b * where(a == 0 and b == 0, 1, a)^(b - 1)", "y * log(where(a == 0, 1, a))");
+            case ABS -> List.of("sign(a)");
+            case MIN -> List.of("a <= b or isnan(a)", "not (a <= b or isnan(a))");
+            case MAX -> List.of("a >= b or isnan(a)", "not (a >= b or isnan(a))");
+            case SQRT -> List.of("0.5 / y");
+            case CBRT -> List.of("1 / (3 * y * y)");
+            case EXP -> List.of("y");
+            case EXPM1 -> List.of("exp(a)");
+            case LOG -> List.of("1 / a");
+            case LOG1P -> List.of("1 / (1 + a)");
+            case LOG2 -> List.of("1 / a / log(2)");
+            case LOG10 -> List.of("1 / a / log(10)");
+            case SIN -> List.of("cos(a)");
+            case COS -> List.of("-sin(a)");
+            case TAN -> List.of("1 + y^2");
+            case ASIN -> List.of("1 / sqrt((1 - a) * (1 + a))");
+            case ACOS -> List.of("-1 / sqrt((1 - a) * (1 + a))");
+            case ATAN -> List.of("1 / (1 + a^2)");
+            case ATAN2 -> List.of("1 * (b / hypot(a, b)) / hypot(a, b)", "-1 * (a / hypot(a, b)) / hypot(a, b)");
+            case SINH -> List.of("cosh(a)");
+            case COSH -> List.of("sinh(a)");
+            case TANH -> List.of("where(abs(a) < 1, 1 - y^2, exp(-2 * abs(a)) * (1 + abs(y))^2)");
+            case ASINH -> List.of("1 / hypot(a, 1)");
+            case ACOSH -> List.of("1 / sqrt(a - 1) / sqrt(a + 1)");
+            case ATANH -> List.of("1 / ((1 - a) * (1 + a))");
+            case ERF -> List.of("2 / sqrt(pi) * exp(-a^2)");
+            case ERFC -> List.of("-2 / sqrt(pi) * exp(-a^2)");
+            case GAMMA -> List.of("y * polygamma(0, a)");
+            case LGAMMA -> List.of("polygamma(0, a)");
+            // Near 0 the difference cancels, so there it is a series.
+            case SINC -> List.of("""
+                    where(abs(a) < 0.125,
+                      -pi^2 / 3 * a * (1 - (pi * a)^2 / 10 * (1 - (pi * a)^2 / 28 * (1 - (pi * a)^2 / 54 *
+                        (1 - (pi * a)^2 / 88 * (1 - (pi * a)^2 / 130 * (1 - (pi * a)^2 / 180)))))),
+                      (cos(pi * (a % 2)) - y) / a)""");
+            case BESSELJ -> List.of("0", "0.5 * (besselj(a - 1, b) - besselj(a + 1, b))");
+            case HYPOT -> List.of("1 * (a / where(y == 0, 1, y))", "1 * (b / where(y == 0, 1, y))");
+            case FLOOR_DIVIDE,
+                    SIGN,
+                    FLOOR,
+                    CEIL,
+                    ROUND,
+                    GCD,
+                    LCM,
+                    ISQRT,
+                    BITAND,
+                    BITOR,
+                    BITXOR,
+                    POPCOUNT,
+                    RAND,
+                    RANDN,
+                    NOT,
+                    EQUAL,
+                    NOT_EQUAL,
+                    LESS,
+                    LESS_OR_EQUAL,
+                    GREATER,
+                    GREATER_OR_EQUAL,
+                    ISNAN,
+                    ISFINITE,
+                    ISPRIME -> List.of();
+            case AND, OR, F32, F64, INT, WHERE, GRAD, IMAGINARY_UNIT, COMPLEX, C64, C128, REAL, IMAG, CONJ, ANGLE ->
                 throw new IllegalStateException(this + " is a special form");
         };
     }

@@ -2,6 +2,9 @@ package org.tailfold.compiler.formula;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.data.Element;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
@@ -142,7 +145,12 @@ public sealed interface Term extends Serializable {
         @SuppressWarnings("serial") // An immutable copy can be serialised.
         private final List<Index> indices;
 
-        private Shared(Term term) {
+        private final @Nullable Term smooth;
+        private final @Nullable String name;
+
+        private Shared(Term term, @Nullable Term smooth, @Nullable String name) {
+            this.smooth = smooth;
+            this.name = name;
             this.term = term;
             this.type = term.type();
             this.span = term.span();
@@ -155,7 +163,29 @@ public sealed interface Term extends Serializable {
                             || term instanceof Recurrent
                             || Terms.parts(term).isEmpty()
                     ? term
-                    : new Shared(term);
+                    : new Shared(term, null, null);
+        }
+
+        /** With a {@linkplain #smooth smooth form} or a {@linkplain #name name}. */
+        public static Term of(Term term, @Nullable Term smooth, @Nullable String name) {
+            return smooth == null && (name == null || Terms.parts(term).isEmpty())
+                    ? of(term)
+                    : new Shared(term, smooth, name);
+        }
+
+        /** The same, with both of its forms changed. */
+        public Term map(UnaryOperator<Term> change) {
+            return of(change.apply(term), smooth == null ? null : change.apply(smooth), name);
+        }
+
+        /** The same function without its special cases, whose derivative is right at those too. It is never worked out. */
+        public Optional<Term> smooth() {
+            return Optional.ofNullable(smooth);
+        }
+
+        /** For people: that of the {@code let} which it was written out from. */
+        public Optional<String> name() {
+            return Optional.ofNullable(name);
         }
 
         public Term term() {

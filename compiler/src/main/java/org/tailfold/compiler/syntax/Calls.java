@@ -84,6 +84,13 @@ final class Calls {
             throw notAFunction(name, own);
         }
         requireArguments(name, arguments, function.fewestArguments(), function.mostArguments());
+        if (function == Builtin.GRAD
+                && !(arguments.getLast() instanceof Name || arguments.getLast() instanceof Subscript)) {
+            throw problem(
+                    "grad differentiates by an element of an input, or by a scalar",
+                    arguments.getLast().span(),
+                    "write grad(e, x[i]) or grad(e, s)");
+        }
         return new Expression.Call(function, List.copyOf(arguments), span);
     }
 

@@ -12,6 +12,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.error.Span;
+import org.tailfold.compiler.formula.Builtin;
 import org.tailfold.compiler.formula.Recurrence;
 import org.tailfold.compiler.syntax.Expression.Name;
 import org.tailfold.compiler.syntax.Script.FreeName;
@@ -25,6 +26,9 @@ final class NameCheck {
     /** Stands in for a count of subscripts where {@code len} takes the name. */
     private static final int MEASURED = -1;
 
+    /** What a {@code grad} counts as, since its term is deeper than its text. */
+    private static final int GRADIENT_DEPTH = 200;
+
     private final Map<String, Statement> statements = new HashMap<>();
     /** Holds the statements that have been checked, which are the ones that may be read. */
     private final Map<String, Integer> depths = new HashMap<>();
@@ -32,6 +36,7 @@ final class NameCheck {
     private final Map<String, FreeName> freeNames = new LinkedHashMap<>();
     private final Deque<Visit> pending = new ArrayDeque<>();
     private final Set<String> functions;
+    private final Set<String> variables = new HashSet<>();
     private boolean isRandom;
 
     /** The indices in sight. A definition's ranges see its other indices only to refuse them. */
@@ -59,7 +64,8 @@ final class NameCheck {
                 functions.definitions(),
                 List.copyOf(check.freeNames.values()),
                 deepest,
-                check.isRandom);
+                check.isRandom,
+                check.variables);
         if (script.outputNames().isEmpty()) {
             Span span = statements.isEmpty()
                     ? new Span(0, 0)
@@ -130,6 +136,11 @@ final class NameCheck {
         // min and max of many arguments become a chain of calls.
         int levels =
                 expression instanceof Expression.Call call ? call.arguments().size() : 1;
+        if (expression instanceof Expression.Call call && call.function() == Builtin.GRAD) {
+            Expression variable = call.arguments().getLast();
+            variables.add((variable instanceof Expression.Subscript read ? read.array() : (Name) variable).text());
+            levels = GRADIENT_DEPTH;
+        }
         for (Expression part : expression.parts().reversed()) {
             pending.push(new Visit(part, visit.scope(), visit.depth() + levels));
         }

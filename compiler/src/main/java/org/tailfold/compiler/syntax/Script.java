@@ -12,6 +12,7 @@ public final class Script {
     private final List<FreeName> freeNames;
     private final int depth;
     private final boolean isRandom;
+    private final Set<String> variables;
 
     Script(
             String text,
@@ -19,7 +20,9 @@ public final class Script {
             List<Span> functions,
             List<FreeName> freeNames,
             int depth,
-            boolean isRandom) {
+            boolean isRandom,
+            Set<String> variables) {
+        this.variables = Set.copyOf(variables);
         this.text = text;
         this.statements = List.copyOf(statements);
         this.functions = List.copyOf(functions);
@@ -63,6 +66,11 @@ public final class Script {
     /** Whether it calls {@code rand} or {@code randn}. */
     public boolean isRandom() {
         return isRandom;
+    }
+
+    /** The inputs and params by which it differentiates. */
+    public Set<String> variables() {
+        return variables;
     }
 
     /** The names that must be bound, in the order of their first use. */

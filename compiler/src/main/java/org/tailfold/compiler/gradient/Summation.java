@@ -1,0 +1,240 @@
+package org.tailfold.compiler.gradient;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.formula.Builtin;
+import org.tailfold.compiler.formula.Index;
+import org.tailfold.compiler.formula.Reduction;
+import org.tailfold.compiler.formula.Term;
+import org.tailfold.compiler.formula.Terms;
+import org.tailfold.compiler.formula.Typing;
+
+/** Writes a {@link Sum} as a term, in the form that costs least. */
+final class Summation {
+    private final Algebra algebra;
+    private final Integers integers;
+    private final Lets lets;
+    private final Equations equations;
+    private final Windows windows;
+    private final RaggedRows ragged;
+
+    Summation(Algebra algebra, Integers integers, Lets lets, Gradients.Values values) {
+        this.algebra = algebra;
+        this.integers = integers;
+        this.lets = lets;
+        this.equations = new Equations(algebra, integers);
+        this.windows = new Windows(algebra, integers, equations, lets, this);
+        this.ragged = new RaggedRows(algebra, integers, equations, lets, values);
+    }
+
+    /** The guards that give the subscripts of a read these values. */
+    List<Clause> reading(Term read, List<Term> point) {
+        return IntStream.range(0, point.size())
+                .<Clause>mapToObj(axis -> new Clause.Guard(
+                        algebra.apply(Builtin.EQUAL, Terms.parts(read).get(axis), point.get(axis))))
+                .toList();
+    }
+
+    /** Several sums, as one term that is 0 where they have no points. */
+    Term term(List<Sum> sums, Type type) {
+        return solved(sums).stream()
+                .map(this::product)
+                .reduce(Product::plus)
+                .map(total -> algebra.convert(total.value(), type))
+                .orElse(algebra.real(type, 0));
+    }
+
+    /** Several sums, as one that has no indices. Its guards say where any of them has a point. */
+    Optional<Sum> total(List<Sum> sums) {
+        List<Sum> parts = solved(sums);
+        if (parts.size() == 1) {
+            List<Clause> outer = outerGuards(parts.getFirst());
+            Sum inner = without(outer, parts.getFirst());
+            return Optional.of(new Sum(Clause.joined(outer, Clause.guards(reach(inner.clauses()))), product(inner)));
+        }
+        List<Term> reaches = parts.stream().map(sum -> reach(sum.clauses())).toList();
+        return parts.stream()
+                .map(this::product)
+                .reduce(Product::plus)
+                .map(value -> new Sum(
+                        Clause.guards(reaches.stream().reduce(algebra::or).orElseThrow()), value));
+    }
+
+    /** Those with the same points and the same last factor become one, as one product of matrices serves both. */
+    private List<Sum> solved(List<Sum> sums) {
+        List<Sum> parts = new ArrayList<>();
+        for (Sum sum :
+                sums.stream().map(this::solved).filter(sum -> !sum.isEmpty()).toList()) {
+            Substitution naming = Substitution.naming(algebra, integers);
+            Sum next = sum.indices().isEmpty() ? sum : sum.substituted(naming);
+            int at = parts.size() - 1;
+            for (; at >= 0; at--) {
+                Sum earlier = parts.get(at).substituted(naming);
+                if (!next.indices().isEmpty()
+                        && earlier.hasClausesOf(next)
+                        && earlier.value().hasLastFactorOf(next.value())) {
+                    parts.set(at, earlier.with(earlier.value().plus(next.value())));
+                    break;
+                }
+            }
+            if (at < 0) {
+                parts.add(sum);
+            }
+        }
+        return parts;
+    }
+
+    private Sum solved(Sum sum) {
+        Sum simple = equations.solved(sum, true);
+        return ragged.even(simple)
+                .map(this::solved)
+                .orElseGet(() -> ragged.isAmong(simple) ? equations.solved(simple, false) : simple);
+    }
+
+    /** Of a sum whose equations are solved. */
+    Product product(Sum sum) {
+        List<Clause> outer = outerGuards(sum);
+        Sum inner = without(outer, sum);
+        Product value = inner.clauses().isEmpty()
+                ? inner.value()
+                : windows.separated(inner).map(this::product).orElseGet(() -> windows.summed(inner));
+        return value.onlyIf(Clause.testsOf(outer));
+    }
+
+    /** As it stands. */
+    Product plain(Sum sum) {
+        Sum own = sum.substituted(new Substitution(algebra, integers, List.of(), List.of()));
+        return own.value().with(nested(own.clauses(), own.value().term()));
+    }
+
+    /** The indices stay in one list, as a group needs them, unless a guard protects a range. */
+    private Term nested(List<Clause> clauses, Term value) {
+        if (clauses.isEmpty()) {
+            return value;
+        }
+        int end = 1;
+        while (end < clauses.size()
+                && !(clauses.get(end) instanceof Clause.Loop
+                        && !isSafe(clauses.get(end))
+                        && !Clause.testsOf(clauses.subList(0, end)).isEmpty())) {
+            end++;
+        }
+        List<Index> indices = Clause.indicesOf(clauses.subList(0, end));
+        Term filter = algebra.and(Clause.testsOf(clauses.subList(0, end)));
+        Term inner = nested(clauses.subList(end, clauses.size()), value);
+        return indices.isEmpty()
+                ? algebra.where(filter, inner, algebra.real(value.type(), 0))
+                : algebra.reduce(Reduction.SUM, indices, filter, List.of(inner));
+    }
+
+    /** Those that can be tested before all of its loops. */
+    private List<Clause> outerGuards(Sum sum) {
+        List<Clause> outer = new ArrayList<>();
+        boolean isReached = true;
+        for (Clause clause : sum.clauses()) {
+            if (clause instanceof Clause.Guard guard
+                    && !algebra.uses(guard.test(), sum.indices())
+                    && (isReached || isSafe(clause))) {
+                outer.add(clause);
+            } else {
+                isReached &= clause instanceof Clause.Loop loop && Algebra.is(hasValues(loop.index()), 1);
+            }
+        }
+        return outer;
+    }
+
+    private static Sum without(List<Clause> dropped, Sum sum) {
+        return new Sum(
+                sum.clauses().stream()
+                        .filter(clause -> dropped.stream().noneMatch(clause::isSameAs))
+                        .toList(),
+                sum.value());
+    }
+
+    /** Whether working it out raises no error, wherever that is done. */
+    boolean isSafe(Clause clause) {
+        return switch (clause) {
+            case Clause.Guard guard -> isSafe(guard.test());
+            case Clause.Loop(Index index) ->
+                isSafe(index.first())
+                        && isSafe(index.bound())
+                        && integers.step(index).isPresent();
+            case Clause.Choice _ -> false;
+        };
+    }
+
+    private boolean isSafe(Term term) {
+        return switch (term) {
+            case Term.Scalar _ -> true;
+            case Term.Has has -> has.read().subscripts().stream().allMatch(this::isSafe);
+            case Term.Apply apply
+            when apply.builtin() == Builtin.FLOOR_DIVIDE || apply.builtin() == Builtin.MODULO ->
+                isSafe(apply.operands().getFirst())
+                        && apply.type() == Type.INT
+                        && integers.value(integers.of(apply.operands().getLast()))
+                                        .orElse(0L)
+                                > 0;
+            case Term.Apply apply ->
+                apply.builtin() != Builtin.POWER
+                        && apply.builtin().typing() != Typing.INTEGER
+                        && apply.operands().stream().allMatch(this::isSafe);
+            default ->
+                term instanceof Term.IndexValue
+                        || term instanceof Term.Literal
+                        || (term.type() == Type.INT
+                                && integers.value(integers.of(term)).isPresent());
+        };
+    }
+
+    private Term hasValues(Index index) {
+        return integers.atLeast0(integers.last(index).minus(integers.first(index)));
+    }
+
+    /** The test that some point passes these clauses. */
+    Term reach(List<Clause> clauses) {
+        List<Index> indices = Clause.indicesOf(clauses);
+        if (indices.isEmpty()) {
+            return algebra.and(Clause.testsOf(clauses));
+        }
+        return withoutLastLoop(clauses, indices.getLast()).map(this::reach).orElseGet(() -> {
+            Sum points = new Sum(clauses, Product.one(algebra, Type.F32));
+            return Rules.of(
+                            algebra,
+                            "count > 0",
+                            lets.named("reads", windows.summed(points).term()))
+                    .term();
+        });
+    }
+
+    /** An index that guards only bound has a value if each lower bound is at most each upper one. */
+    private Optional<List<Clause>> withoutLastLoop(List<Clause> clauses, Index index) {
+        List<Clause> others = new ArrayList<>();
+        List<Affine> lower = new ArrayList<>(List.of(integers.of(index).minus(integers.first(index))));
+        List<Affine> upper = new ArrayList<>(List.of(integers.last(index).minus(integers.of(index))));
+        int place = clauses.indexOf(new Clause.Loop(index));
+        for (Clause clause : clauses.subList(place + 1, clauses.size())) {
+            Term test = ((Clause.Guard) clause).test();
+            Affine slack = integers.slack(test)
+                    .filter(form -> isSafe(test)
+                            && integers.isLinear(form, Set.of(index))
+                            && Math.abs(integers.factor(form, index)) == 1
+                            && Algebra.is(algebra.of(index.step()), 1))
+                    .orElse(null);
+            if (slack != null) {
+                (integers.factor(slack, index) > 0 ? lower : upper).add(slack);
+            } else if (algebra.uses(test, Set.of(index))) {
+                return Optional.empty();
+            } else {
+                others.add(clause);
+            }
+        }
+        List<Term> meet = lower.stream()
+                .flatMap(floor -> upper.stream().map(ceiling -> integers.atLeast0(floor.plus(ceiling))))
+                .toList();
+        return Optional.of(Clause.joined(clauses.subList(0, place), Clause.joined(Clause.guards(meet), others)));
+    }
+}
