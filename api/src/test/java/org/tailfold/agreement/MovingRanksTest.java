@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -70,6 +71,23 @@ class MovingRanksTest {
                                 engine.plan(job.program(), job.bindings()).explain())
                         .as("%s", job)
                         .contains("wavelet matrix")));
+    }
+
+    /** HotSpot never compiles a method of over 8000 bytes, which a loop over a hundred scratch arrays would be. */
+    @Test
+    void aNetworksLoopsPassFewValues() {
+        Job job = new Job("m[t in 0..<1400] = median(k in t..t + 30: x[k])", TIED);
+        Engines.with(
+                "cpu",
+                engine -> assertThat(engine.plan(job.program(), job.bindings())
+                                .source()
+                                .split("#pragma omp simd"))
+                        .extracting(loop -> Pattern.compile("step_\\d*\\[lane")
+                                .matcher(loop)
+                                .results()
+                                .count())
+                        .anyMatch(arrays -> arrays > 0)
+                        .allMatch(arrays -> arrays < 60));
     }
 
     /** Terms that alternate in sign and shrink, so that the median jumps across all others from one output to the next. */

@@ -37,6 +37,9 @@ public final class LoopFission {
     /** Products of 64 bits wait for each other, and a processor overlaps only a short loop's turns. */
     private static final int LONGEST_WIDE = 50;
 
+    /** Into a step and out of it. With many more, as in a sorting network, its method is too long to be compiled at all. */
+    private static final int MOST_PASSED = 48;
+
     /** The vector work that pays for passing values through scratch arrays. */
     private static final int WORTH_CUTTING = 10;
 
@@ -147,16 +150,22 @@ public final class LoopFission {
             byPhase.computeIfAbsent(phase, _ -> new ArrayList<>()).add(node);
         }
         boolean isChain = byPhase.size() > MOST_PHASES && vectorSize < WORTH_CUTTING * (byPhase.size() / 2);
+        Map<Expr, Integer> usersLeft = new HashMap<>();
+        nodes.forEach(node -> node.operands().stream()
+                .filter(phases::containsKey)
+                .forEach(operand -> usersLeft.merge(operand, 1, Integer::sum)));
+
         for (List<Expr> phase : isChain ? List.of(nodes) : byPhase.values()) {
             List<Expr> wide = wideStart(phase);
-            addSteps(wide, LONGEST_WIDE);
+            addSteps(wide, LONGEST_WIDE, usersLeft);
             addSteps(
                     wide.isEmpty()
                             ? phase
                             : phase.stream()
                                     .filter(Predicate.not(Set.copyOf(wide)::contains))
                                     .toList(),
-                    LONGEST);
+                    LONGEST,
+                    usersLeft);
         }
         if (!steps.isEmpty()
                 && isVector(steps.getLast().getFirst()) == userIsVector
@@ -165,18 +174,32 @@ public final class LoopFission {
         }
     }
 
-    private void addSteps(List<Expr> nodes, int longest) {
+    private void addSteps(List<Expr> nodes, int longest, Map<Expr, Integer> usersLeft) {
         int size = longest;
+        Set<Expr> passed = new HashSet<>();
         for (Expr node : nodes) {
             size += size(node)
                     + (int) node.operands().stream()
                             .filter(operand -> operand.head() instanceof Head.Load)
                             .count();
-            if (size > longest) {
+            if (size > longest || passed.size() >= MOST_PASSED) {
                 steps.add(new ArrayList<>());
                 size = size(node);
+                passed.clear();
             }
             steps.getLast().add(node);
+            passed.add(node);
+            for (Expr operand : node.operands()) {
+                if (!usersLeft.containsKey(operand)) {
+                    continue;
+                }
+                if (usersLeft.merge(operand, -1, Integer::sum) == 0
+                        && steps.getLast().contains(operand)) {
+                    passed.remove(operand);
+                } else {
+                    passed.add(operand);
+                }
+            }
         }
     }
 

@@ -95,7 +95,7 @@ public final class Vectorizable {
                             FROM_BITS,
                             SQRT -> true;
                     case SHIFT_LEFT, SHIFT_RIGHT, SHIFT_LEFT32 ->
-                        node.operand(1).isConstant();
+                        !node.operand(1).uses(lane);
                     case CONVERT -> !Addressing.worksWide(node) || VectorWidth.convertsLongs();
                     default -> false;
                 };

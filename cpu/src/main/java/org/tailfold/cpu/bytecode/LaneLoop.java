@@ -149,6 +149,9 @@ final class LaneLoop {
         if (node.head() instanceof Variable) {
             return node.type() != Type.BOOL;
         }
+        if (VectorValues.isShift(node) && varies(node.operand(1))) {
+            return false;
+        }
         List<Expr> operands = node.is(Op.SPECULATE) ? node.operands().subList(0, 2) : node.operands();
         if (!node.is(Op.SELECT) && !node.is(Op.SPECULATE)) {
             kinds.add(Kind.working(node));

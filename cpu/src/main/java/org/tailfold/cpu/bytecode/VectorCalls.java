@@ -63,13 +63,12 @@ final class VectorCalls {
         code.invokevirtual(kind.vector(), "lanewise", MethodTypeDesc.of(kind.vector(), parameters));
     }
 
-    void shift(Kind kind, String name, int bits) {
-        operator(name, "Binary");
-        (kind == Kind.LONG ? code.loadConstant((long) bits) : code.loadConstant(bits))
-                .invokevirtual(
-                        kind.vector(),
-                        "lanewise",
-                        MethodTypeDesc.of(kind.vector(), api("VectorOperators$Binary"), kind.scalar()));
+    /** Takes a vector, an operator, and one distance for all lanes. */
+    void shift(Kind kind) {
+        code.invokevirtual(
+                kind.vector(),
+                "lanewise",
+                MethodTypeDesc.of(kind.vector(), api("VectorOperators$Binary"), kind.scalar()));
     }
 
     /** Takes a vector, a comparison and a vector. */

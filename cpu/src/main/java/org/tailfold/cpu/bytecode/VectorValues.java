@@ -262,8 +262,9 @@ final class VectorValues {
                 Kind working = Kind.working(node);
                 push(first, working);
                 if (isShift(node)) {
-                    calls.shift(working, op == Op.SHIFT_RIGHT ? "ASHR" : "LSHL", (int)
-                            node.operand(1).value().bits());
+                    calls.operator(op == Op.SHIFT_RIGHT ? "ASHR" : "LSHL", "Binary");
+                    new ScalarValues(frame, List.of(node.operand(1))).push(node.operand(1), working);
+                    calls.shift(working);
                 } else {
                     operator(op);
                     node.operands().stream().skip(1).forEach(operand -> push(operand, working));
@@ -306,7 +307,7 @@ final class VectorValues {
         }
     }
 
-    private static boolean isShift(Expr node) {
+    static boolean isShift(Expr node) {
         return node.is(Op.SHIFT_LEFT) || node.is(Op.SHIFT_RIGHT) || node.is(Op.SHIFT_LEFT32);
     }
 }
