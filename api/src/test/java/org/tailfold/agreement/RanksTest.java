@@ -55,6 +55,7 @@ class RanksTest {
                     "_sorted"),
             new Form("m[t in 0..<500] = median(k in t - 20..t + 20 if has(x[k]) and x[k] == x[k]: x[k])", "_sorted"),
             new Form("m[t in 0..<100] = median(k in 0..t: x[k + 600])", "_sorted"),
+            new Form("s[b in 0..<1030, r in 0..<9] = largest(i in 0..<9: x[9 * b + i], r)", "_sorted"),
             new Form(
                     "m[a in 1..9, b in 0..<11] = median(i in 0..<3000 if i % 10 == a and i * i % 13 == b: x[i])",
                     "a and b"),

@@ -27,6 +27,8 @@ import org.tailfold.compiler.stage.Unrolling;
  */
 final class ExpandRanks {
     private static final int LONGEST_NETWORK = 32;
+    private static final int MOST_NETWORKS = 4;
+    private static final int FEWEST_SORTED_ROWS = 1 << 10;
 
     /** The most rows that a reducer's state holds, and the most nodes that a network's terms are written out to. */
     private static final int MOST_HELD = 16;
@@ -76,8 +78,22 @@ final class ExpandRanks {
     private Expr chosen(Expr fold, List<Axis> around) {
         List<Axis> axes = Storing.usedBy(fold, around);
         Expr value = (mayStore(fold, axes) ? chunks.of(fold, axes) : Optional.<Expr>empty())
-                .orElseGet(() -> found(fold, axes));
+                .orElseGet(() -> wouldRepeatNetwork(fold, axes) ? sorted(fold, axes) : found(fold, axes));
         return Rank.within(value, fold.range());
+    }
+
+    /** Each output has a network of its own, so many ranks of a short row are quicker sorted once. */
+    private static boolean wouldRepeatNetwork(Expr fold, List<Axis> axes) {
+        Population terms = Population.of(fold);
+        if (!terms.count().isKnown()
+                || terms.length() > LONGEST_NETWORK
+                || !mayStore(fold, axes)
+                || Population.rankIn(fold).hasFold()
+                || terms.sliding(axes).isPresent()) {
+            return false;
+        }
+        long rows = Axis.points(terms.rows(axes));
+        return rows >= FEWEST_SORTED_ROWS && Axis.points(axes) / rows > MOST_NETWORKS;
     }
 
     private Expr found(Expr fold, List<Axis> axes) {

@@ -48,9 +48,9 @@ public record Ranked(Stage stage, Population terms) implements Node {
                     Problem.Kind.MEMORY,
                     String.format(
                             Locale.ROOT,
-                            "sorting the %,d terms of %s takes %,.0f bytes, which is too large for the memory limit",
+                            "sorting %,d terms for %s takes %,.0f bytes, which is too large for the memory limit",
                             terms.length(),
-                            stage.name(),
+                            stage.writes().getFirst().buffer().name(),
                             needed));
         }
     }
