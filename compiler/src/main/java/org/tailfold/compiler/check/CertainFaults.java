@@ -54,6 +54,7 @@ final class CertainFaults {
                 }
             }
             case Term.Recurrent recurrent -> visitAll(recurrent.recurrence().steps());
+            case Term.Derivative derivative -> visitAll(derivative.sources());
             case Term.Convert convert -> visit(convert.operand());
             case Term.Apply apply -> visitAll(apply.operands());
             case Term.Where where -> visit(where.test());

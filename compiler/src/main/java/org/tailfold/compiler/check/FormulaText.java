@@ -125,6 +125,7 @@ final class FormulaText {
             case Term.Reduce reduce -> reduced(reduce, scope);
             case Term.Recurrent own -> text(own.recurrence().steps().get(own.component()), scope);
             case Term.Shared shared -> shared(shared, scope);
+            case Term.Derivative derivative -> text(derivative.value(), scope);
         };
     }
 

@@ -78,12 +78,10 @@ final class GradientCalls implements Gradients.Values {
             gradients = new Gradients(this);
         }
         isInStatement = true;
-        Term derivative = gradients.of(of.term(), bare, sort.type(), span, let -> {
+        return gradients.of(of.term(), bare, sort.type(), span, let -> {
             definitions.addDerived(let);
             shown.add(let);
         });
-        // It takes this span, since a fixed value is known by its text.
-        return new Term.Convert(derivative, sort.type(), span);
     }
 
     /** After a statement is defined. */

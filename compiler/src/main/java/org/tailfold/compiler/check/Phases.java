@@ -66,6 +66,7 @@ final class Phases {
             case Term.Has _, Term.Recurrent _ -> List.of();
             case Term.Where where -> List.of(where.ifTrue(), where.ifFalse());
             case Term.Reduce reduce -> reduce.terms();
+            case Term.Derivative _ -> List.of();
             default -> Terms.parts(term);
         };
     }

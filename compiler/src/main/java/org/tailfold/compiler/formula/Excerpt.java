@@ -51,6 +51,8 @@ public final class Excerpt {
                 new Term.IndexValue(indices.getOrDefault(value.index(), value.index()), term.span());
             case Term.Read read -> copyRead(read);
             case Term.Shared shared -> copyShared(shared);
+            case Term.Derivative derivative ->
+                new Term.Derivative(copy(derivative.value()), copyAll(derivative.sources()), term.span());
             case Term.Recurrent recurrent ->
                 new Term.Recurrent(copy(recurrent.recurrence()), recurrent.component(), term.span());
             case Term.Has has -> new Term.Has(copyRead(has.read()), term.span());

@@ -123,6 +123,23 @@ public sealed interface Term extends Serializable {
         }
     }
 
+    /**
+     * What a {@code grad} comes to. It fails where a source does, and nowhere else, so the value's own reads need no
+     * checks.
+     *
+     * @param sources the term that was differentiated, and the variable
+     */
+    record Derivative(Term value, List<Term> sources, Span span) implements Term {
+        public Derivative {
+            sources = List.copyOf(sources);
+        }
+
+        @Override
+        public Type type() {
+            return value.type();
+        }
+    }
+
     /** The whole body of a definition that is a component of a recurrence. */
     record Recurrent(Recurrence recurrence, int component, Span span) implements Term {
         @Override

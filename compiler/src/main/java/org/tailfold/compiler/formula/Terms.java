@@ -8,6 +8,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Walks over terms. */
 public final class Terms {
@@ -21,6 +22,9 @@ public final class Terms {
             case Term.Has has -> List.of(has.read());
             case Term.OrElse orElse -> List.of(orElse.read(), orElse.fallback());
             case Term.Shared shared -> List.of(shared.term());
+            case Term.Derivative derivative ->
+                Stream.concat(derivative.sources().stream(), Stream.of(derivative.value()))
+                        .toList();
             case Term.Recurrent recurrent -> {
                 List<Term> parts = new ArrayList<>(recurrent.recurrence().steps());
                 recurrent

@@ -60,6 +60,7 @@ final class Algebra {
         if (known == null) {
             known = switch (term) {
                 case Term.Shared shared -> ofShared(shared);
+                case Term.Derivative derivative -> of(derivative.value());
                 case Term.OrElse orElse ->
                     where(
                             of(new Term.Has(orElse.read(), term.span())),
@@ -91,7 +92,7 @@ final class Algebra {
             case Term.Where where ->
                 where(part.apply(where.test()), part.apply(where.ifTrue()), part.apply(where.ifFalse()));
             case Term.Reduce reduce -> over(reduce, reduce.indices(), part);
-            case Term.OrElse _, Term.Shared _, Term.Recurrent _ ->
+            case Term.OrElse _, Term.Shared _, Term.Derivative _, Term.Recurrent _ ->
                 throw new IllegalArgumentException("not of this algebra");
         };
         return nameOf(term).map(name -> named(mapped, name)).orElse(mapped);

@@ -170,7 +170,7 @@ final class Equations {
         return List.of(integers.atLeast0(slack));
     }
 
-    boolean isInside(Term.Read read) {
+    private boolean isInside(Term.Read read) {
         return IntStream.range(0, read.subscripts().size()).allMatch(axis -> {
             Extent extent = Extent.of(read.array(), axis);
             Affine subscript = integers.of(read.subscripts().get(axis));

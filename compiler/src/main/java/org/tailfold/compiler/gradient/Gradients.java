@@ -1,11 +1,12 @@
 package org.tailfold.compiler.gradient;
 
 import java.util.Collection;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.tailfold.compiler.data.Type;
@@ -27,11 +28,8 @@ public final class Gradients {
     private final Integers integers;
     private final Lets lets;
     private final Summation summation;
-    private final Equations equations;
-    private final IdentityHashMap<Term, ReverseMode> reverse = new IdentityHashMap<>();
 
-    /** How many times each gradient has been differentiated. */
-    private final IdentityHashMap<Term, Integer> orders = new IdentityHashMap<>();
+    private final IdentityHashMap<Term, ReverseMode> reverse = new IdentityHashMap<>();
 
     /** What the checker knows of the formula so far. */
     public interface Values {
@@ -56,7 +54,6 @@ public final class Gradients {
         this.integers = new Integers(algebra, values);
         this.lets = new Lets(algebra, integers, values);
         this.summation = new Summation(algebra, integers, lets, values);
-        this.equations = new Equations(algebra, integers);
     }
 
     /**
@@ -74,7 +71,7 @@ public final class Gradients {
                     term.span(),
                     "take the gradient in a later statement");
         }
-        int order = 1 + order(algebra.of(term), new HashSet<>());
+        int order = 1 + order(term, new HashMap<>());
         Term root = lets.lifted(term);
         Term by = algebra.of(variable);
         List<Term> subscripts = Terms.parts(by);
@@ -102,14 +99,9 @@ public final class Gradients {
                 .filter(subscript -> !(subscript instanceof Term.Literal))
                 .toList();
         Term result = new Substitution(algebra, integers, indices, wanted).apply(whole);
-        if (by instanceof Term.Read read && !equations.isInside(read)) {
-            // Outside the input, reading it raises the error.
-            result = algebra.where(algebra.of(new Term.Has(read, span)), result, algebra.convert(read, type));
-        }
-        orders.merge(result, order, Math::max);
         Term exported = algebra.exported(result);
         lets.release(exported, taker);
-        return exported;
+        return new Term.Derivative(exported, List.of(Term.Shared.of(term), variable), span);
     }
 
     /** A literal stays; anything else becomes an index over the whole axis. */
@@ -139,20 +131,17 @@ public final class Gradients {
         return indices.stream().mapToDouble(integers::length).reduce(1, (a, b) -> a * b);
     }
 
-    private int order(Term term, Set<Definition> met) {
+    /** The most times that a part of a term has been differentiated. */
+    private static int order(Term term, Map<Definition, Integer> known) {
         int order = 0;
         for (Term part : Terms.within(term)) {
-            order = Math.max(
-                    order,
-                    Terms.parts(part).isEmpty() && !(part instanceof Term.Read) ? 0 : orders.getOrDefault(part, 0));
-            if (part instanceof Term.Read read
-                    && read.array() instanceof Definition definition
-                    && met.add(definition)) {
-                for (Term body : definition.body() instanceof Term.Recurrent own
-                        ? own.recurrence().steps()
-                        : List.of(definition.body())) {
-                    order = Math.max(order, order(algebra.of(body), met));
+            if (part instanceof Term.Derivative derivative) {
+                order = Math.max(order, 1 + order(derivative.sources().getFirst(), known));
+            } else if (part instanceof Term.Read read && read.array() instanceof Definition definition) {
+                if (!known.containsKey(definition)) {
+                    known.put(definition, order(definition.body(), known));
                 }
+                order = Math.max(order, Objects.requireNonNull(known.get(definition)));
             }
         }
         return order;

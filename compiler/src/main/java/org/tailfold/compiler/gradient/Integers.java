@@ -114,12 +114,22 @@ final class Integers {
 
     /** Rounded down. */
     Affine quotient(Affine form, long divisor) {
-        return divisor == 1 ? form : of(algebra.apply(Builtin.FLOOR_DIVIDE, term(form), algebra.integer(divisor)));
+        return divisor == 1 || form.equals(Affine.of(0))
+                ? form
+                : of(algebra.apply(Builtin.FLOOR_DIVIDE, term(form), algebra.integer(divisor)));
     }
 
     Term divides(long divisor, Affine form) {
-        return form.constant() % divisor == 0
-                        && form.factors().values().stream().allMatch(factor -> factor % divisor == 0)
+        Affine rest = form;
+        for (Index index : indices(form)) {
+            // Whole steps of an index may leave the remainder as it is.
+            if (factor(rest, index) * step(index).orElse(1L) % divisor == 0) {
+                rest = without(rest, index).plus(first(index).times(factor(rest, index)));
+            }
+        }
+        boolean isSure = rest.constant() % divisor == 0
+                && rest.factors().values().stream().allMatch(factor -> factor % divisor == 0);
+        return isSure
                 ? algebra.bool(true)
                 : algebra.apply(
                         Builtin.EQUAL,

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.formula.Builtin;
@@ -213,28 +214,46 @@ final class Summation {
     /** An index that guards only bound has a value if each lower bound is at most each upper one. */
     private Optional<List<Clause>> withoutLastLoop(List<Clause> clauses, Index index) {
         List<Clause> others = new ArrayList<>();
-        List<Affine> lower = new ArrayList<>(List.of(integers.of(index).minus(integers.first(index))));
-        List<Affine> upper = new ArrayList<>(List.of(integers.last(index).minus(integers.of(index))));
+        List<Affine> bounds = new ArrayList<>(List.of(
+                integers.of(index).minus(integers.first(index)),
+                integers.last(index).minus(integers.of(index))));
         int place = clauses.indexOf(new Clause.Loop(index));
-        for (Clause clause : clauses.subList(place + 1, clauses.size())) {
-            Term test = ((Clause.Guard) clause).test();
-            Affine slack = integers.slack(test)
+        for (Term test : Clause.testsOf(clauses.subList(place + 1, clauses.size()))) {
+            Optional<Affine> slack = integers.slack(test)
                     .filter(form -> isSafe(test)
                             && integers.isLinear(form, Set.of(index))
-                            && Math.abs(integers.factor(form, index)) == 1
-                            && Algebra.is(algebra.of(index.step()), 1))
-                    .orElse(null);
-            if (slack != null) {
-                (integers.factor(slack, index) > 0 ? lower : upper).add(slack);
-            } else if (algebra.uses(test, Set.of(index))) {
-                return Optional.empty();
+                            && integers.step(index).isPresent());
+            if (!algebra.uses(test, Set.of(index))) {
+                others.add(new Clause.Guard(test));
+            } else if (slack.isPresent()) {
+                bounds.add(slack.get());
             } else {
-                others.add(clause);
+                return Optional.empty();
             }
         }
-        List<Term> meet = lower.stream()
-                .flatMap(floor -> upper.stream().map(ceiling -> integers.atLeast0(floor.plus(ceiling))))
-                .toList();
+        List<Term> meet = new ArrayList<>();
+        for (Affine lower : bounds) {
+            bounds.stream()
+                    .filter(upper -> integers.factor(lower, index) > 0 && integers.factor(upper, index) < 0)
+                    .forEach(upper -> meet.add(meet(index, lower, upper)));
+        }
         return Optional.of(Clause.joined(clauses.subList(0, place), Clause.joined(Clause.guards(meet), others)));
+    }
+
+    /** Whether a value on an index's grid lies within two bounds. */
+    private Term meet(Index index, Affine lower, Affine upper) {
+        long step = integers.step(index).orElse(1L);
+        // How many steps from the first value it is to where the bound fails.
+        UnaryOperator<Affine> steps = bound -> {
+            long factor = integers.factor(bound, index);
+            return integers.quotient(
+                    integers.without(bound, index).plus(integers.first(index).times(factor)), Math.abs(factor) * step);
+        };
+        long hop = integers.factor(lower, index) * step;
+        boolean leavesNoGap = integers.factor(lower.plus(upper), index) == 0
+                && integers.holds(lower.plus(upper).plus(1 - hop));
+        return leavesNoGap
+                ? algebra.bool(true)
+                : integers.atLeast0(steps.apply(lower).plus(steps.apply(upper)));
     }
 }

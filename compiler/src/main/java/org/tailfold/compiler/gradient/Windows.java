@@ -26,6 +26,10 @@ final class Windows {
 
     /** Between two bounds, an index's {@code factor}-fold is at most {@code top}, and at most {@code width} less. */
     private record Window(Index index, Affine top, long factor, long step, long width) {
+        boolean sharesWork() {
+            return count() > 1 && width >= SHORTEST - 1;
+        }
+
         /** The most values that lie in it. */
         long count() {
             return Math.max(0, Math.floorDiv(width, factor * step) + 1);
@@ -145,7 +149,8 @@ final class Windows {
         Long first = integers.least(last).orElse(null);
         Long most = integers.greatest(last).orElse(null);
         if (hop == 1
-                || shared < SHORTEST
+                || shared == 0
+                || !window.sharesWork()
                 || first == null
                 || most == null
                 || others.size() + 2 != sum.clauses().size()) {
@@ -175,8 +180,7 @@ final class Windows {
         Set<Index> moving = new HashSet<>();
         Set<Index> anchors = new HashSet<>();
         for (Index index : sum.indices()) {
-            if (window(sum, index).map(Window::count).orElse(Long.MAX_VALUE) >= SHORTEST
-                    && integers.length(index) >= SHORTEST) {
+            if (window(sum, index).map(Window::sharesWork).orElse(true) && integers.length(index) >= SHORTEST) {
                 bounds(sum, index).stream()
                         .filter(slack -> isLongest(index, slack, sum))
                         .flatMap(slack -> outerIndices(sum, slack).stream())

@@ -66,6 +66,10 @@ public final class Evaluator {
             case Term.IndexValue index -> Objects.requireNonNull(indexValues.get(index.index()));
             case Term.Read read -> read(read, subscriptsInside(read));
             case Term.Shared shared -> shared(shared);
+            case Term.Derivative derivative -> {
+                derivative.sources().forEach(this::evaluate);
+                yield evaluate(derivative.value());
+            }
             case Term.Recurrent recurrent ->
                 series.element(recurrent, valuesOf(recurrent.recurrence().axes()));
             case Term.Has has -> Value.of(firstAxisOutside(has.read(), subscripts(has.read())) < 0);

@@ -106,6 +106,10 @@ public final class Lowering {
             case Term.IndexValue value -> Checked.safe(Objects.requireNonNull(scope.get(value.index())));
             case Term.Read read -> read(read, scope);
             case Term.Shared shared -> definitions.shared(shared, scope);
+            case Term.Derivative derivative ->
+                new Checked(
+                        lower(derivative.value(), scope).value(),
+                        Checked.faults(lowerAll(derivative.sources(), scope)));
             case Term.Recurrent _ -> throw new IllegalStateException("a recurrence is never written out in place");
             case Term.Has has -> {
                 Access access = access(has.read(), scope);

@@ -2,6 +2,7 @@ package org.tailfold.compiler.lower;
 
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.tailfold.compiler.formula.Definition;
@@ -71,7 +72,12 @@ final class Uses {
                 reducingLong.add(within);
             }
         }
-        for (Term part : term instanceof Term.Has has ? has.read().subscripts() : Terms.parts(term)) {
+        List<Term> valued = switch (term) {
+            case Term.Has has -> has.read().subscripts();
+            case Term.Derivative derivative -> List.of(derivative.value());
+            default -> Terms.parts(term);
+        };
+        for (Term part : valued) {
             visit(part, within);
         }
     }
