@@ -30,6 +30,18 @@ def gamma(x):
     return mpmath.inf if x == 0 else mpmath.nan if x < 0 and x == int(x) else mpmath.gamma(x)
 
 
+def polygamma(n, x):
+    """mpmath steps up from a negative x, which takes too long far out. So that is reflected, into a polynomial in cot."""
+    if x <= 0 and x == int(x):
+        return (-1) ** (n + 1) * mpmath.inf if n > 0 or x == 0 else mpmath.nan
+    if x > -50:
+        return mpmath.psi(n, x)
+    cot, form = mpmath.cospi(x) / mpmath.sinpi(x), np.polynomial.Polynomial([0, 1])
+    for _ in range(n):
+        form = form.deriv() * [-1, 0, -1]
+    return (-1) ** n * mpmath.psi(n, 1 - x) - mpmath.pi ** (n + 1) * sum(c * cot**k for k, c in enumerate(form.coef))
+
+
 FUNCTIONS = {
     "erfc": (lambda x: mpmath.erfc(max(-30, min(x, 30))), spread(2, 10, 28)),
     "gamma": (gamma, spread(3, 36, 185)),
@@ -53,6 +65,13 @@ PLACES = np.concatenate(
     ]
 )
 
+# Next to the zeros at negative x, where terms of up to 4e7 cancel: of the order 0 far out, and of the order 8.
+FAR_ZEROS = [-whole + np.arctan(np.pi / np.log(whole)) / np.pi for whole in np.round(10 ** RANDOM.uniform(1, 14, 60))]
+FUNCTIONS["digamma"] = (lambda x: polygamma(0, x), np.concatenate([spread(2, 12, 1e4), FAR_ZEROS]))
+FUNCTIONS["trigamma"] = (lambda x: polygamma(1, x), spread(20))
+FUNCTIONS["polygamma"] = (polygamma, np.concatenate([RANDOM.uniform(-0.5, -0.4999, 90), spread(2, 35)]))
+CALLS |= {"trigamma": "polygamma(1, x[i])", "polygamma": "polygamma(i % 9, x[i])"}
+
 
 @cache
 def exact(name, dtype):
@@ -64,6 +83,8 @@ def exact(name, dtype):
         points = [mpmath.mpf(float(each)) for each in x]
         if name == "besselj":
             values = [mpmath.besselj(int(n), at, maxprec=50000) for n, at in zip(ORDERS, points, strict=True)]
+        elif name == "polygamma":
+            values = [polygamma(i % 9, at) for i, at in enumerate(points)]
         else:
             values = [FUNCTIONS[name][0](at) for at in points]
         return x, np.array([[float(value), float(value - float(value))] for value in values]).T
@@ -81,7 +102,11 @@ def test_the_error_is_within_the_promise(name, device):
             is_finite = np.isfinite(rounded)
             order = {"j0": 0, "j1": 1}.get(name, ORDERS)
             # Where the function has zeros that no f64 meets, the error counts in ulp of 1.
-            has_zeros = np.abs(x) >= np.abs(order) if name in CALLS else (name == "lgamma") & (x < 3)
+            has_zeros = x < {"lgamma": 3, "digamma": 3}.get(name, -np.inf)
+            if name == "polygamma":
+                has_zeros = x < np.where(np.arange(len(x)) % 9 == 0, 3, 0)
+            elif name in ("besselj", "j0", "j1"):
+                has_zeros = np.abs(x) >= np.abs(order)
             ulp = np.spacing(np.maximum(np.abs(rounded), has_zeros.astype(dtype)))
             errors = np.where(is_finite, np.abs(y - value - rest) / ulp, 0)
         assert y.dtype == dtype
@@ -97,6 +122,10 @@ def test_special_values(device):
         "erfc(x[i])": [1, 1, 0, 2, nan],
         "gamma(x[i])": [inf, -inf, inf, nan, nan],
         "lgamma(x[i])": [inf, inf, inf, inf, nan],
+        "digamma(x[i])": [-inf, inf, inf, nan, nan],
+        "polygamma(0, x[i])": [-inf, inf, inf, nan, nan],
+        "polygamma(1, x[i])": [inf, inf, 0, inf, nan],
+        "polygamma(2, x[i])": [-inf, -inf, -0.0, -inf, nan],
         "sinc(x[i])": [1, 1, nan, nan, nan],
         "cbrt(x[i])": [0.0, -0.0, inf, -inf, nan],
         "asinh(x[i])": [0.0, -0.0, inf, -inf, nan],
@@ -112,3 +141,6 @@ def test_special_values(device):
         ]
     with pytest.raises(tailfold.InputError, match="orders up to 10000"):
         compiled("y[i] = besselj(n[i], 1)", device)(n=np.array([3, -10001]))
+    for order in (-1, 9):
+        with pytest.raises(tailfold.InputError, match="orders from 0 to 8"):
+            compiled("y[i] = polygamma(n[i], 1)", device)(n=np.array([3, order]))

@@ -10,8 +10,8 @@ enum Precision {
 
     private static final List<String> LOOSE_IN_F64 = List.of("^", "tan", "tanh", "atan", "atan2", "erf");
 
-    private static final List<String> SPECIAL =
-            List.of("erfc", "gamma", "lgamma", "cbrt", "asinh", "acosh", "atanh", "sinc", "besselj");
+    private static final List<String> SPECIAL = List.of(
+            "erfc", "gamma", "lgamma", "digamma", "polygamma", "cbrt", "asinh", "acosh", "atanh", "sinc", "besselj");
 
     final ElementType type;
     /** The greatest relative error of one rounding. */

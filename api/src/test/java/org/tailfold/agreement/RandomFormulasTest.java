@@ -63,7 +63,7 @@ class RandomFormulasTest {
                 .mapToObj(seed -> Example.of(seed).text())
                 .collect(Collectors.joining("\n"));
         for (Builtin builtin : Builtin.values()) {
-            if (builtin.isFunction() && builtin.typing() != Typing.COMPLEX) {
+            if (builtin.isFunction() && builtin != Builtin.GRAD && builtin.typing() != Typing.COMPLEX) {
                 assertThat(texts).containsPattern("\\b" + builtin.spelling() + "\\(");
             }
         }

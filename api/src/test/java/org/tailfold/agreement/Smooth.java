@@ -1,9 +1,11 @@
 package org.tailfold.agreement;
 
 import java.util.List;
+import java.util.Set;
 import java.util.function.DoubleUnaryOperator;
 import org.tailfold.compiler.math.Erf;
 import org.tailfold.compiler.math.Gamma;
+import org.tailfold.compiler.math.Polygamma;
 import org.tailfold.compiler.math.Reals;
 
 /** Applies real functions on intervals where they are well-conditioned, and carries the error bound through them. */
@@ -30,6 +32,8 @@ final class Smooth {
             new Function("erfc", -2, 2, Erf::erfc),
             new Function("gamma", 0.5, 4, Gamma::gamma),
             new Function("lgamma", 3, 9, Gamma::lgamma),
+            new Function("digamma", 3, 9, x -> Polygamma.of(0, x)),
+            new Function("polygamma", "1, ", 1, 9, x -> Polygamma.of(1, x)),
             new Function("cbrt", 0.25, 9, StrictMath::cbrt),
             new Function("asinh", -9, 9, Reals::asinh),
             new Function("acosh", 1.25, 9, Reals::acosh),
@@ -41,15 +45,23 @@ final class Smooth {
     private final Draft draft;
     private final Precision precision;
 
-    private record Function(String name, double low, double high, DoubleUnaryOperator model) {}
+    private record Function(String name, String order, double low, double high, DoubleUnaryOperator model) {
+        Function(String name, double low, double high, DoubleUnaryOperator model) {
+            this(name, "", low, high, model);
+        }
+    }
 
     Smooth(Draft draft) {
         this.draft = draft;
         this.precision = draft.precision;
     }
 
+    /** Those of one argument whose error is relative to their value everywhere. */
     static List<String> names() {
-        return FUNCTIONS.stream().map(Function::name).toList();
+        return FUNCTIONS.stream()
+                .map(Function::name)
+                .filter(name -> !Set.of("digamma", "polygamma").contains(name))
+                .toList();
     }
 
     /** Scales by a power of two, and shifts, so that the values lie in the interval. */
@@ -84,7 +96,8 @@ final class Smooth {
             low = -1;
             high = 1;
         }
-        Piece range = Piece.exact(function.name() + "(" + x + ")", Piece.Kind.REAL, low - rise, high + rise);
+        Piece range = Piece.exact(
+                function.name() + "(" + function.order() + x + ")", Piece.Kind.REAL, low - rise, high + rise);
         return rounded(function.name(), range, 1.1 * rise / step * x.error());
     }
 

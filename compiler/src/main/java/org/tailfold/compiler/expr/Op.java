@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.math.Bessel;
 import org.tailfold.compiler.math.Erf;
 import org.tailfold.compiler.math.Gamma;
+import org.tailfold.compiler.math.Polygamma;
 import org.tailfold.compiler.math.Reals;
 
 /**
@@ -89,6 +90,8 @@ public enum Op implements Head {
     CBRT(20, "cbrt", StrictMath.class, "cbrt"),
     /** Of f64s: an order that {@link Bessel} takes, and x. */
     BESSEL_J(1000, "bessel_j", Bessel.class, "j"),
+    /** Of f64s: an order that {@link Polygamma} takes, and x. */
+    POLYGAMMA(400, "polygamma", Polygamma.class, "of"),
     HYPOT(30, "hypot", StrictMath.class, "hypot"),
     /** For integers, the exponent is not negative, and the result wraps. */
     POWER(60, "pow", Reals.class, "power"),
@@ -148,6 +151,7 @@ public enum Op implements Head {
             case LOG_GAMMA -> Gamma.lgamma(a);
             case CBRT -> StrictMath.cbrt(a);
             case BESSEL_J -> Bessel.j(a, b);
+            case POLYGAMMA -> Polygamma.of(a, b);
             case HYPOT -> StrictMath.hypot(a, b);
             case POWER -> Reals.power(a, b);
             default -> throw new IllegalArgumentException(this + " takes no reals");

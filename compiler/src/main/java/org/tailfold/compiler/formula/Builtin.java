@@ -26,6 +26,7 @@ import org.tailfold.compiler.math.Erf;
 import org.tailfold.compiler.math.Gamma;
 import org.tailfold.compiler.math.Integers;
 import org.tailfold.compiler.math.Philox;
+import org.tailfold.compiler.math.Polygamma;
 import org.tailfold.compiler.math.Reals;
 import org.tailfold.compiler.polynomial.Composites;
 
@@ -81,6 +82,8 @@ public enum Builtin {
     ERFC("erfc", 1, Typing.REAL, Op.ERFC),
     GAMMA("gamma", 1, Typing.REAL),
     LGAMMA("lgamma", 1, Typing.REAL, Op.LOG_GAMMA),
+    DIGAMMA("digamma", 1, Typing.REAL),
+    POLYGAMMA("polygamma", 2, Typing.OF_ORDER),
     CBRT("cbrt", 1, Typing.REAL, Op.CBRT),
     ASINH("asinh", 1, Typing.REAL),
     ACOSH("acosh", 1, Typing.REAL),
@@ -175,6 +178,13 @@ public enum Builtin {
             case ERFC -> Value.real(type, Erf.erfc(x));
             case GAMMA -> Value.real(type, Gamma.gamma(x));
             case LGAMMA -> Value.real(type, Gamma.lgamma(x));
+            case DIGAMMA -> Value.real(type, Polygamma.of(0, x));
+            case POLYGAMMA -> {
+                if (m < 0 || m > Polygamma.HIGHEST_ORDER) {
+                    throw Faults.noSuchPolygamma(span);
+                }
+                yield Value.real(b.type(), Polygamma.of(x, y));
+            }
             case CBRT -> Value.real(type, StrictMath.cbrt(x));
             case ASINH -> Value.real(type, Reals.asinh(x));
             case ACOSH -> Value.real(type, Reals.acosh(x));
@@ -249,8 +259,10 @@ public enum Builtin {
             case ATANH -> List.of("1 / ((1 - a) * (1 + a))");
             case ERF -> List.of("2 / sqrt(pi) * exp(-a^2)");
             case ERFC -> List.of("-2 / sqrt(pi) * exp(-a^2)");
-            case GAMMA -> List.of("y * polygamma(0, a)");
-            case LGAMMA -> List.of("polygamma(0, a)");
+            case GAMMA -> List.of("y * digamma(a)");
+            case LGAMMA -> List.of("digamma(a)");
+            case DIGAMMA -> List.of("polygamma(1, a)");
+            case POLYGAMMA -> List.of("0", "polygamma(a + 1, b)");
             // Near 0 the difference cancels, so there it is a series.
             case SINC -> List.of("""
                     where(abs(a) < 0.125,
@@ -305,6 +317,7 @@ public enum Builtin {
             case ABS -> integers.abs(a);
             case GCD -> integers.gcd(a, b);
             case BESSELJ -> integers.besselJ(a, b);
+            case POLYGAMMA -> integers.polygamma(a, b);
             case LCM -> integers.lcm(a, b);
             case ISQRT -> integers.isqrt(a);
             default -> Checked.safe(expand(operands, reals));
@@ -341,6 +354,7 @@ public enum Builtin {
             case ISFINITE -> a.isFinite();
             case NOT -> a.not();
             case GAMMA -> Composites.gamma(a);
+            case DIGAMMA -> Composites.digamma(a);
             case ASINH -> Composites.asinh(a);
             case ACOSH -> Composites.acosh(a);
             case ATANH -> Composites.atanh(a);

@@ -3,6 +3,7 @@ package org.tailfold.compiler.formula;
 import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.error.Span;
 import org.tailfold.compiler.math.Bessel;
+import org.tailfold.compiler.math.Polygamma;
 
 /** The errors that values cause, worded once for the checker and every back end. */
 public final class Faults {
@@ -49,6 +50,11 @@ public final class Faults {
 
     public static Problem highOrder(Span span) {
         return data("besselj takes orders up to " + Bessel.HIGHEST_ORDER + " in size", span);
+    }
+
+    public static Problem noSuchPolygamma(Span span) {
+        return data(
+                "polygamma takes orders from 0 to " + Polygamma.HIGHEST_ORDER + ", and each derivative adds 1", span);
     }
 
     public static Problem negativeRoot(Span span) {

@@ -11,6 +11,8 @@ import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Ranges;
 import org.tailfold.compiler.formula.Faults;
 import org.tailfold.compiler.math.Bessel;
+import org.tailfold.compiler.math.Polygamma;
+import org.tailfold.compiler.polynomial.Composites;
 import org.tailfold.compiler.reduce.CheckedProduct;
 
 /** The language's integers, which never wrap, from the graph's, which do. A check is left out where ranges allow. */
@@ -82,6 +84,17 @@ public final class IntegerArithmetic {
         return new Checked(
                 allowed.to(Type.F64).apply(Op.BESSEL_J, x.to(Type.F64)).to(x.type()),
                 sites.when(allowed.equalTo(order).not(), () -> Faults.highOrder(span)));
+    }
+
+    public Checked polygamma(Expr order, Expr x) {
+        Expr allowed = order.max(0).min(Polygamma.HIGHEST_ORDER);
+        return new Checked(
+                allowed.isKnown() && allowed.value().bits() == 0
+                        ? Composites.digamma(x)
+                        : allowed.to(Type.F64)
+                                .apply(Op.POLYGAMMA, x.to(Type.F64))
+                                .to(x.type()),
+                sites.when(allowed.equalTo(order).not(), () -> Faults.noSuchPolygamma(span)));
     }
 
     public Checked power(Expr base, Expr exponent) {

@@ -1,11 +1,18 @@
 package org.tailfold.compiler.polynomial;
 
+import java.util.List;
+import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Op;
 
 /** Functions that every back end takes as arithmetic on others, within 16 ulp. */
 public final class Composites {
     private static final double LN2 = Math.log(2);
+
+    /** B(2k) / 2k. */
+    private static final Polynomial DIGAMMA_TAIL = new Polynomial(
+            List.of(1.0 / 12, -1.0 / 120, 1.0 / 252, -1.0 / 240),
+            List.of(1.0 / 12, -1.0 / 120, 1.0 / 252, -1.0 / 240, 1.0 / 132, -691.0 / 32760, 1.0 / 12));
 
     private Composites() {}
 
@@ -40,6 +47,34 @@ public final class Composites {
         Expr half = x.times(x.constant(0.5));
         Expr sign = half.apply(Op.FLOOR).minus(half).plus(x.constant(0.5));
         return value.equalTo(x.constant(0)).select(Reals.withSignOf(value.abs(), sign), value);
+    }
+
+    /** A small x is raised until the asymptotic series serves. The steps' reciprocals are paired from both ends, and take one division. */
+    public static Expr digamma(Expr x) {
+        int steps = Reals.isSingle(x) ? 4 : 10;
+        Expr isSmall = x.less(steps);
+        Expr ends = x.fma(x.constant(steps - 1), x.times(x));
+        Expr product = ends;
+        Expr slope = x.constant(1);
+        for (int k = 1; k < steps / 2; k++) {
+            Expr pair = ends.plus((long) k * (steps - 1 - k));
+            slope = slope.fma(pair, product);
+            product = product.times(pair);
+        }
+        Expr reciprocals =
+                slope.times(x.fma(x.constant(2), x.constant(steps - 1))).over(product);
+        Expr raised = isSmall.select(x.plus(steps), x);
+        Expr inverse = x.constant(1).over(raised);
+        Expr tail = DIGAMMA_TAIL.at(inverse.times(inverse)).fma(inverse, x.constant(0.5));
+        Expr ofRaised = tail.negate().fma(inverse, raised.apply(Op.LOG));
+        return Reals.constant(x, 0x1p-100, 0x1p-1000)
+                .less(x)
+                .speculate(
+                        isSmall.select(ofRaised.minus(reciprocals), ofRaised),
+                        x.to(Type.F64)
+                                .constant(0)
+                                .apply(Op.POLYGAMMA, x.to(Type.F64))
+                                .to(x.type()));
     }
 
     /** Whole turns are taken out exactly, so it is 0 at every other whole number than 0. */

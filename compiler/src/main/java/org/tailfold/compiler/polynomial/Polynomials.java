@@ -41,7 +41,7 @@ public final class Polynomials {
     public static boolean needsLibrary(Expr node) {
         return node.head() instanceof Op op
                 && switch (op) {
-                    case ASIN, ACOS, SINH, COSH, POWER, POWER_MODULO, CONGRUENT_POWER, GCD, IS_PRIME -> true;
+                    case ASIN, ACOS, SINH, COSH, POWER, POWER_MODULO, CONGRUENT_POWER, GCD, IS_PRIME, POLYGAMMA -> true;
                     case BESSEL_J -> !Specials.hasLowOrder(node);
                     case REMAINDER -> node.type().isReal();
                     case ERF -> !Reals.isSingle(node);

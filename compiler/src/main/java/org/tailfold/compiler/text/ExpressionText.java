@@ -163,7 +163,7 @@ final class ExpressionText {
             String and = comparesReals(node.operand(1)) ? "&" : "&&";
             return infix(node, op == Op.AND ? and : op == Op.OR ? "||" : "!=", "bool");
         }
-        if (op == Op.BESSEL_J) {
+        if (op == Op.BESSEL_J || op == Op.POLYGAMMA) {
             helpers.add(op);
         }
         String symbol = op == Op.REMAINDER ? null : symbol(op);

@@ -9,13 +9,13 @@ import org.tailfold.compiler.expr.Op;
 
 /** The operations that C lacks, as functions. {@code Bessel}, {@code Congruences}, {@code Primes} and {@code Totient} explain theirs. */
 final class Helpers {
-    private static final Map<Op, String> TEXTS = Map.of(
-            Op.ABS, """
+    private static final Map<Op, String> TEXTS = Map.ofEntries(
+            Map.entry(Op.ABS, """
             i64 integer_abs(i64 a) {
               return a < 0 ? (i64) (0 - (u64) a) : a;
             }
-            """,
-            Op.POWER, """
+            """),
+            Map.entry(Op.POWER, """
             i64 integer_power(i64 base, i64 exponent) {
               u64 result = 1;
               for (u64 square = base; exponent > 0; exponent >>= 1, square *= square) {
@@ -23,8 +23,8 @@ final class Helpers {
               }
               return (i64) result;
             }
-            """,
-            Op.POWER_MODULO, """
+            """),
+            Map.entry(Op.POWER_MODULO, """
             i64 integer_power_modulo(i64 base, i64 exponent, i64 modulus) {
               i64 result = 1;
               for (; exponent > 0; exponent >>= 1, base = base * base % modulus) {
@@ -32,8 +32,8 @@ final class Helpers {
               }
               return result;
             }
-            """,
-            Op.BESSEL_J, """
+            """),
+            Map.entry(Op.BESSEL_J, """
             double lost_in(double a, double b) {
               const double part = a + b - a;
               return a - (a + b - part) + (b - part);
@@ -99,8 +99,67 @@ final class Helpers {
               }
               return n % 2 == 1 && (order < 0) != (x < 0) ? -here : here;
             }
-            """,
-            Op.GCD, """
+            """),
+            Map.entry(Op.POLYGAMMA, """
+            void polygamma_add(double *sum, double high, double low) {
+              const double total = sum[0] + high, part = total - sum[0];
+              sum[1] += sum[0] - (total - part) + (high - part) + low;
+              sum[0] = total;
+            }
+
+            void polygamma_add_power(double *sum, const double *z, int exponent, double power) {
+              const double inverse = 1 / z[0];
+              for (int j = 2; j < exponent; j++) {
+                power *= j;
+              }
+              double low = 0;
+              for (int j = 0; j < exponent; j++) {
+                low = low * inverse + fma(power, inverse, -power * inverse);
+                power *= inverse;
+              }
+              polygamma_add(sum, power, low + power * (exponent * (fma(-inverse, z[0], 1.0) - inverse * z[1])));
+            }
+
+            void polygamma_add_from(double *sum, int n, double x, int first, double sign) {
+              double z[2] = {x, 0};
+              for (polygamma_add(z, first, 0); z[0] < 12 + 2 * n; z[0] = x, z[1] = 0, polygamma_add(z, ++first, 0)) {
+                polygamma_add_power(sum, z, n + 1, sign);
+              }
+              const double bernoulli[7] = {1.0 / 12, -1.0 / 720, 1.0 / 30240, -1.0 / 1209600, 1.0 / 47900160,
+                  -691 / 1307674368000.0, 1 / 74724249600.0};
+              const double inverse = 1 / z[0];
+              double tail = 0;
+              for (int j = 7; j > 0; j--) {
+                tail = tail * ((n + 2 * j) * (n + 2 * j + 1)) * inverse * inverse + bernoulli[j - 1];
+              }
+              tail = (0.5 + tail * (n + 1) * inverse) * inverse;
+              if (n > 0) {
+                polygamma_add_power(sum, z, n, sign * (1 + n * tail));
+              } else {
+                const int exponent = ilogb(z[0]);
+                polygamma_add(sum, -sign * exponent * 0.6931471803691238, -sign * exponent * 1.9082149292705877e-10);
+                polygamma_add(sum, sign * (tail - log(ldexp(z[0], -exponent))), -sign * z[1] * inverse);
+              }
+            }
+
+            double polygamma(double order, double x) {
+              const int n = (int) order;
+              const double sign = n % 2 == 0 ? -1 : 1, whole = rint(x);
+              if (x <= 0 && x == whole) {
+                return n > 0 ? sign / fabs(fmax(x, 0.0)) : x == 0 ? -1 / x : sqrt(x);
+              }
+              if (!isfinite(x)) {
+                return n == 0 ? x : sign / x;
+              }
+              double sum[2] = {0, 0};
+              for (int side = 0; side < (x < 0 ? 3 : 1); side++) {
+                const double from = side == 0 ? (x < 0 ? x - whole : x) : side == 1 ? whole - x : -x;
+                polygamma_add_from(sum, n, from, side > 0, side == 0 ? 1 : side == 1 ? sign : -sign);
+              }
+              return sign * (isfinite(sum[0]) ? sum[0] + sum[1] : sum[0]);
+            }
+            """),
+            Map.entry(Op.GCD, """
             i64 integer_gcd(i64 a, i64 b) {
               u64 larger = a < 0 ? 0 - (u64) a : (u64) a;
               u64 smaller = b < 0 ? 0 - (u64) b : (u64) b;
@@ -111,8 +170,8 @@ final class Helpers {
               }
               return (i64) larger;
             }
-            """,
-            Op.CONGRUENT_SUM, """
+            """),
+            Map.entry(Op.CONGRUENT_SUM, """
             i64 integer_congruent_sum(i64 a, i64 b, i64 modulus) {
               const i64 sum = (i64) ((u64) a + (u64) b);
               if (((a ^ sum) & (b ^ sum)) >= 0) {
@@ -123,8 +182,8 @@ final class Helpers {
               const i64 quotient = (i64) rint(((double) a + (double) b) / (double) modulus);
               return (i64) ((u64) a + (u64) b - (u64) quotient * (u64) modulus);
             }
-            """,
-            Op.CONGRUENT_PRODUCT, """
+            """),
+            Map.entry(Op.CONGRUENT_PRODUCT, """
             i64 integer_congruent_product(i64 a, i64 b, i64 modulus) {
               const float estimate = (float) a * (float) b;
               if (-9e18f < estimate && estimate < 9e18f) {
@@ -138,8 +197,8 @@ final class Helpers {
               const i64 second = (i64) rint(((double) upper * 4294967296.0 + (double) a * (double) low) / (double) modulus);
               return (i64) (((u64) upper << 32) + (u64) a * (u64) low - (u64) second * (u64) modulus);
             }
-            """,
-            Op.CONGRUENT_POWER, """
+            """),
+            Map.entry(Op.CONGRUENT_POWER, """
             i64 integer_congruent_power(i64 base, i64 exponent, i64 modulus) {
               i64 result = 1;
               for (; exponent > 0; exponent >>= 1) {
@@ -148,8 +207,8 @@ final class Helpers {
               }
               return result;
             }
-            """,
-            Op.IS_PRIME, """
+            """),
+            Map.entry(Op.IS_PRIME, """
             i64 integer_square(i64 value, i64 modulus) {
               const i64 square = integer_congruent_product(value, value, modulus) % modulus;
               return square < 0 ? square + modulus : square;
@@ -175,8 +234,8 @@ final class Helpers {
               }
               return passes;
             }
-            """,
-            Op.TOTIENT, """
+            """),
+            Map.entry(Op.TOTIENT, """
             i64 integer_factor(i64 composite) {
               i64 divisor = composite;
               for (i64 shift = 1; divisor == composite; shift++) {
@@ -211,7 +270,7 @@ final class Helpers {
               }
               return (i64) totient;
             }
-            """);
+            """));
 
     /** What each one calls, directly or not. */
     private static final Map<Op, List<Op>> CALLED = Map.of(
