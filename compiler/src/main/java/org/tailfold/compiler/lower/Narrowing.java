@@ -27,6 +27,9 @@ record Narrowing(Loops loops, Expr filter, List<Expr> terms) {
     /** A range that moves costs a contraction its tile, which only so many times fewer terms repay. */
     private static final int TILE_GAIN = 16;
 
+    /** A bound that cuts the terms of one output in so many, or fewer, cuts only at an edge. */
+    private static final int EDGE_SHARE = 8;
+
     /** With each range that is worth narrowing. */
     Narrowing narrowed() {
         Narrowing all = this;
@@ -102,7 +105,16 @@ record Narrowing(Loops loops, Expr filter, List<Expr> terms) {
                 .filter(each -> each.axis(level).count().isKnown()
                         && (double) each.axis(level).length() <= mostTerms)
                 .findFirst()
-                .orElse(!isTiled && isRagged(bounds) ? clipped : this);
+                .orElse(!isTiled && isRagged(bounds) && !cutsOnlyEdges(bounds, axis) ? clipped : this);
+    }
+
+    /** As the bounds of a tapered window's reads do. A fixed count then serves the many outputs between the edges better. */
+    private static boolean cutsOnlyEdges(Bounds bounds, Axis axis) {
+        Stream<Expr> cuts = Stream.concat(
+                bounds.floors().stream(), bounds.ceilings().stream().map(axis.count()::minus));
+        return axis.count().isKnown()
+                && cuts.allMatch(cut -> Sliding.isLinear(cut)
+                        && cut.range().high() <= cut.range().size() / EDGE_SHARE);
     }
 
     /** Any other range that varies is a triangle, whose outputs do better to go through the same terms together. */
