@@ -29,8 +29,8 @@ import org.tailfold.compiler.formula.Terms;
  * is walked by identity.
  */
 final class Algebra {
-    private static final Set<Builtin> WHOLE =
-            Set.of(Builtin.ADD, Builtin.SUBTRACT, Builtin.MULTIPLY, Builtin.NEGATE, Builtin.MIN, Builtin.MAX);
+    private static final Set<Builtin> WHOLE = Set.of(
+            Builtin.ADD, Builtin.SUBTRACT, Builtin.MULTIPLY, Builtin.NEGATE, Builtin.MIN, Builtin.MAX, Builtin.EQUAL);
 
     private record Key(Object head, Type type, List<Integer> parts) {}
 
@@ -273,6 +273,9 @@ final class Algebra {
             Value value = builtin.value(
                     operands.stream().map(each -> ((Term.Literal) each).value()).toArray(Value[]::new), place);
             return convert(literal(value), type);
+        }
+        if (builtin == Builtin.EQUAL && first instanceof Term.IndexValue && first == operands.getLast()) {
+            return bool(true);
         }
         if (builtin == Builtin.POWER && is(operands.getLast(), 1)) {
             return first;

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.error.Problem;
@@ -47,7 +48,11 @@ final class ReverseMode {
                 if (definition.body() instanceof Term.Recurrent recurrent) {
                     solve(chain, recurrent.recurrence(), components, paths);
                 } else {
-                    adjoints.put(definition, fromReaders(definition, paths).map(sum -> named(definition, sum)));
+                    adjoints.put(
+                            definition,
+                            fromReaders(definition, paths)
+                                    .map(sum -> summation.named(
+                                            "d" + definition.name(), sum, Lets.indices(definition.axes()))));
                 }
             }
             for (Definition component : components) {
@@ -98,39 +103,19 @@ final class ReverseMode {
         return new Substitution(algebra, integers, from, algebra.values(to));
     }
 
-    private Sum named(Definition definition, Sum adjoint) {
-        return adjoint.with(adjoint.value()
-                .with(lets.named("d" + definition.name(), adjoint.value().term(), Lets.indices(definition.axes()))));
-    }
-
     /** The adjoint of a recurrence is a linear one that runs the other way. */
     private void solve(
             ChainRule chain, Recurrence recurrence, List<Definition> components, List<ChainRule.Path> readers) {
-        List<Index> own = Lets.indices(recurrence.axes());
-        List<Index> outer = List.copyOf(algebra.indices(root));
-        List<Definition.Axis> axes = lets.axes(recurrence, outer)
-                .orElseThrow(() -> new Problem(
-                        Problem.Kind.FORMULA,
-                        "grad cannot pass through " + components.getFirst().name()
-                                + " inside a range that the data gives",
-                        algebra.span(),
-                        "put the grad in a let of its own"));
-        List<Index> indices = Stream.concat(own.stream(), outer.stream()).toList();
-        List<Term> point = algebra.values(indices);
-        Recurrence.Order order = new Recurrence.Order(
-                recurrence.order().axis(),
-                !recurrence.order().isReversed(),
-                recurrence.order().longestLag());
-
-        List<String> names = components.stream()
-                .map(component -> lets.fresh("d" + component.name()))
-                .toList();
+        Backward backward = backward(
+                recurrence,
+                components.stream().map(component -> "d" + component.name()).toList());
         List<ChainRule.Path> fromLater = new ArrayList<>();
         for (int at = 0; at < components.size(); at++) {
-            Term later = algebra.read(new Earlier(names.get(at), axes, at), point, typeOf(components.get(at)));
-            fromLater.addAll(
-                    chain.paths(body(components.get(at)), new Sum(Clause.loops(own), new Product(algebra, 1, later))));
+            Sum later = new Sum(
+                    Clause.loops(Lets.indices(recurrence.axes())), backward.later(at, typeOf(components.get(at))));
+            fromLater.addAll(chain.paths(body(components.get(at)), later));
         }
+        fromLater.removeIf(path -> !(path.end() instanceof Term.Read read && components.contains(read.array())));
         List<Optional<Sum>> direct = components.stream()
                 .map(component -> fromReaders(component, readers))
                 .toList();
@@ -139,28 +124,91 @@ final class ReverseMode {
                 .map(sum -> algebra.and(sum.tests()))
                 .reduce(algebra::or)
                 .orElse(algebra.bool(false));
-        List<Clause> counts = Clause.guards(counts(recurrence, isRead));
+        // A step that no read depends on adds nothing, though it may be NaN.
+        List<Clause> counts = Clause.guards(
+                !Algebra.is(isRead, 1)
+                                && fromLater.stream()
+                                        .anyMatch(path -> path.sum().isCut())
+                        ? leadsToRead(recurrence, components, fromLater, isRead)
+                        : precedesRead(recurrence, isRead));
 
         List<Term> steps = new ArrayList<>();
         for (int at = 0; at < components.size(); at++) {
-            // A step that no read depends on adds nothing, though it may be NaN.
-            List<ChainRule.Path> counted = fromLater.stream()
-                    .map(path -> new ChainRule.Path(path.end(), path.sum().then(counts)))
-                    .toList();
-            List<Sum> sums = new ArrayList<>(reading(components.get(at), counted));
+            List<Sum> sums = new ArrayList<>(reading(components.get(at), changed(fromLater, sum -> sum.then(counts))));
             direct.get(at).ifPresent(sums::add);
             steps.add(summation.term(sums, typeOf(components.get(at))));
         }
-        List<Definition> solved = lets.recurrence(names, axes, order, indices, steps);
+        List<Term> solved = backward.elements(steps);
         for (int at = 0; at < components.size(); at++) {
-            adjoints.put(
-                    components.get(at),
-                    Optional.of(new Sum(counts, new Product(algebra, 1, lets.read(solved.get(at), point)))));
+            adjoints.put(components.get(at), Optional.of(new Sum(counts, new Product(algebra, 1, solved.get(at)))));
         }
     }
 
+    private static List<ChainRule.Path> changed(List<ChainRule.Path> paths, UnaryOperator<Sum> change) {
+        return paths.stream()
+                .map(path -> new ChainRule.Path(path.end(), change.apply(path.sum())))
+                .toList();
+    }
+
+    /** A new recurrence against another's order, over that one's indices and the root's. */
+    private record Backward(
+            Algebra algebra,
+            Lets lets,
+            List<String> names,
+            List<Definition.Axis> axes,
+            Recurrence.Order order,
+            List<Index> indices) {
+        /** A component, as the steps read it. */
+        Product later(int component, Type type) {
+            return new Product(
+                    algebra,
+                    1,
+                    algebra.read(new Earlier(names.get(component), axes, component), algebra.values(indices), type));
+        }
+
+        List<Term> elements(List<Term> steps) {
+            return lets.recurrence(names, axes, order, indices, steps).stream()
+                    .<Term>map(component -> lets.read(component, algebra.values(indices)))
+                    .toList();
+        }
+    }
+
+    private Backward backward(Recurrence recurrence, List<String> names) {
+        List<Index> outer = List.copyOf(algebra.indices(root));
+        List<Definition.Axis> axes = lets.axes(recurrence, outer)
+                .orElseThrow(() -> new Problem(
+                        Problem.Kind.FORMULA,
+                        "grad cannot pass through a recurrence inside a range that the data gives",
+                        algebra.span(),
+                        "put the grad in a let of its own"));
+        Recurrence.Order order = recurrence.order();
+        return new Backward(
+                algebra,
+                lets,
+                names.stream().map(lets::fresh).toList(),
+                axes,
+                new Recurrence.Order(order.axis(), !order.isReversed(), order.longestLag()),
+                Stream.concat(Lets.indices(recurrence.axes()).stream(), outer.stream())
+                        .toList());
+    }
+
+    /** Where guards say which steps read which, another recurrence counts the paths from an element to a read. */
+    private Term leadsToRead(
+            Recurrence recurrence, List<Definition> components, List<ChainRule.Path> fromLater, Term isRead) {
+        Backward backward = backward(recurrence, List.of("paths"));
+        List<ChainRule.Path> counted = changed(fromLater, sum -> sum.with(backward.later(0, Type.F32)));
+        List<Sum> sums = new ArrayList<>(List.of(new Sum(Clause.guards(isRead), Product.one(algebra, Type.F32))));
+        components.forEach(component -> sums.addAll(reading(component, counted)));
+        return Rules.of(
+                        algebra,
+                        "paths != 0",
+                        backward.elements(List.of(summation.term(sums, Type.F32)))
+                                .getFirst())
+                .term();
+    }
+
     /** Whether an element of a recurrence is read, or comes before one that is. */
-    private Term counts(Recurrence recurrence, Term isRead) {
+    private Term precedesRead(Recurrence recurrence, Term isRead) {
         Index step = recurrence.along().index();
         Index later = substitution(List.of(), List.of()).copy(step);
         Term isLater = Rules.of(

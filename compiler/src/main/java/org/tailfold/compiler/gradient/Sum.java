@@ -24,6 +24,16 @@ record Sum(List<Clause> clauses, Product value) {
         return new Sum(clauses, other);
     }
 
+    /** Each point's value times a sum that lies inside it. */
+    Sum times(Sum inner) {
+        return then(inner.clauses).with(value.times(inner.value.term()).times(inner.value.coefficient()));
+    }
+
+    /** Whether it has a guard other than a {@code has}. */
+    boolean isCut() {
+        return tests().stream().anyMatch(test -> !(test instanceof Term.Has));
+    }
+
     List<Index> indices() {
         return Clause.indicesOf(clauses);
     }

@@ -32,6 +32,11 @@ final class Summation {
         this.ragged = new RaggedRows(algebra, integers, equations, lets, values);
     }
 
+    /** A sum with no indices, whose value is read from a {@code let} if it can be. */
+    Sum named(String name, Sum sum, List<Index> first) {
+        return sum.with(sum.value().with(lets.named(name, sum.value().term(), first)));
+    }
+
     /** The guards that give the subscripts of a read these values. */
     List<Clause> reading(Term read, List<Term> point) {
         return IntStream.range(0, point.size())
@@ -72,12 +77,12 @@ final class Summation {
                 sums.stream().map(this::solved).filter(sum -> !sum.isEmpty()).toList()) {
             Substitution naming = Substitution.naming(algebra, integers);
             Sum next = sum.indices().isEmpty() ? sum : sum.substituted(naming);
-            int at = parts.size() - 1;
+            int at = sum.indices().isEmpty() ? -1 : parts.size() - 1;
             for (; at >= 0; at--) {
-                Sum earlier = parts.get(at).substituted(naming);
-                if (!next.indices().isEmpty()
-                        && earlier.hasClausesOf(next)
-                        && earlier.value().hasLastFactorOf(next.value())) {
+                Sum earlier = parts.get(at).indices().size() == sum.indices().size()
+                        ? parts.get(at).substituted(naming)
+                        : parts.get(at);
+                if (earlier.hasClausesOf(next) && earlier.value().hasLastFactorOf(next.value())) {
                     parts.set(at, earlier.with(earlier.value().plus(next.value())));
                     break;
                 }
