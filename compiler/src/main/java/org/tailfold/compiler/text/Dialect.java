@@ -51,6 +51,11 @@ public interface Dialect {
         return "popcount(" + value + ")";
     }
 
+    /** The 64 bits of a product of two u64s that are below 2^32, as an i64. */
+    default String wordProduct(String a, String b) {
+        return "(i64) (" + a + " * " + b + ")";
+    }
+
     default String barrier() {
         throw lacks("barriers");
     }

@@ -15,6 +15,7 @@ import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Head;
+import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Variable;
@@ -196,6 +197,11 @@ final class ExpressionText {
         }
         if (op == Op.ADD32 || op == Op.SUBTRACT32 || op == Op.SHIFT_LEFT32) {
             return "(int) " + infix(node, symbol, "u32");
+        }
+        if (op == Op.MULTIPLY
+                && node.range().isAny()
+                && node.operands().stream().allMatch(factor -> factor.range().isWithin(Interval.of(Element.U32)))) {
+            return dialect.wordProduct(as("u64", node.operand(0)), as("u64", node.operand(1)));
         }
         if (op == Op.SHIFT_LEFT || (node.range().isAny() && (op == Op.ADD || op == Op.SUBTRACT || op == Op.MULTIPLY))) {
             // Signed overflow is undefined in C.

@@ -37,6 +37,7 @@ public record CudaDialect(MathMode math) implements Dialect {
                     mma(p, q, a, x); mma(r, s, c, x); mma(p, q, b, y); mma(r, s, d, y);
                 }
                 #endif
+                __device__ inline i64 word_product(u32 a, u32 b) { i64 p; asm("mul.wide.u32 %0, %1, %2;" : "=l"(p) : "r"(a), "r"(b)); return p; }
                 __device__ inline float normal_rsqrtf(float a) { asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(a)); return a; }
                 __device__ inline float normal_log2f(float a) { asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(a)); return a; }
                 __device__ inline void raise_to(int* at, int value) { if (*(volatile int*) at < value) atomicMax(at, value); }
@@ -107,6 +108,12 @@ public record CudaDialect(MathMode math) implements Dialect {
     @Override
     public String bitCount(String value) {
         return "__popc(" + value + ")";
+    }
+
+    /** From C, the compiler leaves an addition of 0 after each. */
+    @Override
+    public String wordProduct(String a, String b) {
+        return Dialect.call("word_product", List.of(a, b));
     }
 
     @Override
