@@ -11,7 +11,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.tailfold.Options;
+import org.tailfold.Program;
 import org.tailfold.Results;
+import org.tailfold.Tensor;
 
 /** Complex arrays, whose parts take turns in memory, under each kind of schedule. tests/test_complex.py judges the arithmetic. */
 class ComplexTest {
@@ -55,6 +57,18 @@ class ComplexTest {
                 setup,
                 Options.defaults().withMemoryLimit(64 << 10),
                 engine -> assertThat(Job.differences(engine, JOBS)).isEmpty());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"cpu", "simulated-cuda"})
+    void partsThatTakeTurnsCountAsContiguous(String setup) {
+        Engines.with(setup, engine -> {
+            Map<String, Tensor> a = Map.of("a", Operand.c64("a", 1024, 1024).whole());
+            assertThat(engine.plan(Program.compile("r[j, i] = a[i, j]"), a).explain())
+                    .containsPattern("transposed tile|tiles that turn");
+            assertThat(engine.plan(Program.compile("r[i] = sum(j: a[i, j])"), a).explain())
+                    .contains("a is contiguous along j");
+        });
     }
 
     @Test

@@ -2,7 +2,6 @@ package org.tailfold.compiler.expr;
 
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.data.Element;
 import org.tailfold.compiler.data.Layout;
@@ -117,17 +116,6 @@ public final class Buffer {
 
     private boolean holdsReals() {
         return element() == Element.F32 || element() == Element.F64;
-    }
-
-    /** The least distance between its elements: 2 where it has every other real, as a part of a complex array does, and otherwise 1. */
-    public int spacing() {
-        return holdsReals()
-                        && layout.strides().contains(2L)
-                        && IntStream.range(0, layout.rank())
-                                .allMatch(axis -> layout.shape().get(axis) < 2
-                                        || layout.strides().get(axis) % 2 == 0)
-                ? 2
-                : 1;
     }
 
     /** The number of the element at these subscripts. */

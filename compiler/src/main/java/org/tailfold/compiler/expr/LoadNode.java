@@ -2,6 +2,7 @@ package org.tailfold.compiler.expr;
 
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.stream.IntStream;
 
 /** A load node, taken apart. */
 public record LoadNode(Buffer buffer, Expr guard, List<Expr> subscripts) {
@@ -23,10 +24,19 @@ public record LoadNode(Buffer buffer, Expr guard, List<Expr> subscripts) {
                 .orElse(OptionalLong.empty());
     }
 
-    /** The stride, counted in the array's {@link Buffer#spacing}. It is 0 if that is not fixed. */
+    /** The stride, in pairs where it takes one real of each, as of complex numbers. It is 0 if that is not fixed. */
     public long step(Variable variable) {
         long stride = stride(variable).orElse(0);
-        return stride % buffer.spacing() == 0 ? stride / buffer.spacing() : stride;
+        return takesOneOfEachPair() ? stride / 2 : stride;
+    }
+
+    private boolean takesOneOfEachPair() {
+        List<Long> strides = buffer.layout().strides();
+        return buffer.loadedType().isReal()
+                && strides.contains(2L)
+                && IntStream.range(0, strides.size())
+                        .allMatch(axis -> strides.get(axis) % 2 == 0
+                                || subscripts.get(axis).isConstant());
     }
 
     /** Whether neighbouring values of a variable read elements that lie as close as any of the array's do. */
