@@ -118,8 +118,6 @@ def test_jax_does_not_wrap_a_large_integer(platform):
     for text in ("s = sum(i: x[i])", "s[i] = 2 * x[i]"):
         with pytest.raises(tailfold.InputError, match="jax_enable_x64"):
             tailfold.compile(text)(x=x)
-    with pytest.raises(tailfold.InputError, match="x cannot be read"):
-        imported("jax").jit(lambda x: tailfold.compile("s = x[0]")(x=x))(x)
 
 
 @pytest.mark.parametrize("device", ["cpu", "cuda"])
@@ -134,7 +132,6 @@ def test_tensors_that_are_not_plain(device):
         (x.to_sparse(), "x cannot be read"),
         (torch._efficientzerotensor(3, device=device), "x (has no memory|cannot be read)"),
         (x.to("meta"), "x cannot be read"),
-        (x.clone().requires_grad_(), "requires a gradient"),
     ]:
         with pytest.raises(tailfold.InputError, match=message):
             total(x=odd)
@@ -175,8 +172,7 @@ def test_repeated_calls_on_a_card_see_every_change():
     assert pick._evaluator.repeats.known
     with pytest.raises(tailfold.InputError, match="outside"):
         pick(x=x, k=k.fill_(3), a=2)
-    with pytest.raises(tailfold.InputError, match="requires a gradient"):
-        pick(x=x.requires_grad_(), k=k, a=2)
+    assert pick(x=x.requires_grad_(), k=k.fill_(2), a=2).y.requires_grad
 
 
 def test_queued_calls_keep_their_order_among_engines_and_streams():

@@ -29,6 +29,14 @@ pointer_in: Callable[[object, bytes | None], int] = ctypes.PYFUNCTYPE(
 )(("PyCapsule_GetPointer", ctypes.pythonapi))
 
 
+class Traced(InputError):
+    """An array's library has to know of the call, as for a gradient. Raising this costs other calls nothing."""
+
+    def __init__(self, name: str, library: str) -> None:
+        super().__init__(f"{name} requires a gradient or is traced, which needs tailfold.compile and no out")
+        self.library = library
+
+
 def plain(name: str, value: Any) -> NDArray[Any]:
     """A NumPy array that Java can read, with no copy if the value's own memory serves."""
     if isinstance(value, np.ndarray) and hasattr(value, "mask") and np.ma.is_masked(value):
@@ -104,6 +112,11 @@ class DLPack(NumPy):
         return like.__array_namespace__().from_dlpack(array)
 
 
+class JaxTracer(NumPy):
+    def lend(self, name: str, array: Any) -> object:
+        raise Traced(name, "jax")
+
+
 class CuPy(DLPack):
     def place(self, array: Any) -> int:
         stream = sys.modules["cupy"].cuda.get_current_stream(array.device.id)
@@ -128,10 +141,18 @@ class PyTorch(CuPy):
         self._torch = torch
         self._to_dlpack = torch.utils.dlpack.to_dlpack
         self._dtypes = {element: getattr(torch, dtype) for element, dtype in DTYPES.items()}
+        self._forward_ad = torch.autograd.forward_ad
+        self._is_in_transform = torch._C._are_functorch_transforms_active
+
+    def is_transforming(self) -> bool:
+        """Whether tensors may carry more than their values, under torch.func or forward-mode differentiation."""
+        return bool(
+            self._is_in_transform() or (self._forward_ad._current_level >= 0 and self._torch._C._is_fwd_grad_enabled())
+        )
 
     def lend(self, name: str, array: Any) -> object:
-        if array.requires_grad and self._torch.is_grad_enabled():
-            raise InputError(f"{name} requires a gradient, which Tailfold does not give; pass {name}.detach()")
+        if (array.requires_grad and self._torch.is_grad_enabled()) or self.is_transforming():
+            raise Traced(name, "torch")
         try:
             capsule = self._to_dlpack(_resolved(array) if is_lazy(array) else array)
         except Exception as error:
@@ -209,6 +230,8 @@ def _library_of(kind: type) -> NumPy:
         return NUMPY
     if (torch := sys.modules.get("torch")) and issubclass(kind, torch.Tensor):
         return PyTorch(torch)
+    if (jax := sys.modules.get("jax")) and issubclass(kind, jax.core.Tracer):
+        return JaxTracer()
     if (cupy := sys.modules.get("cupy")) and issubclass(kind, cupy.ndarray):
         return CuPy()
     return (

@@ -1,6 +1,8 @@
 """Takes a call through Java: at once if it is known to be quick, and otherwise as a job that Ctrl-C can stop."""
 
 import math
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +23,14 @@ class Options(NamedTuple):
     threads: int | None
     memory: str | int | None
     checkpoint: str | None
+
+
+class Outline(NamedTuple):
+    """As org.tailfold.Outline."""
+
+    read: frozenset[str]
+    deciding: frozenset[str]
+    axes: dict[str, list[tuple[str, int, int]]]
 
 
 def _outputs_in(reply: _java.Reply) -> list[Output]:
@@ -80,6 +90,20 @@ class Evaluator:
     def describe(self, call: Call) -> list[Output]:
         """Empty if only a run can tell."""
         return _outputs_in(self._ask(_java.DESCRIBE, call))
+
+    def foresee(self, call: Call) -> list[Output]:
+        """For inputs that only stand in for others. Empty if an output is a find."""
+        return _outputs_in(self._ask(_java.FORESEE, call))
+
+    @cached_property
+    def outline(self) -> Outline:
+        reply = _java.read(_java.send(_java.OUTLINE, self._number, 0))
+        return Outline(frozenset(reply["read"]), frozenset(reply["deciding"]), dict(reply["axes"]))
+
+    def pullback(self, outputs: Sequence[str], inputs: Sequence[str]) -> tuple[str, str, list[str]]:
+        """Its text, what messages call it, and the names of the outputs' cotangents."""
+        reply = _java.read(_java.send(_java.PULL_BACK, self._number, len(outputs), [*outputs, *inputs]))
+        return reply["text"], reply["source"], reply["cotangents"]
 
     def explain(self, call: Call) -> str:
         return str(self._ask(_java.EXPLAIN, call)["text"])

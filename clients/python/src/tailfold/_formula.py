@@ -1,8 +1,11 @@
 """The package's functions."""
 
+import importlib
+import json
 import os
+import sys
 from collections import namedtuple
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal
@@ -11,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _java, _jvm
-from ._arrays import NUMPY, DLPack, library_of, plain
+from ._arrays import NUMPY, DLPack, Traced, library_of, plain
 from ._call import Call, Output
 from ._errors import InputError
 from ._evaluator import Evaluator, Options
@@ -31,9 +34,12 @@ class Formula:
     def __init__(self, text: str, source: str, options: Options, spark: str | None, command: PathLike | None) -> None:
         self._recipe = text, source, options, spark, command
         self._needs_command = spark is not None or command is not None
+        # What a traced graph knows it by, in any process.
+        self._key = json.dumps([text, source, options], default=str)
         self.text = text
         self.inputs: tuple[str, ...] = self._evaluator.inputs
         self.outputs: tuple[str, ...] = self._evaluator.outputs
+        self._results = _tuple_type(self.outputs)
 
     def __call__(self, inputs: Mapping[str, Any] | None = None, /, **named: Any) -> Any:
         """Computes the outputs. One is returned itself, and several as a named tuple.
@@ -43,15 +49,17 @@ class Formula:
         """
         out = self._by_name(named.pop("out")) if "out" in named and "out" not in self.inputs else {}
         inputs = named if inputs is None else _joined(inputs, named)
+        values: Sequence[Any]
         if self._needs_command:
             results = _copied(_by_command(self.text, inputs, *self._recipe[2:]), out)
-        elif (repeats := self._evaluator.repeats).known and not out and (again := repeats.run(inputs)):
-            return again[0] if len(again) == 1 else _named_tuple(self.outputs, *again)
+            values = [results[name] for name in self.outputs]
+        elif "torch._dynamo" in sys.modules and sys.modules["torch"].compiler.is_compiling():
+            from . import _torch
+
+            values = _torch.in_graph(self, inputs, out)
         else:
-            results = self._compute(inputs, out)
-        if len(self.outputs) == 1:
-            return results[self.outputs[0]]
-        return _named_tuple(self.outputs, *(results[name] for name in self.outputs))
+            values = self._evaluate(inputs, out)
+        return values[0] if len(values) == 1 else self._results(*values)
 
     def explain(self, inputs: Mapping[str, Any] | None = None, /, **named: Any) -> str:
         """How a call with these inputs would be computed, and why."""
@@ -62,11 +70,44 @@ class Formula:
 
     def __getstate__(self) -> dict[str, Any]:
         """Unpickling must not fail in a fork: a pool would lose its task, and wait for ever."""
-        return {name: value for name, value in vars(self).items() if name != "_evaluator"}
+        return {
+            name: value for name, value in vars(self).items() if name not in ("_evaluator", "_results", "_pullbacks")
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _results=_tuple_type(state["outputs"]))
 
     @cached_property
     def _evaluator(self) -> Evaluator:
         return Evaluator(*self._recipe[:3])
+
+    @cached_property
+    def _pullbacks(self) -> dict[tuple[tuple[str, ...], tuple[str, ...]], tuple["Formula", list[str]]]:
+        return {}
+
+    def _pullback(self, outputs: tuple[str, ...], inputs: tuple[str, ...]) -> tuple["Formula", list[str]]:
+        """The formula of the gradients by these inputs, and its names for the cotangents of these outputs."""
+        known = self._pullbacks.get((outputs, inputs))
+        if known is None:
+            text, source, cotangents = self._evaluator.pullback(outputs, inputs)
+            # A checkpoint serves one formula.
+            options = self._recipe[2]._replace(checkpoint=None)
+            known = self._pullbacks[outputs, inputs] = Formula(text, source, options, None, None), cotangents
+        return known
+
+    def _evaluate(self, inputs: Mapping[str, Any], out: dict[str, Any]) -> Sequence[Any]:
+        """The outputs, in order."""
+        if (repeats := self._evaluator.repeats).known and not out and (again := repeats.run(inputs)):
+            return again
+        try:
+            results = self._compute(inputs, out)
+            return [results[name] for name in self.outputs]
+        except Traced as traced:
+            if out:
+                raise InputError(*traced.args) from None
+            library = traced.library
+        values: Sequence[Any] = _module_for(library).traced(self, inputs)
+        return values
 
     def _by_name(self, out: Any) -> dict[str, Any]:
         if isinstance(out, Mapping):
@@ -157,6 +198,12 @@ def run(
 
 
 _recent = lru_cache(maxsize=64)(Evaluator)
+
+
+@cache
+def _module_for(library: str) -> Any:
+    """It imports its library."""
+    return importlib.import_module(f"._{library}", __package__)
 
 
 def _read(formula: PathLike) -> tuple[str, str]:

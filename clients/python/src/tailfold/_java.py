@@ -13,6 +13,7 @@ from . import _jvm
 from ._errors import InputError, TailfoldError
 
 COMPILE, RUN_IF_QUICK, REPEAT, DESCRIBE, EXPLAIN, RUN, AWAIT, DELIVER, ALLOCATE, CLOSE = range(10)
+OUTLINE, PULL_BACK, FORESEE = range(10, 13)
 
 Reply = dict[str, Any]
 _Result = TypeVar("_Result")

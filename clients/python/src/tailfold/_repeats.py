@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 
 from . import _java, _jvm
-from ._arrays import is_lazy
+from ._arrays import PyTorch, is_lazy
 
 _MOST_REMEMBERED = 256
 
@@ -44,6 +44,7 @@ class Repeats:
         """For a call that Java has run under that number."""
         torch = sys.modules["torch"]
         self._tensor, self._current_stream = torch.Tensor, torch._C._cuda_getCurrentRawStream
+        self._is_grad_enabled, self._is_transforming = torch.is_grad_enabled, PyTorch(torch).is_transforming
         identity = self._identity(inputs)
         if identity is None:
             return
@@ -64,7 +65,9 @@ class Repeats:
                 kind = type(value)
                 if kind is self._tensor:
                     card = value.get_device()
-                    if card < 0 or value.requires_grad or is_lazy(value) or self._current_stream(card):
+                    if card < 0 or is_lazy(value) or self._current_stream(card):
+                        return None
+                    if value.requires_grad and self._is_grad_enabled():
                         return None
                     parts += value.data_ptr(), value.shape, value.stride(), value.dtype
                 elif kind is float or kind is int or kind is bool or kind is complex:
@@ -75,4 +78,4 @@ class Repeats:
         except (RuntimeError, ValueError):
             # A sparse tensor has no address.
             return None
-        return tuple(parts)
+        return None if self._is_transforming() else tuple(parts)

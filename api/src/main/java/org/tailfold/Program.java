@@ -3,6 +3,7 @@ package org.tailfold;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.tailfold.compiler.check.PullbackText;
 import org.tailfold.compiler.error.Problem;
 import org.tailfold.compiler.syntax.Parser;
 import org.tailfold.compiler.syntax.Script;
@@ -73,6 +74,27 @@ public final class Program {
     /** Whether it calls {@code rand} or {@code randn}. */
     public boolean isRandom() {
         return script.isRandom();
+    }
+
+    public Outline outline() {
+        return Outline.of(script);
+    }
+
+    /**
+     * The gradients of the sum of {@code real(conj(cotangent) * output)}, over all elements of these outputs, by these inputs or params.
+     * A gradient has the axes with which its input is read.
+     *
+     * @throws IllegalArgumentException if a list is empty, or names what is no output, or what the formula does not {@linkplain Outline#read read}
+     */
+    public Pullback pullback(List<String> outputs, List<String> inputs) {
+        if (outputs.isEmpty() || !outputs().containsAll(outputs)) {
+            throw new IllegalArgumentException(outputs + " must be some of the outputs " + outputs());
+        }
+        if (inputs.isEmpty() || !outline().read().containsAll(inputs)) {
+            throw new IllegalArgumentException(inputs + " must be some of the inputs and params whose values are read");
+        }
+        PullbackText written = new PullbackText(script, outputs, inputs);
+        return new Pullback(compile(written.text(), "gradient of " + sourceName), written.cotangents());
     }
 
     /** Programs are equal if their texts and source names are. */

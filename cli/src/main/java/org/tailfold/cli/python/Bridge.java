@@ -7,6 +7,7 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -80,12 +81,13 @@ public final class Bridge {
             case REPEAT -> {
                 return formula(request).repeat(number, watchdog);
             }
-            case DESCRIBE, EXPLAIN, RUN -> {
+            case DESCRIBE, FORESEE, EXPLAIN, RUN -> {
                 Compiled formula = formula(request);
                 Arguments arguments = request.arguments();
                 Request.Operation operation = request.operation();
                 Job job = new Job(arguments, own -> switch (operation) {
                     case DESCRIBE -> formula.describe(arguments);
+                    case FORESEE -> formula.foresee(arguments);
                     case EXPLAIN -> formula.explain(arguments);
                     default -> formula.run(own);
                 });
@@ -105,6 +107,16 @@ public final class Bridge {
                 return Reply.pointer(tensor.cudaPointer());
             }
             case CLOSE -> close(number);
+            case OUTLINE -> {
+                return Reply.outline(formula(request).program().outline());
+            }
+            case PULL_BACK -> {
+                // The outputs, and then the inputs.
+                List<String> names = List.of(request.texts(-1));
+                return Reply.pullback(formula(request)
+                        .program()
+                        .pullback(names.subList(0, (int) number), names.subList((int) number, names.size())));
+            }
         }
         return null;
     }

@@ -4,6 +4,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -166,6 +167,13 @@ final class Compiled {
         return arguments.place().card() == ForeignArray.HOST && bytes > (double) engine.memoryLimit()
                 ? Reply.LATER
                 : Reply.outputs(outputs);
+    }
+
+    /** The outputs for inputs that only stand in for others, whatever their size. None if one is a find. */
+    String foresee(Arguments arguments) {
+        return Collections.disjoint(program.finds(), program.outputs())
+                ? Reply.outputs(on(arguments.place()).engine().describe(program, bindings(arguments)))
+                : Reply.LATER;
     }
 
     String explain(Arguments arguments) {

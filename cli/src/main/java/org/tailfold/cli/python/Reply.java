@@ -5,8 +5,10 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.tailfold.Outline;
 import org.tailfold.Output;
 import org.tailfold.Program;
+import org.tailfold.Pullback;
 import org.tailfold.cli.Failures;
 import org.tailfold.cli.Json;
 
@@ -35,6 +37,24 @@ final class Reply {
     static String names(Program program) {
         return "{\"inputs\": " + quoted(Stream.concat(program.inputs().stream(), program.params().stream()))
                 + ", \"outputs\": " + quoted(program.outputs().stream()) + "}";
+    }
+
+    static String outline(Outline outline) {
+        List<List<Object>> axes = outline.axes().entrySet().stream()
+                .map(output -> List.<Object>of(
+                        Json.quote(output.getKey()),
+                        output.getValue().stream()
+                                .map(source -> List.of(Json.quote(source.input()), source.axis(), source.subscripts()))
+                                .toList()))
+                .toList();
+        return "{\"read\": " + quoted(outline.read().stream()) + ", \"deciding\": "
+                + quoted(outline.deciding().stream()) + ", \"axes\": " + axes + "}";
+    }
+
+    static String pullback(Pullback pullback) {
+        return "{\"text\": " + Json.quote(pullback.program().text()) + ", \"source\": "
+                + Json.quote(pullback.program().sourceName()) + ", \"cotangents\": "
+                + quoted(pullback.cotangents().stream()) + "}";
     }
 
     static String outputs(List<Output> outputs) {

@@ -38,7 +38,10 @@ final class Request {
         AWAIT,
         DELIVER,
         ALLOCATE,
-        CLOSE
+        CLOSE,
+        OUTLINE,
+        PULL_BACK,
+        FORESEE
     }
 
     private enum Kind {
@@ -88,7 +91,7 @@ final class Request {
         return header[1];
     }
 
-    /** Of the formula, job, run or tensor that it opens, uses or closes. */
+    /** Of the formula, job, run or tensor that it opens, uses or closes; or of a pullback's cotangents. */
     long number() {
         return header[2];
     }

@@ -61,7 +61,7 @@ final class NameCheck {
         Script script = new Script(
                 text,
                 statements,
-                functions.definitions(),
+                functions,
                 List.copyOf(check.freeNames.values()),
                 deepest,
                 check.isRandom,

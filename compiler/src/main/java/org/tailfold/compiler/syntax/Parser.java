@@ -150,14 +150,20 @@ public final class Parser {
     }
 
     private IndexDeclaration.Range range() {
+        Token start = peek();
         Expression first = expression();
+        Span firstText = since(start);
         boolean includesBound = accept("..");
         if (!includesBound && !accept("..<")) {
             throw expected("'..' or '..<'", "a..b includes b, and a..<b does not");
         }
         Expression bound = expression();
-        Optional<Expression> step = accept("by") ? Optional.of(expression()) : Optional.empty();
-        return new IndexDeclaration.Range(first, bound, includesBound, step);
+        if (!accept("by")) {
+            return new IndexDeclaration.Range(first, bound, includesBound, Optional.empty(), firstText, new Span(0, 0));
+        }
+        Token stepStart = peek();
+        Optional<Expression> step = Optional.of(expression());
+        return new IndexDeclaration.Range(first, bound, includesBound, step, firstText, since(stepStart));
     }
 
     private Expression expression() {

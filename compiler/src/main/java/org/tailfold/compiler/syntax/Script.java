@@ -9,6 +9,7 @@ public final class Script {
     private final String text;
     private final List<Statement> statements;
     private final List<Span> functions;
+    private final Set<String> functionNames;
     private final List<FreeName> freeNames;
     private final int depth;
     private final boolean isRandom;
@@ -17,7 +18,7 @@ public final class Script {
     Script(
             String text,
             List<Statement> statements,
-            List<Span> functions,
+            Functions functions,
             List<FreeName> freeNames,
             int depth,
             boolean isRandom,
@@ -25,7 +26,8 @@ public final class Script {
         this.variables = Set.copyOf(variables);
         this.text = text;
         this.statements = List.copyOf(statements);
-        this.functions = List.copyOf(functions);
+        this.functions = List.copyOf(functions.definitions());
+        this.functionNames = Set.copyOf(functions.names());
         this.freeNames = List.copyOf(freeNames);
         this.depth = depth;
         this.isRandom = isRandom;
@@ -51,6 +53,10 @@ public final class Script {
     /** Whether some text starts in a function's definition, and so may mean something else at each call. */
     public boolean isInFunction(Span span) {
         return functions.stream().anyMatch(own -> own.start() <= span.start() && span.start() < own.end());
+    }
+
+    public boolean definesFunction(String name) {
+        return functionNames.contains(name);
     }
 
     /** In the order of their first use. */

@@ -73,7 +73,9 @@ final class Substitution {
                                     in(range.first(), visible),
                                     in(range.bound(), visible),
                                     range.includesBound(),
-                                    range.step().map(step -> in(step, visible))))));
+                                    range.step().map(step -> in(step, visible)),
+                                    range.firstText(),
+                                    range.stepText()))));
             visible.remove(index.name().key());
         }
         return new Loop(
