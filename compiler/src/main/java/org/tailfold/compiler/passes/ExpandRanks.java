@@ -110,9 +110,14 @@ final class ExpandRanks {
         List<Axis> rows = terms.rows(axes);
         boolean slides = terms.sliding(axes).isPresent();
         if (rank.range().high() < MOST_HELD) {
-            Least least = Least.of((int) rank.range().high() + 1, row);
-            return SortingNetwork.at(
-                    rank, terms.graph().fold(least, terms.index().asVariable(), terms.count(), terms.filter(), row));
+            // In one integer, a key and its position take a quarter of the instructions.
+            boolean isPacked = row.size() == 2 && !slides && row.stream().allMatch(Expr::isNarrow);
+            List<Expr> held =
+                    isPacked ? List.of(terms.key().times(1L << Integer.SIZE).plus(terms.index())) : row;
+            Least least = Least.of((int) rank.range().high() + 1, held);
+            Expr found = SortingNetwork.at(
+                    rank, terms.graph().fold(least, terms.index().asVariable(), terms.count(), terms.filter(), held));
+            return isPacked ? found.and(Integer.MAX_VALUE) : found;
         }
         boolean isDense = Axis.areBox(List.of(terms.axis()))
                 || (Axis.points(rows) <= MOST_PADDED_ROWS && terms.length() <= LONGEST_PADDED_ROW);
