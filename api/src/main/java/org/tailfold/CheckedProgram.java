@@ -23,6 +23,7 @@ import org.tailfold.compiler.formula.Definition;
 import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Input;
 import org.tailfold.compiler.formula.Search;
+import org.tailfold.compiler.formula.Terms;
 
 /** A program with its types and shapes worked out for one {@link Signature}, and its plan for each device. */
 final class CheckedProgram {
@@ -35,6 +36,7 @@ final class CheckedProgram {
     private final List<Layout> layouts = new ArrayList<>();
     private final List<String> resultNames = new ArrayList<>();
     private final long resultBytes;
+    private final boolean mayBeDeep;
     private final Map<String, Value> scalars;
     private final Set<String> pinned;
     private final Map<Device, DevicePlan> plans = new ConcurrentHashMap<>();
@@ -62,6 +64,9 @@ final class CheckedProgram {
         this.pinned = pinned;
         this.formula = script.formula();
         this.derivation = script.derivation();
+        this.mayBeDeep = derivation.statements().isEmpty()
+                || !script.searches().isEmpty()
+                || Terms.depth(formula) > Program.SHALLOW;
         this.searches = script.searches().stream()
                 .filter(search -> !found.contains(search.name()))
                 .toList();
@@ -148,6 +153,11 @@ final class CheckedProgram {
             }
         }
         return searches.isEmpty();
+    }
+
+    /** False only for gradients that have proved shallow. Any other formula is as deep as its text. */
+    boolean mayBeDeep() {
+        return mayBeDeep;
     }
 
     Derivation derivation() {

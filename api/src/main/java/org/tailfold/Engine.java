@@ -282,7 +282,7 @@ public final class Engine implements AutoCloseable {
             Program program, Map<String, ?> bindings, Map<String, Tensor> outputs, BiFunction<Call, Monitor, T> step) {
         try (Call call = Call.open(gate, program, bindings, outputs, true)) {
             Progress progress = new Progress(gate, Thread.currentThread(), options.workLimit());
-            return program.isDeep()
+            return runner.isDeep(call)
                     ? Worker.call(() -> step.apply(call, progress), progress::cancel)
                     : step.apply(call, progress);
         } catch (Problem problem) {

@@ -13,7 +13,7 @@ public final class Program {
     /** A text this short, or a formula this shallow, recurses too little to overflow an ordinary stack. */
     private static final int SHORT_TEXT = 200;
 
-    private static final int SHALLOW = 64;
+    static final int SHALLOW = 64;
 
     private final Script script;
     private final String sourceName;

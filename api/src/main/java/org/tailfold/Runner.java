@@ -61,6 +61,15 @@ final class Runner {
         return new Plan(device.id(), program.outputs(), parts);
     }
 
+    /** Whether the call needs a {@link Worker}'s stack. The text of a {@code grad} counts as deep, but its terms seldom are. */
+    boolean isDeep(Call call) {
+        if (!call.program().isDeep()) {
+            return false;
+        }
+        CheckedProgram checked = cache.latest(call.signature());
+        return checked == null || checked.mayBeDeep();
+    }
+
     /** Empty if a run has more to do than to execute one plan. */
     Optional<PreparedRun.Ready> ready(Call call, Monitor monitor) {
         for (String name : call.program().outputs()) {
@@ -71,7 +80,7 @@ final class Runner {
         CheckedProgram program = check(call, new Shares(monitor), _ -> {});
         boolean readsValues = !program.equals(cache.get(call.signature(), program.scalars()))
                 || !call.reals().containsAll(program.scalars().keySet());
-        if (readsValues || call.program().isDeep()) {
+        if (readsValues || isDeep(call)) {
             return Optional.empty();
         }
         Tensor[] outputs = program.computed().stream()
