@@ -70,6 +70,10 @@ final class Draft {
         return scalar(stem, Views.scattered(this, type, shape, values));
     }
 
+    Map<String, Object> bindings() {
+        return bindings;
+    }
+
     void statement(String text) {
         statements.add(text);
     }
