@@ -103,6 +103,7 @@ def test_only_what_is_used_and_needed_is_derived(device):
         assert x.grad.tolist() == [-4, 6]
     assert [*formula._pullbacks] == [(("y",), ("x",))]
     assert pickle.loads(pickle.dumps(formula))(x=x, w=w).y.requires_grad
+    assert formula.explain(x=x, w=w) == formula.explain(x=x.detach(), w=w)
     with torch.no_grad():
         assert not formula(x=x, w=w).y.requires_grad
 
@@ -194,6 +195,15 @@ def test_torch_compile_follows_what_decides_a_shape():
         compiled = torch.compile(lambda x, n: head(x=x, n=n).mean(), fullgraph=is_whole, backend="aot_eager")
         for n in (1, 2, 4):
             assert torch.autograd.grad(compiled(x, kind(n)), x)[0].tolist() == [2 * i / n * (i < n) for i in range(5)]
+
+
+@pytest.mark.filterwarnings("ignore:Dynamo")
+def test_torch_compile_leaves_out_and_torch_func_to_an_eager_call():
+    torch = torch_on("cpu")
+    square, x, y = tailfold.compile("y[i] = x[i]^2"), torch.arange(3.0), torch.empty(3)
+    torch.compile(lambda x: square(x=x, out=y), backend="eager")(x)
+    slope = torch.compile(torch.func.grad(lambda x: square(x=x).sum()), backend="aot_eager")(x)
+    assert (y.tolist(), slope.tolist()) == ([0, 1, 4], [0, 2, 4])
 
 
 @pytest.fixture(params=["cpu", "gpu"])

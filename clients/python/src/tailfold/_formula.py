@@ -63,7 +63,9 @@ class Formula:
 
     def explain(self, inputs: Mapping[str, Any] | None = None, /, **named: Any) -> str:
         """How a call with these inputs would be computed, and why."""
-        return self._evaluator.explain(Call(named if inputs is None else _joined(inputs, named), {}))
+        inputs = named if inputs is None else _joined(inputs, named)
+        values = {name: value.detach() if hasattr(value, "detach") else value for name, value in inputs.items()}
+        return self._evaluator.explain(Call(values, {}))
 
     def __repr__(self) -> str:
         return f"tailfold.compile({self.text!r})"
@@ -117,7 +119,7 @@ class Formula:
             if out is not None and len(arrays) != len(self.outputs):
                 raise InputError(f"out needs a tuple with an array or None for each of {', '.join(self.outputs)}")
             given = dict(zip(self.outputs, arrays, strict=False))
-        if unknown := given.keys() - self.outputs:
+        if unknown := [name for name in given if name not in self.outputs]:
             raise InputError(f"out names {unknown.pop()}, but the outputs are {', '.join(self.outputs)}")
         return {name: array for name, array in given.items() if array is not None}
 

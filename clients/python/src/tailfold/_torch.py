@@ -35,9 +35,10 @@ def traced(formula: Formula, inputs: Mapping[str, Any]) -> Sequence[Any]:
 
 
 def in_graph(formula: Formula, inputs: Mapping[str, Any], out: dict[str, Any]) -> Sequence[Any]:
-    """Dynamo traces this."""
+    """Dynamo traces this. What the operator cannot do breaks the graph."""
     results: Sequence[Any]
-    if out or not any(isinstance(value, torch.Tensor) for value in inputs.values()):
+    has_tensor = any(isinstance(value, torch.Tensor) for value in inputs.values())
+    if out or not has_tensor or torch._C._are_functorch_transforms_active():
         results = torch.compiler.disable(formula._evaluate)(inputs, out)
     else:
         results = _operate(formula, inputs)
@@ -144,7 +145,7 @@ def _formula_for(key: str) -> Formula:
     "tailfold::call",
     mutates_args=(),
     schema="(str formula, str names, Tensor[] tensors, Scalar[] numbers) -> Tensor[]",
-    tags=[torch.Tag.cudagraph_unsafe],
+    **({"tags": [torch.Tag.cudagraph_unsafe]} if hasattr(torch.Tag, "cudagraph_unsafe") else {}),
 )
 def _operator(formula: str, names: str, tensors: list[Any], numbers: list[Any]) -> list[Any]:
     with torch.no_grad():
