@@ -83,6 +83,10 @@ class RanksTest {
                                     "n[i, r in 0..<2] = smallest(j: sum(d: (p[i, d] - q[j, d])^2), r); m[i in 0..9] = median(j: sum(d: p[i, d] * q[j, d]))",
                                     Operand.f32("p", 130, 9),
                                     Operand.f32("q", 517, 9)),
+                            new Job(
+                                    "m[s in 0..2] = median(k in p[s]..<p[s + 1]: x[k]); n = median(k in 0..<p[2]: x[k])",
+                                    Operand.f32("x", 99),
+                                    Operand.of("p", Tensor.of(new int[] {0, 7, 50, 99}))),
                             new Job("s[r in 0..3] = smallest(i if x[i] > 1.9: x[i], 9 * r)", Operand.f32("x", 99))
                                     .failing(),
                             new Job("s = quantile(i: x[i], 3 + x[0])", Operand.f32("x", 99)).failing()))

@@ -38,7 +38,8 @@ final class ExpandRanks {
     /** Rows whose count the data gives are taken at their longest if they are this few. */
     private static final int MOST_PADDED_ROWS = 32;
 
-    private static final long LONGEST_PADDED_ROW = 1L << 40;
+    /** A greater bound comes from the type of an array of offsets, and says nothing of the rows. */
+    private static final long LONGEST_PADDED_ROW = 1L << 30;
 
     private final Storing storing;
     private final Selection selection;
