@@ -198,12 +198,17 @@ def test_torch_compile_follows_what_decides_a_shape():
 
 
 @pytest.mark.filterwarnings("ignore:Dynamo")
-def test_torch_compile_leaves_out_and_torch_func_to_an_eager_call():
+def test_torch_compile_leaves_what_the_operator_cannot_do_to_an_eager_call():
     torch = torch_on("cpu")
     square, x, y = tailfold.compile("y[i] = x[i]^2"), torch.arange(3.0), torch.empty(3)
     torch.compile(lambda x: square(x=x, out=y), backend="eager")(x)
     slope = torch.compile(torch.func.grad(lambda x: square(x=x).sum()), backend="aot_eager")(x)
     assert (y.tolist(), slope.tolist()) == ([0, 1, 4], [0, 2, 4])
+    scale = tailfold.compile("y[i] = s * w[i] * x[i]")
+    whole = torch.compile(lambda w: scale(x=x, w=w, s=np.float32(2)), backend="eager", fullgraph=True)
+    assert whole(np.arange(3)).tolist() == [0, 2, 8]
+    with pytest.raises(tailfold.InputError, match="masked"):
+        torch.compile(lambda w: scale(x=x, w=w, s=2), backend="eager")(np.ma.masked_equal([1, 2, 3], 2))
 
 
 @pytest.fixture(params=["cpu", "gpu"])

@@ -38,11 +38,21 @@ def in_graph(formula: Formula, inputs: Mapping[str, Any], out: dict[str, Any]) -
     """Dynamo traces this. What the operator cannot do breaks the graph."""
     results: Sequence[Any]
     has_tensor = any(isinstance(value, torch.Tensor) for value in inputs.values())
-    if out or not has_tensor or torch._C._are_functorch_transforms_active():
+    if (
+        out
+        or not has_tensor
+        or not all(map(_is_operand, inputs.values()))
+        or torch._C._are_functorch_transforms_active()
+    ):
         results = torch.compiler.disable(formula._evaluate)(inputs, out)
     else:
         results = _operate(formula, inputs)
     return results
+
+
+def _is_operand(value: Any) -> bool:
+    """A subclass of NumPy's arrays is not, since it may have a mask."""
+    return type(value) in (*_NUMBERS, np.ndarray) or isinstance(value, (torch.Tensor, np.generic))
 
 
 def _as_tensor(name: str, value: Any) -> Any:
