@@ -23,7 +23,7 @@ import org.tailfold.Tensor;
 class PowersTest {
     static final List<String> SETUPS = Engines.cardsAnd("cpu", "cpu cpu.vectorize=always");
     private static final double[] EXPONENTS = {
-        0.5, 1.5, 2.5, 3, 3.5, 4.5, 5, 6, 7, 12, 15.5, -0.5, -1.5, -2, -2.5, -3, -3.5, -4, -5, -6, -12, -15, -16
+        0.5, 1.5, 2.5, 3, 3.5, 4.5, 5, 6, 7, 12, 15.5, -0.5, -1.5, -2, -2.5, -3, -3.5, -4, -5, -6, -7, -8, -12, -15, -16
     };
 
     @ParameterizedTest

@@ -2,6 +2,7 @@ package org.tailfold.gpu;
 
 import java.lang.ref.Cleaner;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -21,6 +22,7 @@ import org.tailfold.compiler.plan.LruCache;
 import org.tailfold.compiler.plan.Machine;
 import org.tailfold.compiler.plan.Tasks;
 import org.tailfold.compiler.stage.Chain;
+import org.tailfold.compiler.stage.SharedFactor;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.text.KernelText;
 import org.tailfold.gpu.dialect.CudaDialect;
@@ -66,6 +68,11 @@ final class GpuMachine implements Machine {
     @Override
     public List<Launch> launches(Stage stage, CodegenContext context) {
         return new GpuCompiler(gpu.limits(), context).balanced(stage);
+    }
+
+    @Override
+    public Optional<Stage> writtenOut(SharedFactor shared, CodegenContext context) {
+        return new GpuCompiler(gpu.limits(), context).writtenOut(shared);
     }
 
     @Override

@@ -103,14 +103,14 @@ public abstract class StageCompiler implements MovingRanks.Kernels {
         Stage stage = kind.stage();
         return switch (kind) {
             case Node.Pointwise _ -> lowered(stage, chooseMap(stage));
-            case Node.Reduce _ -> reduce(stage);
+            case Node.Reduce _ -> reduce(withoutDivisions(stage));
             case SharedFactor shared -> sharing(shared).orElseGet(() -> launches(shared.plain()));
             case Ranked ranked -> ranks(ranked);
             case Contraction contraction -> tile(contraction);
             case Stepping stepping -> scanned(stepping).orElseGet(() -> inOrder(stepping));
             case Node.Moving node ->
                 Slides.launches(
-                        stage.withFolds(Headroom::spared),
+                        withoutDivisions(stage).withFolds(Headroom::spared),
                         node.sliding(),
                         windowKernels(),
                         this::launches,
@@ -121,6 +121,11 @@ public abstract class StageCompiler implements MovingRanks.Kernels {
                         .or(() -> Groups.halves(group, stateBytes()).map(this::inTurn))
                         .orElseGet(() -> reduce(stage));
         };
+    }
+
+    private Stage withoutDivisions(Stage stage) {
+        boolean pays = !target().context().math().isExact() && (!target().hasLanes() || Fma.IS_IN_HARDWARE);
+        return pays ? KnownDivisors.multiplied(stage) : stage;
     }
 
     private Optional<List<Launch>> scanned(Stepping node) {
@@ -154,9 +159,14 @@ public abstract class StageCompiler implements MovingRanks.Kernels {
         if (!shared.fitsInRegisters()) {
             return PairBands.launches(SharedPairs.of(shared), target().context(), this::launches);
         }
+        return writtenOut(shared).map(this::launches);
+    }
+
+    /** For a shared factor that fits in registers. Empty if its axis is too long for this device. */
+    public final Optional<Stage> writtenOut(SharedFactor shared) {
         return shared.axis().length() > mostWrittenOut()
                 ? Optional.empty()
-                : Optional.of(launches(shared.writtenOut(quotient -> target().expanded(quotient) == quotient)));
+                : Optional.of(shared.writtenOut(quotient -> target().expanded(quotient) == quotient));
     }
 
     /** Stages that do a contraction's work with a cheaper step. */

@@ -1,10 +1,16 @@
 package org.tailfold.compiler.lower;
 
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.tailfold.compiler.data.Type;
+import org.tailfold.compiler.expr.Conditions;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Op;
+import org.tailfold.compiler.expr.Walk;
 
 /**
  * When working out a value fails: a test for each code of {@link FaultSites}. The tests stay apart so that a guard
@@ -41,9 +47,43 @@ public record FaultTests(Map<Expr, Expr> testByCode) {
 
     FaultTests onlyIf(Expr guard) {
         Map<Expr, Expr> guarded = new LinkedHashMap<>();
-        testByCode.forEach((code, test) -> guarded.put(code, guard.and(test)));
+        testByCode.forEach((code, test) ->
+                guarded.put(code, rulesOut(guard, test) ? guard.graph().bool(false) : guard.and(test)));
         guarded.values().removeIf(Expr::isFalse);
         return new FaultTests(guarded);
+    }
+
+    /** By the values of its bounds, where it has one array's length and the test has another's. */
+    private static boolean rulesOut(Expr guard, Expr test) {
+        Map<Expr, Expr> decided = new HashMap<>();
+        Set<Expr> facts = Conditions.conjuncts(guard);
+        for (Expr claim : Walk.nodes(List.of(test), node -> node.type() == Type.BOOL)) {
+            for (Expr fact : isBound(claim) ? facts : Set.<Expr>of()) {
+                boolean holds = !fact.is(Op.NOT);
+                Expr bound = holds ? fact : fact.operand(0);
+                if (isBound(bound) && bound.operand(0) == claim.operand(0)) {
+                    int order = Long.compare(
+                            bound.operand(1).value().bits(),
+                            claim.operand(1).value().bits());
+                    if (holds ? order <= 0 : order >= 0) {
+                        decided.put(claim, guard.graph().bool(holds));
+                    }
+                }
+            }
+        }
+        if (decided.isEmpty()
+                || guard.and(test).isFalse()
+                || !Walk.replace(test, decided).isFalse()) {
+            return false;
+        }
+        guard.graph().departFromVersion1();
+        return true;
+    }
+
+    private static boolean isBound(Expr test) {
+        return test.is(Op.LESS)
+                && test.operand(1).type() == Type.INT
+                && test.operand(1).isKnown();
     }
 
     Expr any(Graph graph) {

@@ -105,7 +105,10 @@ record Narrowing(Loops loops, Expr filter, List<Expr> terms) {
                 .filter(each -> each.axis(level).count().isKnown()
                         && (double) each.axis(level).length() <= mostTerms)
                 .findFirst()
-                .orElse(!isTiled && isRagged(bounds) && !cutsOnlyEdges(bounds, axis) ? clipped : this);
+                .orElse(
+                        !isTiled && isRagged(bounds) && !cutsOnlyEdges(bounds, axis) && keepsWindows(clipped)
+                                ? clipped
+                                : this);
     }
 
     /** As the bounds of a tapered window's reads do. A fixed count then serves the many outputs between the edges better. */
@@ -115,6 +118,19 @@ record Narrowing(Loops loops, Expr filter, List<Expr> terms) {
         return axis.count().isKnown()
                 && cuts.allMatch(cut -> Sliding.isLinear(cut)
                         && cut.range().high() <= cut.range().size() / EDGE_SHARE);
+    }
+
+    /** A clipped range starts at a place that is not linear, so a window in its terms may no longer slide. */
+    private boolean keepsWindows(Narrowing clipped) {
+        boolean keeps = clipped.windows() >= windows();
+        if (!keeps) {
+            loops.graph().departFromVersion1();
+        }
+        return keeps;
+    }
+
+    private long windows() {
+        return Walk.outermostFolds(terms).stream().filter(Sliding::isWindowed).count();
     }
 
     /** Any other range that varies is a triangle, whose outputs do better to go through the same terms together. */

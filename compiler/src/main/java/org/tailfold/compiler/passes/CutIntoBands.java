@@ -43,7 +43,7 @@ final class CutIntoBands {
             banded.add(stage);
             return;
         }
-        Blocks blocks = new Blocks(producers.keySet(), limits.storageBytes() / 4, limits.cause());
+        Blocks blocks = new Blocks(producers.keySet(), limits.bandBytes(), limits.cause());
         for (Stage block : blocks.asSmallAsHelps(stage)) {
             blocks.requireFew(stage, banded.size());
             Map<Stage, Box> needed = new LinkedHashMap<>();

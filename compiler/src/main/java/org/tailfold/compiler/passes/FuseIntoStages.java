@@ -7,6 +7,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
@@ -19,6 +21,7 @@ import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Grouping;
 import org.tailfold.compiler.stage.Population;
+import org.tailfold.compiler.stage.SharedFactor;
 import org.tailfold.compiler.stage.Sliding;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.StrideAnalysis;
@@ -48,8 +51,12 @@ final class FuseIntoStages {
         }
     }
 
+    /** An array that a contraction reads, and the axes that it follows. */
+    private record Operand(Buffer buffer, List<Axis> axes) {}
+
+    /** @param pairs stages with other {@link SharedPairs} would store both in each band */
     private record Key(
-            int level, List<Long> shape, @Nullable Object pass, boolean isBanded) {}
+            int level, List<Long> shape, @Nullable Object pass, boolean isBanded, Set<Operand> pairs) {}
 
     private final Map<Buffer, Integer> levels = new HashMap<>();
     private final Map<List<Long>, List<Axis>> axesByShape = new HashMap<>();
@@ -91,8 +98,9 @@ final class FuseIntoStages {
                 .findFirst()
                 .orElse(null);
         Object pass = Population.isRank(value) ? Population.of(value) : first == null ? null : Pass.of(first, axes);
-        List<Stage> group =
-                stages.computeIfAbsent(new Key(level, shape, pass, assignment.isBanded()), _ -> new ArrayList<>());
+        List<Stage> group = stages.computeIfAbsent(
+                new Key(level, shape, pass, assignment.isBanded(), first == null ? Set.of() : pairs(first, axes)),
+                _ -> new ArrayList<>());
         Assignment renamed = assignment.with(axes, value);
         if (!group.isEmpty()) {
             Stage joined = joined(group.getLast(), renamed, first);
@@ -104,6 +112,12 @@ final class FuseIntoStages {
         Expr index =
                 first == null ? null : graph.index(first.index().asVariable().name(), first.count());
         group.add(joined(new Stage("", axes, index, List.of(), graph.integer(0)), renamed, first));
+    }
+
+    private static Set<Operand> pairs(FoldNode fold, List<Axis> axes) {
+        return Walk.loads(SharedFactor.within(fold.results().getFirst(), axes)).stream()
+                .map(load -> new Operand(LoadNode.of(load).buffer(), Storing.usedBy(load, axes)))
+                .collect(Collectors.toSet());
     }
 
     private static Stage joined(Stage stage, Assignment assignment, @Nullable FoldNode first) {

@@ -23,6 +23,7 @@ public final class Passes {
         FUSE_RECURRENCES,
         SLIDE_PLACES,
         SQUARE_TRIANGLES,
+        PEEL_EDGES,
         SEPARATE_FOLDS,
         DROP_DEAD_ASSIGNMENTS,
         FUSE_INTO_STAGES,
@@ -37,6 +38,7 @@ public final class Passes {
                     program.withAssignments(FuseRecurrences.in(program.assignments(), program.results(), limits));
                 case SLIDE_PLACES -> SlidePlaces.in(program);
                 case SQUARE_TRIANGLES -> SquareTriangles.in(program);
+                case PEEL_EDGES -> PeelEdges.in(program, limits);
                 case SEPARATE_FOLDS -> SeparateFolds.in(program, limits);
                 case DROP_DEAD_ASSIGNMENTS -> DropDeadAssignments.in(program);
                 case FUSE_INTO_STAGES -> FuseIntoStages.in(program);
@@ -51,8 +53,14 @@ public final class Passes {
      * @param storageBytes the most in one array
      * @param mayBand whether a larger array may be worked out in bands
      * @param cause what sets the limit, for the message that there would be too many bands
+     * @param bandBytes the most in the bands that one block reads
      */
-    record Limits(long storageBytes, boolean mayBand, String cause) {}
+    record Limits(long storageBytes, boolean mayBand, String cause, long bandBytes) {
+        /** Bands may need bands in their turn, so each gets a part of the storage. */
+        Limits(long storageBytes, boolean mayBand, String cause) {
+            this(storageBytes, mayBand, cause, storageBytes / 4);
+        }
+    }
 
     private record Form(String pass, Program program) {}
 
@@ -65,7 +73,14 @@ public final class Passes {
     }
 
     public static Passes of(Lowered formula, long storageBytes, String cause) {
-        return new Passes(new Limits(storageBytes, true, cause), Program.of(formula))
+        return of(formula, storageBytes, cause, 0);
+    }
+
+    /** @param bandBytes what the device would like in a band, which the storage bounds both ways */
+    public static Passes of(Lowered formula, long storageBytes, String cause, long bandBytes) {
+        return new Passes(
+                        new Limits(storageBytes, true, cause, Math.clamp(bandBytes, storageBytes / 4, storageBytes)),
+                        Program.of(formula))
                 .run(Pass.EXPAND_RANKS, Pass.CUT_INTO_BANDS);
     }
 

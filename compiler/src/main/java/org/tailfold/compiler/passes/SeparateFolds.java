@@ -142,7 +142,18 @@ final class SeparateFolds {
                 .get(FoldNode.resultOf(fold));
     }
 
-    private List<Expr> allSeparated(List<Expr> roots, String name, List<Axis> around) {
+    private List<Expr> allSeparated(List<Expr> given, String name, List<Axis> around) {
+        Map<Expr, Expr> combined = new HashMap<>();
+        for (Expr value : InnerWindows.combinations(given, around)) {
+            value.graph().departFromVersion1();
+            List<Axis> used = Storing.usedBy(value, around);
+            Expr window = Walk.outermostFolds(List.of(value)).getFirst();
+            if (mayBand || fits(value, used)) {
+                List<Axis> axes = inStorageOrder(window, used);
+                combined.put(value, value.graph().load(stored(value, name + "_term", axes), Axis.indices(axes)));
+            }
+        }
+        List<Expr> roots = Walk.replace(given, combined);
         Map<Expr, Expr> replacements = new HashMap<>();
         for (Expr inner : Walk.outermostFolds(roots)) {
             replacements.put(inner, separated(inner, name, around, false));
@@ -157,41 +168,61 @@ final class SeparateFolds {
         }
         List<Axis> used =
                 around.stream().filter(axis -> fold.uses(axis.variable())).toList();
+        InnerWindows.Diagonal diagonal = InnerWindows.diagonal(fold, used).orElse(null);
+        if (diagonal != null) {
+            fold.graph().departFromVersion1();
+            Expr along = separated(diagonal.fold(), name, diagonal.axes(), true);
+            return Walk.replace(along, Map.of(diagonal.axes().getLast().index(), diagonal.position()));
+        }
         long points = Axis.points(used);
         Optional<Variable> sliding =
                 Sliding.of(FoldNode.of(fold), fold.variables()).map(Sliding::index);
         boolean needsStage = sliding.isPresent() || FoldNode.of(fold).reducer().isRecurrence();
-        boolean fits = Layout.saturatedProduct(points, fold.type().element().bytes()) <= storageBytes;
+
         boolean pays = isOuter
                 || needsStage
                 || !usesAll(fold, around)
                 || points < FEW_POINTS
                 || FoldNode.of(fold).expectedCount() >= LONG_FOLD;
-        if (!Axis.areBox(used) || !FoldNode.of(fold).mayLead() || !pays || !(fits || (needsStage && mayBand))) {
+        if (!Axis.areBox(used)
+                || !FoldNode.of(fold).mayLead()
+                || !pays
+                || !(fits(fold, used) || (needsStage && mayBand))) {
             return withInnerFoldsSeparated(fold, name, around);
         }
         Graph graph = fold.graph();
-        // Neighbouring windows are worked out together, so they are stored together.
-        List<Axis> axes = used.stream()
-                .sorted(Comparator.comparing(axis -> sliding.equals(Optional.of(axis.variable()))))
-                .map(axis -> new Axis(axis.index(), graph.argument(axis.name() + "_count", axis.length())))
-                .toList();
+        List<Axis> axes = inStorageOrder(fold, used);
         String ownName = name + "_" + FoldNode.of(fold).reducer().name();
         Expr pattern = pattern(fold, axes);
         Buffer buffer = buffers.get(pattern);
         if (buffer == null) {
-            buffer = Buffer.holding(
-                    ownName,
-                    fits ? Buffer.Role.TEMPORARY : Buffer.Role.BANDED,
-                    fold.type(),
-                    fold.range(),
-                    Axis.shape(axes));
-            add(Assignment.to(buffer, axes, fold));
+            buffer = stored(fold, ownName, axes);
             buffers.put(pattern, buffer);
         }
         load = graph.load(buffer, Axis.indices(axes)).to(fold.type());
         loads.put(fold, load);
         return load;
+    }
+
+    private boolean fits(Expr value, List<Axis> axes) {
+        return Layout.saturatedProduct(Axis.points(axes), value.type().element().bytes()) <= storageBytes;
+    }
+
+    /** Neighbouring windows are worked out together, so they are stored together. */
+    private static List<Axis> inStorageOrder(Expr fold, List<Axis> axes) {
+        Optional<Variable> sliding =
+                Sliding.of(FoldNode.of(fold), fold.variables()).map(Sliding::index);
+        return axes.stream()
+                .sorted(Comparator.comparing(axis -> sliding.equals(Optional.of(axis.variable()))))
+                .map(axis -> new Axis(axis.index(), fold.graph().argument(axis.name() + "_count", axis.length())))
+                .toList();
+    }
+
+    private Buffer stored(Expr value, String name, List<Axis> axes) {
+        Buffer.Role role = fits(value, axes) ? Buffer.Role.TEMPORARY : Buffer.Role.BANDED;
+        Buffer buffer = Buffer.holding(name, role, value.type(), value.range(), Axis.shape(axes));
+        add(Assignment.to(buffer, axes, value));
+        return buffer;
     }
 
     /** The same node for folds that differ only in which variables stand for their indices. */

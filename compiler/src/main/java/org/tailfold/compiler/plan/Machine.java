@@ -3,6 +3,7 @@ package org.tailfold.compiler.plan;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.backend.DeviceFacts;
 import org.tailfold.compiler.backend.Executable;
@@ -11,7 +12,9 @@ import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.stage.Chain;
+import org.tailfold.compiler.stage.SharedFactor;
 import org.tailfold.compiler.stage.SharedPairs;
+import org.tailfold.compiler.stage.SharedTerms;
 import org.tailfold.compiler.stage.Stage;
 
 /** What the CPU and a GPU each add to the planning and running that they share. Safe for several threads. */
@@ -25,8 +28,15 @@ public interface Machine {
     default List<Launch> launches(Chain chain, CodegenContext context) {
         return SharedPairs.of(chain.stages())
                 .flatMap(pairs -> PairBands.launches(pairs, context, stage -> launches(stage, context)))
+                .or(() -> Optional.of(chain.stages())
+                        .filter(stages -> stages.size() > 1)
+                        .flatMap(stages -> SharedTerms.joined(stages, shared -> writtenOut(shared, context)))
+                        .map(stage -> launches(stage, context)))
                 .orElseGet(() -> Launch.ofAll(chain.stages(), stage -> launches(stage, context)));
     }
+
+    /** The stage with a fold for each point of the shared factor's axis, if the device holds so many. */
+    Optional<Stage> writtenOut(SharedFactor shared, CodegenContext context);
 
     /** For pairs that are stored a band at a time. Larger ones would leave a CPU's cache, and cost it page faults. */
     default long bandBytes() {

@@ -3,10 +3,12 @@ package org.tailfold.compiler.plan;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.data.Type;
@@ -46,7 +48,8 @@ public final class PairBands {
         this.compile = compile;
         List<Expr> nodes = Walk.nodes(
                 pairs.stages().stream().flatMap(stage -> stage.roots().stream()).toList());
-        this.stored = pairs.folds().stream().map(fold -> narrowest(fold, nodes)).toList();
+        this.stored =
+                pairs.stored().stream().map(fold -> narrowest(fold, nodes)).toList();
     }
 
     /** An f32 sum is an f64 until it is used. */
@@ -113,15 +116,19 @@ public final class PairBands {
         Function<List<Axis>, List<Axis>> cut = axes ->
                 axes.stream().map(axis -> inBand.getOrDefault(axis, axis)).toList();
         List<Axis> axes = StrideAnalysis.withLast(cut.apply(pairs.rows()), pairs.column());
-        List<Assignment> assignments = new ArrayList<>();
+        // Contractions of other arrays would only halve each other's tile.
+        Map<Set<Buffer>, List<Assignment>> assignments = new LinkedHashMap<>();
         Map<Expr, Expr> replacements = new HashMap<>(moved);
         for (Expr value : stored) {
             Buffer buffer =
                     Buffer.holding("pairs", Buffer.Role.TEMPORARY, value.type(), value.range(), Axis.shape(axes));
-            assignments.add(Assignment.to(buffer, axes, Walk.replace(value, moved)));
+            assignments
+                    .computeIfAbsent(Walk.buffers(List.of(value)), _ -> new ArrayList<>())
+                    .add(Assignment.to(buffer, axes, Walk.replace(value, moved)));
             replacements.put(value, graph.load(buffer, Axis.indices(axes)).to(value.type()));
         }
-        List<Stage> stages = new ArrayList<>(Passes.whole(assignments, context.storageBytes()));
+        List<Stage> stages = new ArrayList<>();
+        assignments.values().forEach(alike -> stages.addAll(Passes.whole(alike, context.storageBytes())));
         pairs.stages()
                 .forEach(stage ->
                         stages.add(stage.replacing(replacements).over(cut.apply(stage.axes()), stage.reduced())));

@@ -56,7 +56,11 @@ public final class Plan implements Executable {
         this.settings = settings;
         this.storageBytes = storageBytes(machine, settings);
         this.lowered = Lowering.of(graph, formula, settings, storageBytes);
-        this.passes = Passes.of(lowered, storageBytes, storageLimit(machine, settings));
+        this.passes = Passes.of(
+                lowered,
+                storageBytes,
+                storageLimit(machine, settings),
+                Math.min(machine.bandBytes(), settings.memoryBytes() / 16));
         this.stages = passes.stages();
         this.arrays = Stream.concat(lowered.inputs().stream(), lowered.outputs().stream())
                 .toList();

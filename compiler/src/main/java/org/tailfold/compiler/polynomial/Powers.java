@@ -30,6 +30,9 @@ public final class Powers {
     private static Expr power(Expr x, double exponent) {
         int whole = (int) Math.abs(exponent);
         boolean hasHalf = whole != Math.abs(exponent);
+        if (exponent < -1 && !hasHalf && whole <= 2 * MOST_ROUNDINGS) {
+            return ofReciprocal(x, whole);
+        }
         Expr base = x;
         Expr numerator = x.constant(1);
         if (exponent < -1) {
@@ -47,6 +50,25 @@ public final class Powers {
         }
         Expr result = exponent < 0 ? numerator.over(power) : power;
         return hasHalf ? result.abs() : result;
+    }
+
+    /**
+     * All such powers of one base share a division, as those of a potential and its force do. What the reciprocal lost is
+     * put back at the end, and for a high power what its square lost too.
+     */
+    private static Expr ofReciprocal(Expr x, int exponent) {
+        Expr reciprocal = x.constant(1).over(x);
+        Expr lost = x.negate().fma(reciprocal, x.constant(1));
+        Pair square = product(reciprocal, reciprocal);
+        Expr power = plain(square.high, exponent / 2);
+        power = exponent % 2 == 0 ? power : power.times(reciprocal);
+        Expr share = lost.times(exponent);
+        if (exponent > MOST_ROUNDINGS) {
+            share = square.low.times(x.times(x)).fma(x.constant(exponent / 2), share);
+        }
+        Expr corrected = power.fma(share, power);
+        // A zero keeps its sign, and an infinity stays.
+        return x.constant(0).less(corrected.abs()).select(corrected, power);
     }
 
     private static Expr scale(Expr shrinks, Expr like, int shift) {

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Evaluation;
@@ -45,6 +46,20 @@ public record Sliding(Variable index, long hop, long dilation, boolean isReverse
 
     public boolean isWindow() {
         return hop > 0;
+    }
+
+    /** Whether a fold node is a window along any of its indices. */
+    public static boolean isWindowed(Expr fold) {
+        return of(FoldNode.of(fold), fold.variables()).filter(Sliding::isWindow).isPresent();
+    }
+
+    /** 1 if a value depends on two indices through their sum alone, -1 if through their difference, and otherwise 0. */
+    public static int skew(Expr value, Variable first, Variable second) {
+        Set<Slopes> slopes = slopes(List.of(value), first, second);
+        return IntStream.of(1, -1)
+                .filter(sign -> slopes.stream().allMatch(each -> each.outer * sign == each.own))
+                .findFirst()
+                .orElse(0);
     }
 
     /** Along the longest of these indices that it slides with. */
@@ -107,9 +122,12 @@ public record Sliding(Variable index, long hop, long dilation, boolean isReverse
 
     /** Those of the largest integers in the terms that are linear in both indices. */
     private static Set<Slopes> slopes(FoldNode fold, Variable index) {
-        Variable own = fold.index().asVariable();
+        return slopes(fold.inputs(), index, fold.index().asVariable());
+    }
+
+    private static Set<Slopes> slopes(List<Expr> values, Variable index, Variable own) {
         Set<Slopes> found = new LinkedHashSet<>();
-        Walk.nodes(fold.inputs(), node -> {
+        Walk.nodes(values, node -> {
             if (!node.uses(index) && !node.uses(own)) {
                 return false;
             }

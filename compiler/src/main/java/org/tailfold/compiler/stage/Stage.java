@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.backend.Executable;
@@ -44,6 +45,16 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
         return Axis.points(axes);
     }
 
+    /** Whether the two must keep their order. */
+    boolean conflictsWith(Stage other) {
+        return writesFor(other) || other.writesFor(this);
+    }
+
+    private boolean writesFor(Stage other) {
+        Set<Buffer> touched = other.places().stream().map(LoadNode::buffer).collect(Collectors.toSet());
+        return writes.stream().anyMatch(write -> touched.contains(write.buffer()));
+    }
+
     /** The writes' parts, then the fault. */
     public List<Expr> roots() {
         return Stream.concat(Write.parts(writes).stream(), Stream.of(fault)).toList();
@@ -59,6 +70,14 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
 
     public Stage over(List<Axis> newAxes, @Nullable Expr newReduced) {
         return new Stage(name, newAxes, newReduced, writes, fault);
+    }
+
+    /** The same work over other axes of the same lengths, in their order, and with its folds along another. */
+    Stage renamed(List<Axis> newAxes, Axis along) {
+        return replacing(Walk.zip(Axis.indices(axes), Axis.indices(newAxes)))
+                .withFolds(fold ->
+                        fold.over(along.index(), along.count(), along.index()).results())
+                .over(newAxes, along.index());
     }
 
     /** The fold nodes over the shared index. */
