@@ -35,12 +35,15 @@ OWN_PEERS = {
     "paths": "paths.py",
     "filters": "filters.py",
     "sorts": "sorts.py",
+    "gradients": "gradients.py",
 }
 
 # The fastest library: hand-written kernels show what can be reached, and are no peer.
 FASTEST = "fastest"
 # Tailfold's own large sum, by bytes a second.
 OWN_SUM = "own sum"
+# The case beside it that has no gradients.
+OWN_VALUE = "own value"
 # Limits in seconds, which stand in for a peer.
 LIMITS = {"0.3 s": 0.3, "0.03 s": 0.03}
 
@@ -96,6 +99,15 @@ EVERYDAY = {
     "tapered_xcov": 1.5,
     "spectrogram": 0.5,
 }
+GRADIENTS = {
+    "gauss_d3": 2,
+    "gauss_d64": 1,
+    "pair_energy": 2,
+    "sinkhorn": 2,
+    "attention": 0.5,
+    "xcov": 2,
+}
+GRADIENT_COST = Target("gradients/*/both", OWN_VALUE, 1 / 5)
 OPENCL_SHARE_OF_TILES = 0.8
 TARGETS = {
     "gpu": [
@@ -139,6 +151,11 @@ TARGETS = {
         Target("sorts/median", "torch", 1),
         Target("sorts/moving-median/*", "bottleneck", 30),
         Target("applied/structure_factor", "torch.compile", 1.5),
+        GRADIENT_COST,
+        *(
+            Target(f"gradients/{name}/both", FASTEST, ratio)
+            for name, ratio in GRADIENTS.items()
+        ),
     ],
     "cpu": [
         Target(LARGE_SUM, FASTEST, 0.9),
@@ -154,6 +171,7 @@ TARGETS = {
         Target("sorts/median", "numpy", 1),
         Target("sorts/moving-median/*", "bottleneck", 1),
         Target("applied/structure_factor", "numba", 2),
+        GRADIENT_COST,
     ],
 }
 
@@ -379,6 +397,19 @@ def speed_per_output(
     ]
 
 
+def share_of_value(case: Line, cases: Sequence[Line]) -> float | None:
+    """The time of the value alone, over that of the value and its gradients."""
+    name = case["case"].removesuffix("both") + "value"
+    return next(
+        (
+            other["seconds"] / case["seconds"]
+            for other in cases
+            if other["case"] == name and "seconds" in other
+        ),
+        None,
+    )
+
+
 def with_faster_order(cases: Sequence[Line]) -> list[Line]:
     """Adds the faster of xcov's memory orders after them, under the name that the peers use."""
     orders = [
@@ -429,6 +460,8 @@ def rows(
         for target in matching or [Target(name, FASTEST, 0)]:
             if target.per_output:
                 over, ratio = speed_per_output(case, target.over, cases)
+            elif target.over == OWN_VALUE:
+                over, ratio = OWN_VALUE, share_of_value(case, cases)
             else:
                 over, ratio = speed_up(case, target.over, times, own_sum)
             verdict = (

@@ -16,15 +16,23 @@ def squared_distances(x: Any, y: Any) -> Any:
     return distances
 
 
-def kernel_ridge(xp: Any, x: Any, y: np.ndarray, gamma: float, ridge: float, steps: int) -> Any:
+def kernel_ridge(
+    xp: Any, x: Any, y: np.ndarray, gamma: float, ridge: float, steps: int
+) -> Any:
     kernel = squared_distances(x, x)
     kernel *= -gamma
     xp.exp(kernel, out=kernel)
 
     def times(v: np.ndarray) -> Any:
-        return (kernel @ v if xp is np else (kernel @ xp.as_tensor(v, device=x.device)).cpu().numpy()) + ridge * v
+        return (
+            kernel @ v
+            if xp is np
+            else (kernel @ xp.as_tensor(v, device=x.device)).cpu().numpy()
+        ) + ridge * v
 
-    return cg(LinearOperator((len(y), len(y)), times, dtype=y.dtype), y, maxiter=steps)[0]
+    return cg(LinearOperator((len(y), len(y)), times, dtype=y.dtype), y, maxiter=steps)[
+        0
+    ]
 
 
 def kmeans(xp: Any, x: Any, centres: Any, steps: int) -> Any:
@@ -34,10 +42,14 @@ def kmeans(xp: Any, x: Any, centres: Any, steps: int) -> Any:
         label = scores.argmin(1)
         members = xp.bincount(label, minlength=len(centres))[:, None]
         if xp is np:
-            sums = np.stack([np.bincount(label, column, len(centres)) for column in x.T], 1)
+            sums = np.stack(
+                [np.bincount(label, column, len(centres)) for column in x.T], 1
+            )
         else:
             sums = xp.zeros_like(centres).index_add_(0, label, x)
-        centres = xp.asarray(xp.where(members > 0, sums / members.clip(1), centres), dtype=x.dtype)
+        centres = xp.asarray(
+            xp.where(members > 0, sums / members.clip(1), centres), dtype=x.dtype
+        )
     return centres
 
 
@@ -58,7 +70,9 @@ def sinkhorn(xp: Any, x: Any, y: Any, blur: float, steps: int) -> float:
     return float(f.mean() + g.mean())
 
 
-def nbody(xp: Any, x: Any, v: Any, m: Any, soft: float, dt: float, steps: int) -> tuple[Any, Any]:
+def nbody(
+    xp: Any, x: Any, v: Any, m: Any, soft: float, dt: float, steps: int
+) -> tuple[Any, Any]:
     for _ in range(steps):
         r2 = squared_distances(x, x)
         r2 += soft**2

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 
 /** Formulas from physics, statistics and signals, each of a kind that no other job has. */
 final class AppliedJob extends WorkloadJob {
-    private static final String ENERGY = """
+    static final String ENERGY = """
             let r2[i, j] = 0.5 + sum(d: (x[i, d] - x[j, d])^2)
             e[i] = sum(j in 0..<i: r2[i, j]^-6 - r2[i, j]^-3)""";
     private static final String DISPLACEMENT =

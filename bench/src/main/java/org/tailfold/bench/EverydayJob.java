@@ -17,8 +17,8 @@ import java.util.stream.IntStream;
 /** Formulas that libraries have tuned routines for. {@code bench/peers/everyday_inputs.py} has the same sizes. */
 final class EverydayJob extends WorkloadJob {
     private static final String D2 = "sum(d: (x[i, d] - y[j, d])^2)";
-    private static final String GAUSS = "a[i] = sum(j: exp(-" + D2 + ") * b[j])";
-    private static final String ATTENTION = """
+    static final String GAUSS = "a[i] = sum(j: exp(-" + D2 + ") * b[j])";
+    static final String ATTENTION = """
             let s[i, j] = sum(d: q[i, d] * k[j, d]) / 8
             let z[i] = logsumexp(j: s[i, j])
             o[i, e] = sum(j: exp(s[i, j] - z[i]) * v[j, e])""";
@@ -196,7 +196,7 @@ final class EverydayJob extends WorkloadJob {
                 1.0 * n * n * dimensions, i -> sum(n, j -> gaussian(x, i, y, j).times(b.at(j))));
     }
 
-    private static Bounded gaussian(HostArray x, int i, HostArray y, int j) {
+    static Bounded gaussian(HostArray x, int i, HostArray y, int j) {
         return x.distance2(i, y, j).negated().exp();
     }
 

@@ -24,12 +24,19 @@ final class HostArray {
         return Bounded.exact(value(row, column));
     }
 
-    /** Of one of its rows and one of the other's. */
+    /** Of one of its rows and one of the other's, in a plain loop, since judges need 10^10 of its terms. */
     Bounded dot(int row, HostArray other, int otherRow) {
-        return Bounded.sum(columns, d -> at(row, d).times(other.at(otherRow, d)));
+        double total = 0;
+        double magnitudes = 0;
+        for (int d = 0; d < columns; d++) {
+            double product = value(row, d) * other.value(otherRow, d);
+            total += product;
+            magnitudes += Math.abs(product);
+        }
+        return new Bounded(total, (HostSum.F32_BOUND + 0.5 * Check.ULP) * magnitudes);
     }
 
-    /** The square of the distance between two rows, in a plain loop, since judges need 10^9 of its terms. */
+    /** The square of the distance between two rows, likewise. */
     Bounded distance2(int row, HostArray other, int otherRow) {
         double squares = 0;
         for (int d = 0; d < columns; d++) {

@@ -22,6 +22,7 @@ interface Job {
                 new AppliedJob(),
                 new PathsJob(),
                 new SortsJob(),
+                new GradientsJob(),
                 new StreamJob(),
                 new ExactJob(),
                 new FirstResultJob());

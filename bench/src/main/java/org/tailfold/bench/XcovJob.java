@@ -8,9 +8,9 @@ import org.tailfold.Tensor;
 
 /** The short-time cross-covariance of two signals of 389475 samples. */
 final class XcovJob implements Job {
-    private static final long SAMPLES = 389_475;
+    static final int SAMPLES = 389_475;
     private static final double F32_BOUND = 1e-5;
-    private static final String FORMULA = """
+    static final String FORMULA = """
             c[lag in -L..L, t in 0..<len(y)] =
               cov(k in t - W//2 ..< t - W//2 + W if has(x[k + lag]) and has(y[k]): x[k + lag], y[k])
             """;
@@ -53,7 +53,7 @@ final class XcovJob implements Job {
         });
     }
 
-    private static void judge(Check check, double actual, float[] x, float[] y, int lag, long start, long window) {
+    static void judge(Check check, double actual, float[] x, float[] y, int lag, long start, long window) {
         int from = (int) Math.max(start, Math.max(0, -lag));
         int to = (int) Math.min(start + window, Math.min(y.length, x.length - lag));
         int pairs = to - from;

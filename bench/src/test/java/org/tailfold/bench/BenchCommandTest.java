@@ -34,11 +34,13 @@ class BenchCommandTest {
 
     @Test
     void everyCasePassesOnTheReference() {
-        assertThat(bench("sum sweep columns xcov shapes neighbours windows everyday tiles applied paths filters"))
+        assertThat(
+                        bench(
+                                "sum sweep columns xcov shapes neighbours windows everyday tiles applied paths filters gradients"))
                 .as("%s%s", out, err)
                 .isZero();
         assertThat(out.toString().lines().skip(2))
-                .hasSize(9 + 1 + 3 + 6 + 16 + 9 + 11 + 21 + 11 + 7 + 3 + 8)
+                .hasSize(9 + 1 + 3 + 6 + 16 + 9 + 11 + 21 + 11 + 7 + 3 + 8 + 12)
                 .allMatch(line -> line.endsWith(" pass"));
     }
 
