@@ -24,10 +24,16 @@ import org.tailfold.Tensor;
 /** What the manual says of {@code grad}: its values at corners, its types, its errors and its costs. */
 class GradientRulesTest {
     private static final Map<String, Tensor> SMALL = Map.of(
-            "x", Tensor.of(new double[] {4, 0, 4, -1}),
-            "n", Tensor.of(new long[] {2, 0, 2, 9}),
-            "f", Tensor.of(new float[] {1e-20f, 2e-20f, 3e-20f}),
-            "far", Tensor.of(new float[] {1e7f, 1e7f + 1, 1e7f + 3}));
+            "x",
+            Tensor.of(new double[] {4, 0, 4, -1}),
+            "one",
+            Tensor.of(new double[] {3}),
+            "n",
+            Tensor.of(new long[] {2, 0, 2, 9}),
+            "f",
+            Tensor.of(new float[] {1e-20f, 2e-20f, 3e-20f}),
+            "far",
+            Tensor.of(new float[] {1e7f, 1e7f + 1, 1e7f + 3}));
 
     private static Map<String, Tensor> inputsOf(Program program, Map<String, Tensor> all) {
         return program.inputs().stream()
@@ -51,6 +57,9 @@ class GradientRulesTest {
             g[a] = grad(imag(sqrt(complex(4, x[1])) + exp(complex(0, x[1]) + x[1])), x[a]) | 0 1.25 0 0
             g[a] = grad(sum(i: n[i] * n[i] + n[i] // 2), n[a]) | 4 0 4 18
             param s = 3; g = grad(sum(i in 0..<s: x[i] / (2 * s^2)), s) * 27 | -8
+            g[a] = grad(one * one[0], one[a]) + 10 * grad(one * one[0], one) | 66
+            g[a] = grad(logsumexp(i: far[i]), far[a]) | 0.0420101 0.1141952 0.8437947
+            let y[t] = sum(k in 1..3: (y[t - k] ?? 0)) + x[t]; g[a] = grad(y[3]^2 + x[0] * 0, x[a]) / y[3] | 8 4 2 2
             g[a] = grad(std(i: f[i]), f[a]) | -0.5 0 0.5
             g[a] = grad(corr(i: f[i], i^2), f[a]) * 1e-19 | 0.8006408 -1.6012815 0.8006408
             g[a] = grad(var(i: far[i]), far[a]) * 3 | -4 -1 5

@@ -190,7 +190,7 @@ final class Expressions {
             Value value = param != null ? param : inputs.scalar(name);
             Sort sort = inputs.sortOf(name.text(), value);
             return new Typed(
-                    Typed.weak(new Term.Scalar(name.text(), value, span)).as(sort.type()), sort);
+                    Typed.weak(inputs.scalarTerm(name, name.text(), value)).as(sort.type()), sort);
         }
         return Typed.literal(Constant.named(name.text()).orElseThrow(() -> unbound(name)), span);
     }

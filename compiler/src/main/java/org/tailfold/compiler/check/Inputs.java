@@ -1,10 +1,12 @@
 package org.tailfold.compiler.check;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -31,6 +33,7 @@ import org.tailfold.compiler.syntax.Script.FreeName;
 /** Matches the caller's bindings with the names that a script leaves free, MATLAB's vectors and scalars included. */
 final class Inputs {
     private final Bindings bindings;
+    private final Set<String> variables;
     private final Map<String, Input> arrays = new LinkedHashMap<>();
     private final Map<String, Value> scalars = new HashMap<>();
     /** For each N×1 or 1×N array that is read with one subscript, the axis that the subscript runs along. */
@@ -40,6 +43,7 @@ final class Inputs {
 
     Inputs(Script script, Bindings bindings) {
         this.bindings = bindings;
+        this.variables = script.variables();
         refuseUnused(script, bindings.names());
         for (FreeName free : script.freeNames()) {
             boolean isSubscripted = free.subscriptCounts().stream().anyMatch(count -> count > 0);
@@ -170,15 +174,27 @@ final class Inputs {
         });
     }
 
+    /** A scalar, or one part of it. One that is also subscripted is read as an element, so that a {@code grad} sees both uses. */
+    Term scalarTerm(Name name, String part, Value value) {
+        Input input = variables.contains(name.text()) ? arrays.get(name.text()) : null;
+        if (input == null) {
+            return new Term.Scalar(part, value, name.span());
+        }
+        List<Term> zeros = Collections.nCopies(shape(name).size(), new Term.Literal(Value.of(0), name.span()));
+        Reading element = Reading.of(input, isComplex(name.text()), zeros, name.span());
+        return Typed.weak(part.equals(name.text()) ? element.term() : Objects.requireNonNull(element.imaginary()))
+                .as(value.type());
+    }
+
     Complex complexScalar(Name name) {
         Value real = scalar(name);
         String imaginary = name.text() + Bindings.IMAGINARY;
         Complex weak = new Complex(
-                new Real(new Term.Scalar(name.text(), real, name.span())),
-                new Real(new Term.Scalar(
+                new Real(scalarTerm(name, name.text(), real)),
+                new Real(scalarTerm(
+                        name,
                         imaginary,
-                        Value.real(Type.F64, bindings.element(imaginary).asDouble()),
-                        name.span())),
+                        Value.real(Type.F64, bindings.element(imaginary).asDouble()))),
                 Complex.Parts.BOTH,
                 Sort.WEAK_REAL,
                 name.span());

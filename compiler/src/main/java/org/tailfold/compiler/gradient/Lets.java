@@ -61,7 +61,9 @@ final class Lets {
                 body = lifted(recurrent.recurrence().steps().get(recurrent.component()));
             } else if (algebra.of(definition.body()) instanceof Term.Reduce reduce) {
                 body = algebra.map(reduce, this::lifted);
-                lifted.put(body, read(definition, algebra.values(indices(definition.axes()))));
+                if (algebra.indices(body).size() == definition.axes().size()) {
+                    lifted.put(body, read(definition, algebra.values(indices(definition.axes()))));
+                }
             } else {
                 body = lifted(definition.body());
             }
@@ -103,13 +105,20 @@ final class Lets {
                 && !sharesWork(algebra.of(definition.body()));
     }
 
+    /** Whether some indices have far more values than the data has elements. */
+    boolean isOfPairs(Set<Index> indices) {
+        return isOfPairs(indices.stream()
+                .map(index -> axis(index).map(Definition.Axis::count).orElse(Long.MAX_VALUE))
+                .toList());
+    }
+
     private boolean isOfPairs(List<Long> shape) {
         return shape.stream().filter(length -> length > 1).count() > 1
                 && shape.stream().reduce(1L, Layout::saturatedProduct) / LARGER_THAN_DATA > values.dataSize();
     }
 
     /** A window or a group is cheap only as a whole array. */
-    private boolean sharesWork(Term term) {
+    boolean sharesWork(Term term) {
         return term instanceof Term.Reduce reduce
                 && (reduce.indices().stream()
                                 .anyMatch(index -> !algebra.around(index).isEmpty())

@@ -34,7 +34,7 @@ final class ReducerPartials {
         return switch (reduce.reduction()) {
             case SUM -> List.of(new Partial(x, terms));
             case MEAN -> mean();
-            case LOGSUMEXP -> List.of(new Partial(x, terms, rule("exp(x - total)", x, lets.lifted(reduce))));
+            case LOGSUMEXP -> List.of(new Partial(x, terms, softmax()));
             case VAR, STD, COV, CORR -> moment();
             case PROD -> product();
             case PROD_REAL, PROD_IMAG -> complexProduct();
@@ -100,6 +100,18 @@ final class ReducerPartials {
                 over(
                         Reduction.MEAN,
                         Stream.concat(Stream.of(wide(body)), weight().stream()).toList()));
+    }
+
+    /** The total has lost the digits of any offset. Terms that are worked out for each pair have lost them too. */
+    private Rules softmax() {
+        // A window slides, so its terms cannot be measured from its own total.
+        if (lets.sharesWork(reduce) && !lets.isOfPairs(algebra.indices(x))) {
+            return rule("exp(x - total)", wide(x), over(Reduction.LOGSUMEXP, List.of(wide(x))));
+        }
+        Term share = term("exp(x - total)", x, lets.lifted(reduce));
+        return lets.isOfPairs(algebra.indices(x))
+                ? rule("share", share)
+                : rule("1 / all * share", over(Reduction.SUM, List.of(share)), share);
     }
 
     private List<Partial> mean() {

@@ -134,7 +134,8 @@ final class ReverseMode {
 
         List<Term> steps = new ArrayList<>();
         for (int at = 0; at < components.size(); at++) {
-            List<Sum> sums = new ArrayList<>(reading(components.get(at), changed(fromLater, sum -> sum.then(counts))));
+            List<Sum> sums = new ArrayList<>(
+                    fromLater(recurrence, components.get(at), changed(fromLater, sum -> sum.then(counts))));
             direct.get(at).ifPresent(sums::add);
             steps.add(summation.term(sums, typeOf(components.get(at))));
         }
@@ -142,6 +143,34 @@ final class ReverseMode {
         for (int at = 0; at < components.size(); at++) {
             adjoints.put(components.get(at), Optional.of(new Sum(counts, new Product(algebra, 1, solved.get(at)))));
         }
+    }
+
+    /** What later steps give to an element. They are counted by their lags, since a recurrence reads itself at fixed distances. */
+    private List<Sum> fromLater(Recurrence recurrence, Definition component, List<ChainRule.Path> paths) {
+        Recurrence.Order order = recurrence.order();
+        Definition.Axis along = recurrence.along();
+        return reading(component, paths).stream()
+                .map(sum -> {
+                    Index lag = new Index(
+                            "lag",
+                            algebra.integer(1),
+                            algebra.integer(order.longestLag()),
+                            true,
+                            algebra.integer(1),
+                            algebra.span());
+                    Affine later = integers.of(along.index())
+                            .plus(integers.of(lag).times(order.isReversed() ? -along.step() : along.step()));
+                    Affine room = order.isReversed()
+                            ? later.minus(integers.first(along.index()))
+                            : integers.last(along.index()).minus(later);
+                    Index step = sum.indices().get(order.axis());
+                    List<Clause> clauses = new ArrayList<>(sum.clauses());
+                    int at = clauses.indexOf(new Clause.Loop(step));
+                    clauses.set(at, new Clause.Choice(step, integers.term(later)));
+                    clauses.addAll(at, List.of(new Clause.Loop(lag), new Clause.Guard(integers.atLeast0(room))));
+                    return new Sum(clauses, sum.value());
+                })
+                .toList();
     }
 
     private static List<ChainRule.Path> changed(List<ChainRule.Path> paths, UnaryOperator<Sum> change) {
@@ -198,7 +227,7 @@ final class ReverseMode {
         Backward backward = backward(recurrence, List.of("paths"));
         List<ChainRule.Path> counted = changed(fromLater, sum -> sum.with(backward.later(0, Type.F32)));
         List<Sum> sums = new ArrayList<>(List.of(new Sum(Clause.guards(isRead), Product.one(algebra, Type.F32))));
-        components.forEach(component -> sums.addAll(reading(component, counted)));
+        components.forEach(component -> sums.addAll(fromLater(recurrence, component, counted)));
         return Rules.of(
                         algebra,
                         "paths != 0",

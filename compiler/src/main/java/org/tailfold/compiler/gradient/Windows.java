@@ -81,13 +81,11 @@ final class Windows {
         return windows.stream().min(Comparator.comparingLong(Window::count));
     }
 
-    /** The sum, with each window as a loop of its own length. A recurrence needs that, to read itself at fixed distances. */
+    /** The sum, with each window as a loop of its own length.  */
     Product summed(Sum sum) {
         for (Index index : sum.indices()) {
             Optional<Product> narrow = window(sum, index)
-                    .filter(window -> window.count() < integers.length(index)
-                            || (algebra.around(index).isEmpty()
-                                    && Lets.readsEarlier(sum.value().term())))
+                    .filter(window -> window.count() < integers.length(index))
                     .flatMap(window -> hopping(sum, window)
                             .or(() -> narrowed(sum, window, last(window), 0, window.count())
                                     .map(this::summed)));
