@@ -39,13 +39,17 @@ final class CheckedProgram {
     private final boolean mayBeDeep;
     private final Map<String, Value> scalars;
     private final Set<String> pinned;
+    private final List<Premise> premises;
     private final Map<Device, DevicePlan> plans = new ConcurrentHashMap<>();
     private final Set<Device> compiledOn = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Estimate estimate;
 
+    /** A value that the checker took from the arrays, such as a range's bound, and the program that finds it. */
+    record Premise(CheckedProgram program, Value value) {}
+
     /** For what the checker works out on the way. */
     CheckedProgram(CheckedScript script, MathMode math) {
-        this(script, Map.of(), Set.of(), Map.of(), Set.of(), math);
+        this(script, Map.of(), Set.of(), Map.of(), Set.of(), List.of(), math);
     }
 
     /**
@@ -59,7 +63,9 @@ final class CheckedProgram {
             Set<String> found,
             Map<String, Value> scalars,
             Set<String> pinned,
+            List<Premise> premises,
             MathMode math) {
+        this.premises = List.copyOf(premises);
         this.scalars = scalars;
         this.pinned = pinned;
         this.formula = script.formula();
@@ -158,6 +164,11 @@ final class CheckedProgram {
     /** False only for gradients that have proved shallow. Any other formula is as deep as its text. */
     boolean mayBeDeep() {
         return mayBeDeep;
+    }
+
+    /** In order: each rests on those before it. */
+    List<Premise> premises() {
+        return premises;
     }
 
     Derivation derivation() {

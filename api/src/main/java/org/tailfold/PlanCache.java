@@ -23,6 +23,14 @@ final class PlanCache {
         return key == null ? null : entries.get(key);
     }
 
+    @Nullable
+    CheckedProgram get(Call call) {
+        CheckedProgram any = latest(call.signature());
+        return any == null
+                ? null
+                : get(call.signature(), call.scalars(any.scalars().keySet()));
+    }
+
     synchronized @Nullable CheckedProgram get(Signature signature, Map<String, Value> scalars) {
         return entries.get(new Key(signature, scalars));
     }

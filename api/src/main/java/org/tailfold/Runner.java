@@ -34,6 +34,9 @@ final class Runner {
     private final MathMode math;
     private final PlanCache cache = new PlanCache();
 
+    /** Those that serve only while their {@linkplain CheckedProgram.Premise premises} hold. */
+    private final PlanCache conditional = new PlanCache();
+
     Runner(Devices devices, MathMode math) {
         this.devices = devices;
         this.math = math;
@@ -369,24 +372,40 @@ final class Runner {
     /** @param onSearch is given the plan of each find that has to run for the check */
     private CheckedProgram check(Call call, Shares shares, Consumer<DevicePlan> onSearch) {
         Signature signature = call.signature();
-        CheckedProgram latest = cache.latest(signature);
-        CheckedProgram known = latest == null
-                ? null
-                : cache.get(signature, call.scalars(latest.scalars().keySet()));
+        CheckedProgram known = cache.get(call);
         if (known != null) {
+            return known;
+        }
+        known = conditional.get(call);
+        if (known != null
+                && known.premises().stream()
+                        .allMatch(premise ->
+                                valueOf(premise.program(), call, shares).equals(premise.value()))) {
             return known;
         }
         Lookups lookups = new Lookups(call, shares, onSearch);
         CheckedScript script = Checker.check(call.program().script(), lookups, lookups);
         CheckedProgram program = new CheckedProgram(
-                script, signature.outputs(), lookups.found, call.scalars(lookups.scalars), lookups.pinned, math);
-        if (!lookups.sawValues) {
-            cache.put(signature, program);
+                script,
+                signature.outputs(),
+                lookups.found,
+                call.scalars(lookups.scalars),
+                lookups.pinned,
+                lookups.premises,
+                math);
+        if (lookups.found.isEmpty()) {
+            (lookups.premises.isEmpty() ? cache : conditional).put(signature, program);
         }
         return program;
     }
 
-    /** Answers the checker, and notes whether it saw an array's values, which the next run may find changed. */
+    private Value valueOf(CheckedProgram scalar, Call call, Shares shares) {
+        try (Results results = execute(scalar, call, false, new Shares(shares.next(0)))) {
+            return results.get(results.names().getFirst()).first();
+        }
+    }
+
+    /** Answers the checker, and notes what it saw of an array's values, which the next run may find changed. */
     private final class Lookups implements Bindings, Resolver {
         private final Call call;
         private final Map<String, Binding> bindings;
@@ -395,7 +414,7 @@ final class Runner {
         private final Set<String> found = new HashSet<>();
         private final Set<String> scalars;
         private final Set<String> pinned = new HashSet<>();
-        private boolean sawValues;
+        private final List<CheckedProgram.Premise> premises = new ArrayList<>();
 
         Lookups(Call call, Shares shares, Consumer<DevicePlan> onSearch) {
             this.call = call;
@@ -433,16 +452,15 @@ final class Runner {
 
         @Override
         public Value evaluate(Formula formula) {
-            sawValues = true;
+
             CheckedProgram program = new CheckedProgram(CheckedScript.of(formula), math);
-            try (Results results = execute(program, call, false, new Shares(shares.next(0)))) {
-                return results.get(results.names().getFirst()).first();
-            }
+            premises.add(new CheckedProgram.Premise(program, valueOf(program, call, shares)));
+            return premises.getLast().value();
         }
 
         @Override
         public long find(Search search) {
-            sawValues = true;
+
             CheckedProgram program = new CheckedProgram(CheckedScript.of(search), math);
             OpenDevice device =
                     search(program, search, deviceFor(program, call), call, shares.next(EARLY_SEARCH_SHARE));

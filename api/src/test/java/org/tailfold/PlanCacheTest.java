@@ -7,6 +7,7 @@ import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.tailfold.compiler.backend.Backend;
@@ -34,6 +35,24 @@ class PlanCacheTest {
         assertThat(List.of(run(2, 1, 2), run(2, 3, 4))).containsExactly(6.0, 14.0);
         assertThat(machine.prepared).hasSize(1);
         assertThat(List.of(run(3, 1, 2), run(2, 1, 2, 3))).containsExactly(9.0, 12.0);
+    }
+
+    @Test
+    void aRangeFromTheDataIsPlannedAgainOnlyIfItChanges() {
+        Program program = Program.compile("h[b in 0..max(i: g[i])] = count(i: g[i] == b)");
+        int[] groups = {0, 2, 2};
+        Supplier<long[]> run = () -> {
+            try (Results results = engine.run(program, Map.of("g", Tensor.of(groups)))) {
+                return results.get("h").toLongArray();
+            }
+        };
+        assertThat(run.get()).containsExactly(1, 0, 2);
+        machine.prepared.clear();
+        groups[1] = 1;
+        assertThat(run.get()).containsExactly(1, 1, 1);
+        assertThat(machine.prepared).isEmpty();
+        groups[0] = 3;
+        assertThat(run.get()).containsExactly(0, 1, 1, 1);
     }
 
     @Test

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.formula.Definition;
@@ -14,6 +15,7 @@ import org.tailfold.compiler.formula.Definition;
 final class Definitions {
     private final List<Definition> inOrder = new ArrayList<>();
     private final Map<String, Named> named = new HashMap<>();
+    private final Map<Definition, Definition> twins = new HashMap<>();
     private final Map<String, Value> params = new HashMap<>();
 
     /** If it is complex, the definition is its real part. */
@@ -32,6 +34,23 @@ final class Definitions {
     /** Adds a definition that the checker derives, and that the text cannot name. */
     void addDerived(Definition definition) {
         inOrder.add(definition);
+    }
+
+    /** A derived one that means the same as another, in a wider type. */
+    void addTwin(Definition original, Definition twin) {
+        addDerived(twin);
+        twins.put(original, twin);
+    }
+
+    @Nullable
+    Definition twinOf(Definition original) {
+        return twins.get(original);
+    }
+
+    /** A definition, and its twin if it has one. */
+    List<Definition> withTwin(Definition definition) {
+        return Stream.concat(Stream.of(definition), Stream.ofNullable(twins.get(definition)))
+                .toList();
     }
 
     void addParam(String name, Value value) {

@@ -192,7 +192,10 @@ final class FormulaText {
                 || from == Type.BOOL
                 || (convert.type().isReal()
                         && (from == Type.INT
-                                || Terms.within(convert).stream().noneMatch(Term.Read.class::isInstance)))) {
+                                || Terms.within(convert).stream()
+                                        .noneMatch(part -> part instanceof Term.Read
+                                                || (part instanceof Term.Apply apply
+                                                        && apply.builtin().isRandom()))))) {
             return operand;
         }
         return switch (convert.type()) {

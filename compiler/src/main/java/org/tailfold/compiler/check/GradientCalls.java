@@ -105,8 +105,8 @@ final class GradientCalls implements Gradients.Values {
         for (String name : definitions.names()) {
             Definitions.Named named = definitions.get(name);
             if (named != null && named.imaginary() != null) {
-                realParts.add(named.definition());
-                imaginaryParts.add(named.imaginary());
+                realParts.addAll(definitions.withTwin(named.definition()));
+                imaginaryParts.addAll(definitions.withTwin(named.imaginary()));
             }
         }
         return new Derivation(

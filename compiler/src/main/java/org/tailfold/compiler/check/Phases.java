@@ -22,7 +22,7 @@ final class Phases {
     private static final Set<Builtin> PERIODIC = Set.of(Builtin.SIN, Builtin.COS, Builtin.TAN, Builtin.MODULO);
 
     private final Definitions definitions;
-    private final Map<Definition, Definition> twins = new HashMap<>();
+
     private final Map<Term.Shared, Term> sharedTwins = new HashMap<>();
     private final IdentityHashMap<Term, Boolean> usingIndices = new IdentityHashMap<>();
 
@@ -135,11 +135,11 @@ final class Phases {
         if (read.type() != Type.F32 || !hasTwin(read) || !(read.array() instanceof Definition narrow)) {
             return read;
         }
-        Definition twin = twins.get(narrow);
+        Definition twin = definitions.twinOf(narrow);
         if (twin == null) {
             twin = new Definition(narrow.name(), narrow.axes(), wide(narrow.body()), false, narrow.span());
-            twins.put(narrow, twin);
-            definitions.addDerived(twin);
+
+            definitions.addTwin(narrow, twin);
         }
         return new Term.Read(twin, read.subscripts(), Type.F64, read.span());
     }

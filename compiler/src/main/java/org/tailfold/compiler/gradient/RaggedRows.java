@@ -74,8 +74,10 @@ final class RaggedRows {
                 .filter(test -> around.containsAll(algebra.indices(test)))
                 .toList();
         Term length = algebra.where(algebra.and(guards), integers.count(index), algebra.integer(0));
-        long total =
-                values.of(algebra.exported(algebra.reduce(Reduction.SUM, around, algebra.bool(true), List.of(length))));
+        // The row may be a definition's own index, which no reducer may share.
+        Index each = new Index(row.name(), row.first(), row.bound(), row.includesBound(), row.step(), row.span());
+        long total = values.of(algebra.exported(
+                algebra.reduce(Reduction.SUM, List.of(each), algebra.bool(true), List.of(at(length, row, each)))));
         if (total / LONGEST_TABLE > values.dataSize()) {
             return Optional.empty();
         }

@@ -29,6 +29,8 @@ final class Separation {
     private final UnaryOperator<Term> summing;
     private final IdentityHashMap<Term, List<Part>> known = new IdentityHashMap<>();
 
+    private Type narrowest = Type.F32;
+
     /** {@code outer * inner}, times {@code exp(rise - fall)} if it has a growth. */
     private record Part(Term outer, Term inner, @Nullable Growth growth) {}
 
@@ -44,9 +46,13 @@ final class Separation {
 
     /** Empty if some factor follows both. */
     Optional<Term> sumOf(Term term) {
+        if (parts(term).size() > 1) {
+            // A difference of the parts may cancel.
+            narrowest = Type.F64;
+            known.clear();
+        }
         List<Part> parts = parts(term);
-        // A difference of the parts may cancel.
-        Type type = parts.size() > 1 ? Type.F64 : term.type();
+        Type type = narrowest == Type.F64 ? narrowest : term.type();
         List<Product> sums = new ArrayList<>();
         for (Part part : parts) {
             Term inner = algebra.convert(part.inner, type);
@@ -189,7 +195,7 @@ final class Separation {
 
     /** In a type that holds the other too. */
     private Product product(Term first, Term other) {
-        return Product.one(algebra, other.type() == Type.F64 ? Type.F64 : first.type())
+        return Product.one(algebra, other.type() == Type.F64 || first.type() == Type.F64 ? Type.F64 : narrowest)
                 .times(first);
     }
 }
