@@ -247,6 +247,8 @@ public final class Evaluator {
             throw Faults.stepBelowOne(index, step);
         }
         budget.require(((double) bound - (double) first) / (double) step);
+        // A derivative may hold a reducer inside another that has the same index.
+        Value outer = indexValues.get(index);
         for (long value = first; value < bound || (value == bound && index.includesBound()); value += step) {
             monitor.stopIfCancelled();
             indexValues.put(index, Value.of(value));
@@ -258,6 +260,9 @@ public final class Evaluator {
             if (value > Long.MAX_VALUE - step) {
                 break;
             }
+        }
+        if (outer != null) {
+            indexValues.put(index, outer);
         }
     }
 }
