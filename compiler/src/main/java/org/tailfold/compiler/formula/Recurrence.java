@@ -23,6 +23,8 @@ public final class Recurrence implements Serializable {
     private final List<Term> steps;
 
     /**
+     * How it goes through its steps.
+     *
      * @param axis the number of the axis that it goes along
      * @param isReversed whether it starts at that axis's end
      * @param longestLag the most steps that a read goes back

@@ -131,7 +131,7 @@ final class Algebra {
     }
 
     Optional<Term> smoothForm(Term term) {
-        return term instanceof Term.Where where && where.test() == smoothMark
+        return term instanceof Term.Where where && same(where.test(), smoothMark)
                 ? Optional.of(where.ifFalse())
                 : Optional.empty();
     }
@@ -199,6 +199,12 @@ final class Algebra {
 
     Term literal(Value value) {
         return intern(new Term.Literal(value, span));
+    }
+
+    /** A record's {@code equals} would walk a graph as a tree. */
+    @SuppressWarnings("ReferenceEquality")
+    static boolean same(Term first, Term second) {
+        return first == second;
     }
 
     static boolean is(Term term, double value) {
@@ -274,7 +280,7 @@ final class Algebra {
                     operands.stream().map(each -> ((Term.Literal) each).value()).toArray(Value[]::new), place);
             return convert(literal(value), type);
         }
-        if (builtin == Builtin.EQUAL && first instanceof Term.IndexValue && first == operands.getLast()) {
+        if (builtin == Builtin.EQUAL && first instanceof Term.IndexValue && same(first, operands.getLast())) {
             return bool(true);
         }
         if (builtin == Builtin.POWER && is(operands.getLast(), 1)) {
@@ -305,10 +311,10 @@ final class Algebra {
         if (is(second, 0)) {
             return first;
         }
-        if (first == second || is(second, 1)) {
+        if (same(first, second) || is(second, 1)) {
             return second;
         }
-        return second == not(first) ? bool(true) : where(first, bool(true), second);
+        return same(second, not(first)) ? bool(true) : where(first, bool(true), second);
     }
 
     private Term intern(Term term) {
@@ -335,7 +341,7 @@ final class Algebra {
         IdentityHashMap<Term, Integer> uses = new IdentityHashMap<>();
         Terms.within(root).forEach(term -> Terms.parts(term).forEach(part -> uses.merge(part, 1, Integer::sum)));
         Term tree = rewrite(root, new IdentityHashMap<>(), (term, part) -> {
-            if (term instanceof Term.Where where && where.test() == smoothMark) {
+            if (term instanceof Term.Where where && same(where.test(), smoothMark)) {
                 return Term.Shared.of(part.apply(where.ifTrue()), part.apply(where.ifFalse()), names.get(term));
             }
             Term plain = exported(term, part);
@@ -356,7 +362,7 @@ final class Algebra {
             case Term.Convert convert -> new Term.Convert(part.apply(convert.operand()), term.type(), at);
             case Term.Apply apply -> new Term.Apply(apply.builtin(), all(apply.operands(), part), term.type(), at);
             case Term.Where where
-            when where.test() instanceof Term.Has has && has.read() == unconverted(where.ifTrue()) ->
+            when where.test() instanceof Term.Has has && same(has.read(), unconverted(where.ifTrue())) ->
                 new Term.OrElse((Term.Read) part.apply(has.read()), part.apply(where.ifFalse()), at);
             case Term.Where where ->
                 new Term.Where(part.apply(where.test()), part.apply(where.ifTrue()), part.apply(where.ifFalse()), at);

@@ -34,13 +34,14 @@ sealed interface Clause {
         };
     }
 
-    /** Terms are compared by identity, since they are graphs. */
     default boolean isSameAs(Clause other) {
         return switch (this) {
             case Loop loop -> loop.equals(other);
             case Choice choice ->
-                other instanceof Choice that && choice.index() == that.index() && choice.value() == that.value();
-            case Guard guard -> other instanceof Guard that && guard.test() == that.test();
+                other instanceof Choice that
+                        && choice.index() == that.index()
+                        && Algebra.same(choice.value(), that.value());
+            case Guard guard -> other instanceof Guard that && Algebra.same(guard.test(), that.test());
         };
     }
 

@@ -235,8 +235,8 @@ final class ForwardMode {
                 if (subscript instanceof Term.IndexValue value
                         && axis != recurrence.along().index()
                         && sums.stream()
-                                .allMatch(sum ->
-                                        sum.tests().stream().anyMatch(test -> test == equation(axis, value.index())))) {
+                                .allMatch(sum -> sum.tests().stream()
+                                        .anyMatch(test -> Algebra.same(test, equation(axis, value.index()))))) {
                     twins.put(value.index(), axis);
                 }
             }

@@ -70,7 +70,7 @@ record Product(Algebra algebra, double coefficient, Term term) {
 
     /** In the wider of the two types. */
     Product plus(Product other) {
-        if (term == other.term) {
+        if (Algebra.same(term, other.term)) {
             return new Product(algebra, coefficient + other.coefficient, term);
         }
         if (hasLastFactorOf(other)) {
@@ -94,7 +94,8 @@ record Product(Algebra algebra, double coefficient, Term term) {
     boolean hasLastFactorOf(Product other) {
         return Algebra.is(term, Builtin.MULTIPLY)
                 && Algebra.is(other.term, Builtin.MULTIPLY)
-                && Terms.parts(term).getLast() == Terms.parts(other.term).getLast();
+                && Algebra.same(
+                        Terms.parts(term).getLast(), Terms.parts(other.term).getLast());
     }
 
     private Product withoutLastFactor() {

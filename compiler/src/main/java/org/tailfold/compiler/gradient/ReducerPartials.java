@@ -284,7 +284,7 @@ final class ReducerPartials {
             }
             digit = at == 0 ? digit : term("rest % length", digit, lengths.get(at));
             Index index = indices.get(at);
-            if (integers.count(index) != lengths.get(at)) {
+            if (!Algebra.same(integers.count(index), lengths.get(at))) {
                 tests.add(term("digit < count", digit, earlier.apply(integers.count(index))));
             }
             values.add(integers.term(integers.of(

@@ -47,7 +47,7 @@ final class Substitution implements UnaryOperator<Term> {
         this.outer = null;
         this.values = new HashMap<>();
         for (int at = 0; at < indices.size(); at++) {
-            if (terms.get(at) != algebra.value(indices.get(at))) {
+            if (!Algebra.same(terms.get(at), algebra.value(indices.get(at)))) {
                 values.put(indices.get(at), terms.get(at));
             }
         }

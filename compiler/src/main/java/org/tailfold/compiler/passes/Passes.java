@@ -76,7 +76,7 @@ public final class Passes {
         return of(formula, storageBytes, cause, 0);
     }
 
-    /** @param bandBytes what the device would like in a band, which the storage bounds both ways */
+    /** A band takes the bytes that the device would like, within bounds that the storage sets. */
     public static Passes of(Lowered formula, long storageBytes, String cause, long bandBytes) {
         return new Passes(
                         new Limits(storageBytes, true, cause, Math.clamp(bandBytes, storageBytes / 4, storageBytes)),

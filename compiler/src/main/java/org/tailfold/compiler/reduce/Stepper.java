@@ -30,6 +30,8 @@ public record Stepper(List<Component> components, @Nullable Reducer rider) imple
     public static final int DEEPEST = 32;
 
     /**
+     * One of the values that a step works out.
+     *
      * @param depth the longest lag; at least 1
      * @param isInRing whether lags vary or are long, so that only a stage's own kernel can take the steps
      */

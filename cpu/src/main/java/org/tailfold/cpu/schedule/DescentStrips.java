@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.tailfold.compiler.backend.Executable;
@@ -69,8 +70,8 @@ final class DescentStrips {
                     });
                     forEachPoint.accept(at -> {
                         List<Write> writes = new ArrayList<>(rows.set(List.of(descents.row()), at));
-                        states.forEach((element, state) ->
-                                writes.addAll(state.set(descents.starts().get(element), at)));
+                        states.forEach((element, state) -> writes.addAll(state.set(
+                                Objects.requireNonNull(descents.starts().get(element)), at)));
                         code.store(writes);
                     });
                     code.loop("level", level.count(), done -> {
