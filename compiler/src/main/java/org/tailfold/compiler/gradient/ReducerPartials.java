@@ -104,14 +104,13 @@ final class ReducerPartials {
 
     /** The total has lost the digits of any offset. Terms that are worked out for each pair have lost them too. */
     private Rules softmax() {
+        boolean isGenerated = !(Algebra.unconverted(x) instanceof Term.Read) && lets.isOfPairs(algebra.indices(x));
         // A window slides, so its terms cannot be measured from its own total.
-        if (lets.sharesWork(reduce) && !lets.isOfPairs(algebra.indices(x))) {
+        if (lets.sharesWork(reduce) && !isGenerated) {
             return rule("exp(x - total)", wide(x), over(Reduction.LOGSUMEXP, List.of(wide(x))));
         }
         Term share = term("exp(x - total)", x, lets.lifted(reduce));
-        return lets.isOfPairs(algebra.indices(x))
-                ? rule("share", share)
-                : rule("1 / all * share", over(Reduction.SUM, List.of(share)), share);
+        return isGenerated ? rule("share", share) : rule("1 / all * share", over(Reduction.SUM, List.of(share)), share);
     }
 
     private List<Partial> mean() {
