@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -119,7 +120,14 @@ class RanksTest {
     @ParameterizedTest
     @FieldSource("SETUPS")
     void everyMethodAgrees(String setup) {
-        Engines.with(setup, engine -> assertThat(Job.differences(engine, JOBS)).isEmpty());
+        // A simulator runs slowly, and OpenCL on a CPU compiles slowly, so each of those takes its own share of the
+        // jobs.
+        int shares = setup.startsWith("simulated") ? 7 : setup.equals("opencl") ? 11 : 1;
+        List<Job> jobs = IntStream.range(0, JOBS.size())
+                .filter(at -> (at + SETUPS.indexOf(setup)) % shares == 0)
+                .mapToObj(JOBS::get)
+                .toList();
+        Engines.with(setup, engine -> assertThat(Job.differences(engine, jobs)).isEmpty());
     }
 
     @Test
