@@ -60,6 +60,8 @@ class GradientRulesTest {
             g[a] = grad(one * one[0], one[a]) + 10 * grad(one * one[0], one) | 66
             g[a] = grad(logsumexp(i: far[i]), far[a]) | 0.0420101 0.1141952 0.8437947
             let y[t] = sum(k in 1..3: (y[t - k] ?? 0)) + x[t]; g[a] = grad(y[3]^2 + x[0] * 0, x[a]) / y[3] | 8 4 2 2
+            g[a] = grad(var(i: far[i], where(i == 0, 1, 1e-20)), far[a]) | -2 0.5 1.5
+            g[a] = grad(sum(i: 1 / (1 + exp(-1000 * x[i])) + (1 + exp(-1000 * x[i]))^-1), x[a]) | 0 500 0 0
             g[a] = grad(std(i: f[i]), f[a]) | -0.5 0 0.5
             g[a] = grad(corr(i: f[i], i^2), f[a]) * 1e-19 | 0.8006408 -1.6012815 0.8006408
             g[a] = grad(var(i: far[i]), far[a]) * 3 | -4 -1 5

@@ -292,9 +292,27 @@ final class ChainRule {
                 .filter(at -> !rules.get(at).equals("0"))
                 .mapToObj(at -> new Partial(
                         apply.operands().get(at),
-                        List.of(),
+                        whereFinite(apply, at),
                         new Rules(algebra, rules.get(at), operands, apply.takesPhase())))
                 .toList();
+    }
+
+    /** Where {@code exp} overflows in a divisor, as in a sigmoid, the quotient is flat; the rule would give 0 times infinity. */
+    private List<Clause> whereFinite(Term.Apply apply, int at) {
+        Term operand = apply.operands().get(at);
+        boolean divides = apply.builtin() == Builtin.DIVIDE
+                ? at == 1
+                : apply.builtin() == Builtin.POWER
+                        && apply.operands().getLast() instanceof Term.Literal power
+                        && power.value().asDouble() < 0;
+        return divides
+                        && varyingParts(operand).stream()
+                                .anyMatch(part -> Algebra.is(part, Builtin.EXP)
+                                        || Algebra.is(part, Builtin.EXPM1)
+                                        || Algebra.is(part, Builtin.COSH))
+                ? Clause.guards(
+                        Rules.of(algebra, "abs(divisor) != inf", operand).term())
+                : List.of();
     }
 
     /** The test that a factor of 0 or 1 stands for, unless it is the variable. */

@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.data.Value;
+import org.tailfold.compiler.formula.Builtin;
 import org.tailfold.compiler.formula.Definition;
 import org.tailfold.compiler.formula.Earlier;
 import org.tailfold.compiler.formula.Extent;
@@ -24,6 +25,7 @@ import org.tailfold.compiler.formula.Index;
 import org.tailfold.compiler.formula.Recurrence;
 import org.tailfold.compiler.formula.Term;
 import org.tailfold.compiler.formula.Terms;
+import org.tailfold.compiler.formula.Typing;
 import org.tailfold.compiler.syntax.Constant;
 
 /**
@@ -118,21 +120,26 @@ final class Lets {
     }
 
     /** A window or a group is cheap only as a whole array. */
-    boolean sharesWork(Term term) {
+    private boolean sharesWork(Term term) {
         return term instanceof Term.Reduce reduce
-                && (reduce.indices().stream()
-                                .anyMatch(index -> !algebra.around(index).isEmpty())
-                        || Stream.concat(Stream.of(reduce.filter()), reduce.terms().stream())
-                                .flatMap(part -> Terms.within(part).stream())
-                                .anyMatch(part -> links(part, reduce)));
+                && (slides(reduce) || links(reduce).findAny().isPresent());
     }
 
-    /** As {@code t + k} and {@code g[i] == b} do. */
-    private boolean links(Term part, Term.Reduce reduce) {
-        return part instanceof Term.Apply apply
-                && apply.operands().getFirst().type() == Type.INT
-                && algebra.uses(part, reduce.indices())
-                && algebra.uses(part, algebra.indices(reduce));
+    /** Whether it may be a window or a running total. */
+    boolean slides(Term.Reduce reduce) {
+        return reduce.indices().stream()
+                        .anyMatch(index -> algebra.uses(index.first(), algebra.indices(reduce))
+                                || algebra.uses(index.bound(), algebra.indices(reduce)))
+                || links(reduce).anyMatch(link -> link.builtin().typing() != Typing.EQUALITY);
+    }
+
+    /** The operations that join its own indices with outer ones, as {@code t + k} and {@code g[i] == b} do. */
+    private Stream<Term.Apply> links(Term.Reduce reduce) {
+        return Stream.concat(Stream.of(reduce.filter()), reduce.terms().stream())
+                .flatMap(part -> Terms.within(part).stream())
+                .flatMap(part -> part instanceof Term.Apply apply ? Stream.of(apply) : Stream.empty())
+                .filter(apply -> apply.operands().getFirst().type() == Type.INT || apply.builtin() == Builtin.EQUAL)
+                .filter(apply -> algebra.uses(apply, reduce.indices()) && algebra.uses(apply, algebra.indices(reduce)));
     }
 
     /** A read of a new {@code let} that holds the term, over the indices that it uses; or the term, if none can or should. */

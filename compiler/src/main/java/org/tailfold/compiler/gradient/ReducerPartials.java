@@ -92,21 +92,52 @@ final class ReducerPartials {
         return reduce.isWeighted() ? List.of(wide(reduce.bodies().getLast())) : List.of();
     }
 
-    /** In f64, so that an offset costs f32 data no digits. */
+    /**
+     * In f64, so that an offset costs f32 data no digits. Under a weight that outweighs all others, a term is almost
+     * the mean, so terms are first measured from the heaviest. A window's cannot be, since they slide.
+     */
     private Term centred(Term body) {
+        Term x = wide(body);
+        if (mayWeighApart()) {
+            x = term("x - heaviest", x, over(Reduction.MEAN, isHeaviest(), x));
+        }
         return term(
                 "x - mean",
-                wide(body),
+                x,
                 over(
                         Reduction.MEAN,
-                        Stream.concat(Stream.of(wide(body)), weight().stream()).toList()));
+                        Stream.concat(Stream.of(x), weight().stream()).toList()));
+    }
+
+    private boolean mayWeighApart() {
+        return reduce.isWeighted() && reduce.reduction() != Reduction.MEAN && !lets.slides(reduce);
+    }
+
+    private Term isHeaviest() {
+        return term("w == most", weight().getFirst(), over(Reduction.MAX, weight()));
+    }
+
+    /** NumPy's, which is the sum over the terms of each one's weight times the others' share. */
+    private Term weightedDivisor(Term total, Term squares) {
+        if (!mayWeighApart()) {
+            return term("total * (1 - squares)", total, squares);
+        }
+        Term w = weight().getFirst();
+        Term besideHeaviest = term(
+                "lighter + w * (ties - 1)",
+                over(Reduction.SUM, algebra.not(isHeaviest()), w),
+                w,
+                over(Reduction.COUNT, List.of(isHeaviest())));
+        return over(
+                Reduction.SUM,
+                List.of(term("w * (where(top, beside, total - w) / total)", w, isHeaviest(), besideHeaviest, total)));
     }
 
     /** The total has lost the digits of any offset. Terms that are worked out for each pair have lost them too. */
     private Rules softmax() {
         boolean isGenerated = !(Algebra.unconverted(x) instanceof Term.Read) && lets.isOfPairs(algebra.indices(x));
         // A window slides, so its terms cannot be measured from its own total.
-        if (lets.sharesWork(reduce) && !isGenerated) {
+        if (lets.slides(reduce) && !isGenerated) {
             return rule("exp(x - total)", wide(x), over(Reduction.LOGSUMEXP, List.of(wide(x))));
         }
         Term share = term("exp(x - total)", x, lets.lifted(reduce));
@@ -137,8 +168,10 @@ final class ReducerPartials {
         Term value = lets.lifted(reduce);
         Term w = reduce.isWeighted() ? reduce.bodies().getLast() : algebra.integer(1);
         Term total = reduce.isWeighted() ? over(Reduction.SUM, weight()) : count();
-        Term squares = reduce.isWeighted() ? over(Reduction.SUM, List.of(term("(w / total)^2", w, total))) : total;
-        Term divisor = reduce.isWeighted() ? term("total * (1 - squares)", total, squares) : term("count - 1", total);
+        Term squares = reduce.isWeighted()
+                ? term("squares / total / total", over(Reduction.SUM, List.of(term("f64(w)^2", w))), total)
+                : total;
+        Term divisor = reduce.isWeighted() ? weightedDivisor(total, squares) : term("count - 1", total);
         UnaryOperator<Product> share = reduce.isWeighted()
                 ? rule("1 * (w / divisor)", w, divisor)::scale
                 : rule("1 / divisor", divisor)::scale;
