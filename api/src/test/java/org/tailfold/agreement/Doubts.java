@@ -1,7 +1,7 @@
 package org.tailfold.agreement;
 
-import java.util.Arrays;
 import java.util.function.DoubleUnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.data.Type;
 
 /** Notes whether a device, which rounds otherwise, may rightly have taken another branch or left its type's range. */
@@ -46,10 +46,16 @@ final class Doubts {
     }
 
     void noteRangeOf(Dual number, Type type) {
+        noteRangeOf(number.rough(), type);
+        noteRangeOf(number.first(), type);
+        noteRangeOf(number.second(), type);
+        noteRangeOf(number.mixed(), type);
+    }
+
+    private void noteRangeOf(@Nullable Rough part, Type type) {
         double most = type == Type.F32 ? 1e36 : 1e150;
-        for (Rough part : Arrays.asList(number.rough(), number.first(), number.second(), number.mixed())) {
-            double size = part == null ? 0 : Math.abs(part.value());
-            noteIf(size > 0 && Double.isFinite(size) && (size < 1 / most || size > most));
-        }
+
+        double size = part == null ? 0 : Math.abs(part.value());
+        noteIf(size > 0 && Double.isFinite(size) && (size < 1 / most || size > most));
     }
 }

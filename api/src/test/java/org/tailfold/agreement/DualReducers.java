@@ -45,7 +45,7 @@ final class DualReducers {
             case LOGSUMEXP -> {
                 Dual top = Dual.of(
                         rows.stream().mapToDouble(row -> row.x().value()).max().orElse(0));
-                yield sum(row -> row.x().minus(top).exp()).log().plus(top);
+                yield sum(row -> row.x().minus(top).plus(slip(0)).exp()).log().plus(top);
             }
             case MEAN -> rows.isEmpty() ? Dual.NAN : shift(0).plus(pivot(0));
             case VAR -> covariance(0, 0);
@@ -106,7 +106,7 @@ final class DualReducers {
         return Dual.of(rows.getFirst().bodies().get(body).value());
     }
 
-    /** A 0 with the error of a mean that is rounded to f64. */
+    /** A 0 with the error of a mean or a total that is rounded to f64. */
     private Dual slip(int body) {
         return Dual.of(new Rough(0, Math.abs(pivot(body).value()) * (reduce.type() == Type.F32 ? 1e-9 : 1e-2)));
     }

@@ -77,8 +77,12 @@ record GradientExample(
         if (spelling == Spelling.ALONG_A_VECTOR) {
             body = "sum(" + String.join(", ", variables.getFirst().axes()) + ": " + body + " * " + rate() + ")";
         }
+        // The variable's subscripts give the ranges that span its axes.
+        List<String> inferred = gradientAxes().stream()
+                .map(axis -> axis.replaceFirst(" in 0..<len.*", ""))
+                .toList();
         return preamble()
-                + head(GRADIENT, gradientAxes())
+                + head(GRADIENT, inferred)
                 + (variables.size() > 1
                         ? "grad(" + body + ", " + variables.getLast().read() + ")"
                         : body);

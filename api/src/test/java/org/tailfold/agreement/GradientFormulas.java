@@ -20,6 +20,9 @@ final class GradientFormulas {
     /** How the name of a complex recurrence starts. */
     static final String COMPLEX_SERIES = "wave";
 
+    /** From here on, vectors are long enough for more of the schedules, and too long for the interpreter. */
+    static final int FIRST_LONG_SEED = 1_000_000;
+
     private final Draft draft;
     private final boolean isSecond;
     private final GradientInputs inputs;
@@ -34,7 +37,11 @@ final class GradientFormulas {
     private GradientFormulas(long seed) {
         draft = new Draft(seed);
         isSecond = draft.oneIn(5);
-        inputs = new GradientInputs(draft, isSecond ? draft.pick(6, 9, 24) : draft.pick(7, 12, 24, 24, 30, 41, 41, 70));
+        inputs = new GradientInputs(
+                draft,
+                (int) seed >= FIRST_LONG_SEED
+                        ? draft.pick(130, isSecond ? 70 : 300)
+                        : isSecond ? draft.pick(6, 9, 24) : draft.pick(7, 12, 24, 24, 30, 41, 41, 70));
         loops = new GradientLoops(draft, inputs);
         terms = new GradientTerms(draft, inputs, loops);
     }

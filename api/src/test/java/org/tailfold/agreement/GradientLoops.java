@@ -88,7 +88,7 @@ final class GradientLoops {
     }
 
     Loop loop(Site site) {
-        if (site.places().isEmpty() || draft.oneIn(4) || site.budget() < inputs.length) {
+        if (site.places().isEmpty() || draft.oneIn(4) || site.budget() < Math.min(inputs.length, 20)) {
             return draft.oneIn(3) && site.budget() > 20 ? pairs(site) : plain(site, axis(site.budget()));
         }
         Place outer = draft.oneIn(4) ? draft.pick(site.places()) : site.places().getLast();

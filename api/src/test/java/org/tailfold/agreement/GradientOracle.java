@@ -43,7 +43,14 @@ final class GradientOracle implements Bindings, Resolver {
     record Expected(String output, int position, double value, double tolerance) {}
 
     /** @param mustFail whether the term is an error somewhere */
-    record Verdict(boolean mustFail, boolean isDoubtful, List<Expected> values) {}
+    record Verdict(boolean mustFail, boolean isDoubtful, List<Expected> values) {
+        /** Whether it holds some derivative to two digits at least. */
+        boolean isSharp() {
+            return values.stream()
+                    .anyMatch(expected -> expected.output().equals(GradientExample.GRADIENT)
+                            && expected.tolerance() < Math.abs(expected.value()) / 100);
+        }
+    }
 
     private GradientOracle(GradientExample example) {
         this.example = example;

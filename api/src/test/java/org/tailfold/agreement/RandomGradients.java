@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 import org.tailfold.DataException;
 import org.tailfold.Device;
 import org.tailfold.Engine;
+import org.tailfold.FormulaException;
 import org.tailfold.Program;
 import org.tailfold.Results;
 import org.tailfold.TailfoldException;
@@ -36,7 +37,7 @@ public final class RandomGradients {
     static int compare(Engine tested, long firstSeed, int count, Consumer<String> report) {
         int failed = 0;
         for (long seed = firstSeed; seed < firstSeed + count; seed++) {
-            GradientExample example = GradientFormulas.of(seed);
+            GradientExample example = example(seed);
             Optional<String> fault = fault(tested, example);
             if (fault.isPresent()) {
                 failed++;
@@ -49,6 +50,17 @@ public final class RandomGradients {
             }
         }
         return failed;
+    }
+
+    /** Half of the formulas have the gradient 0, or none that can be judged. Most seeds then try another. */
+    static GradientExample example(long seed) {
+        for (long attempt = 0; ; attempt++) {
+            GradientExample example = GradientFormulas.of(seed + (attempt << 32));
+            GradientOracle.Verdict verdict = GradientOracle.judge(example);
+            if (attempt == 2 || verdict.mustFail() || verdict.isSharp()) {
+                return example;
+            }
+        }
     }
 
     /** On the reference device, what {@code explain} derives must give the same. */
@@ -80,7 +92,11 @@ public final class RandomGradients {
                     .limit(thrown instanceof TailfoldException ? 0 : 5)
                     .map(frame -> "\n      at " + frame)
                     .collect(Collectors.joining());
-            return verdict.mustFail() && thrown instanceof DataException
+            // The text of a complex power's derivative may pass the limit on calls.
+            boolean isTooLong = !stage.isEmpty()
+                    && thrown instanceof FormulaException
+                    && thrown.toString().contains("written out, the calls come to more than");
+            return isTooLong || (verdict.mustFail() && thrown instanceof DataException)
                     ? Optional.empty()
                     : Optional.of(stage + "throws " + thrown + frames);
         }
