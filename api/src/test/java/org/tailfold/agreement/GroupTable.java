@@ -24,6 +24,7 @@ final class GroupTable {
                     new Job(
                             "r[j, b in 0..9] = sum(i if b == (i + k[i]) % 10: M[i, j])",
                             i8("k", 257), f32("M", 257, 5)),
+                    new Job("r[b in -20..20] = sum(i if k[i] == b: f32(1.5))", i8("k", 1031)),
                     new Job("r[b in 0..9] = argmax(i if i % 10 == b: x[i])", f32("x", 1031)),
                     new Job("r[b in 0..11] = var(i if i % 10 == b: x[i])", f32("x", 1031))
                             .within(2 * Precision.F32.moment),

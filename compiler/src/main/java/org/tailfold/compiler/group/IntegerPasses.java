@@ -272,7 +272,11 @@ public final class IntegerPasses {
         Expr amount = filter.select(value, graph.integer(empty));
         Total total = totals.computeIfAbsent(
                 List.of(op, amount, empty, range),
-                _ -> new Total(op, table(Type.INT, range, firstPass(amount) + 1), amount, graph.integer(empty)));
+                _ -> new Total(
+                        op,
+                        table(Type.INT, range.union(Interval.of(empty)), firstPass(amount) + 1),
+                        amount,
+                        graph.integer(empty)));
         return graph.load(total.table, Axis.indices(axes));
     }
 
