@@ -21,9 +21,8 @@ final class PathsJob extends WorkloadJob {
     private static final int STEPS = 250;
     private static final int BARRIER = 120;
 
-    private static final String PRICE = """
-            let S[b in 0..<100, p in 0..<n, t in 0..<250] = (S[b, p, t - 1] ?? 100) * exp(0.01 * randn(1, b * n + p, t))
-            price[b] = mean(p: %s)""";
+    private static final String PATHS =
+            "let S[b in 0..<100, p in 0..<n, t in 0..<250] = (S[b, p, t - 1] ?? 100) * exp(0.01 * randn(1, b * n + p, t))";
 
     private static final Program NOISE = Program.compile("z[p in 0..<n, t in 0..<250] = randn(1, b * n + p, t)");
 
@@ -43,7 +42,7 @@ final class PathsJob extends WorkloadJob {
     }
 
     private static Workload option(String name, String payoff, Function<Bounded[], Bounded> ofPath) {
-        return new Workload(name, PRICE.formatted(payoff), in -> {
+        return new Workload(name, PATHS + "\nprice[b] = mean(p: " + payoff + ")", in -> {
             int n = in.size(10_000);
             in.bindings().put("n", Tensor.of(new long[] {n}));
             return vector((double) BATCHES * n * STEPS, b -> {
