@@ -45,7 +45,7 @@ final class DualReducers {
             case LOGSUMEXP -> {
                 Dual top = Dual.of(
                         rows.stream().mapToDouble(row -> row.x().value()).max().orElse(0));
-                yield sum(row -> row.x().minus(top).plus(slip(0)).exp()).log().plus(top);
+                yield sum(row -> row.x().minus(top).plus(slip(top)).exp()).log().plus(top);
             }
             case MEAN -> rows.isEmpty() ? Dual.NAN : shift(0).plus(pivot(0));
             case VAR -> covariance(0, 0);
@@ -107,14 +107,14 @@ final class DualReducers {
     }
 
     /** A 0 with the error of a mean or a total that is rounded to f64. */
-    private Dual slip(int body) {
-        return Dual.of(new Rough(0, Math.abs(pivot(body).value()) * (reduce.type() == Type.F32 ? 1e-9 : 1e-2)));
+    private Dual slip(Dual size) {
+        return Dual.of(new Rough(0, Math.abs(size.value()) * (reduce.type() == Type.F32 ? 1e-9 : 1e-2)));
     }
 
     /** The mean, from the pivot. */
     private Dual shift(int body) {
         return sum(row -> weight(row)
-                        .times(row.bodies().get(body).minus(pivot(body)).plus(slip(body))))
+                        .times(row.bodies().get(body).minus(pivot(body)).plus(slip(pivot(body)))))
                 .over(sum(this::weight));
     }
 
@@ -131,8 +131,8 @@ final class DualReducers {
             return weight(row)
                     .times(dx.minus(xShift)
                             .times(dy.minus(yShift))
-                            .plus(dx.times(slip(y)))
-                            .plus(dy.times(slip(x))));
+                            .plus(dx.times(slip(pivot(y))))
+                            .plus(dy.times(slip(pivot(x)))));
         });
         return products.over(
                 total.minus(sum(row -> weight(row).times(weight(row))).over(total)));

@@ -29,8 +29,16 @@ record Rough(double value, double error) {
 
     Rough map(DoubleUnaryOperator function) {
         double result = function.applyAsDouble(value);
-        return rounded(
-                result, error == 0 ? 0 : Math.abs(function.applyAsDouble(value + NUDGE * error) - result) / NUDGE);
+        if (error == 0) {
+            return rounded(result, 0);
+        }
+        // A long nudge passes over a wave, and a short one drowns in roundings.
+        double slope = 0;
+        for (double nudge :
+                new double[] {NUDGE * error, Math.max(Math.min(NUDGE * error, NUDGE), 4 * Math.ulp(value))}) {
+            slope = Math.max(slope, Math.abs(function.applyAsDouble(value + nudge) - result) / nudge);
+        }
+        return rounded(result, slope * error);
     }
 
     Rough worse(double more) {
