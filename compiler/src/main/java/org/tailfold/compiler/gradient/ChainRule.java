@@ -7,12 +7,10 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.error.Problem;
@@ -202,16 +200,26 @@ final class ChainRule {
         if (summed.isEmpty()) {
             return Optional.of(sum);
         }
-        Map<Boolean, List<Clause>> isInner = sum.clauses().stream()
-                .collect(Collectors.partitioningBy(clause -> clause.bound()
-                        .map(summed::contains)
-                        .orElseGet(() -> !Collections.disjoint(clause.indices(algebra), summed))));
-        List<Clause> outer = Objects.requireNonNull(isInner.get(false));
+        List<Clause> before = new ArrayList<>();
+        List<Clause> inner = new ArrayList<>();
+        // The last guards may rest on there being a point.
+        List<Clause> after = new ArrayList<>();
+        for (Clause clause : sum.clauses()) {
+            boolean isInner = clause.bound()
+                    .map(summed::contains)
+                    .orElseGet(() -> !Collections.disjoint(clause.indices(algebra), summed));
+            if (isInner || clause.bound().isPresent()) {
+                before.addAll(after);
+                after.clear();
+            }
+            (isInner ? inner : clause.bound().isPresent() ? before : after).add(clause);
+        }
         return summation
-                .total(List.of(new Sum(Objects.requireNonNull(isInner.get(true)), sum.value())))
+                .total(List.of(new Sum(inner, sum.value())))
                 .map(total -> total.with(
                                 total.value().with(lets.lifted(total.value().term())))
-                        .within(outer));
+                        .within(before)
+                        .then(after));
     }
 
     private List<Partial> partials(Term term) {

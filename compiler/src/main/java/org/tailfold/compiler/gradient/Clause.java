@@ -45,6 +45,17 @@ sealed interface Clause {
         };
     }
 
+    default boolean isSafe(Integers integers) {
+        return switch (this) {
+            case Guard guard -> integers.isSafe(guard.test());
+            case Loop(Index index) ->
+                integers.isSafe(index.first())
+                        && integers.isSafe(index.bound())
+                        && integers.step(index).isPresent();
+            case Choice _ -> false;
+        };
+    }
+
     static List<Clause> loops(List<Index> indices) {
         return indices.stream().<Clause>map(Loop::new).toList();
     }

@@ -98,11 +98,16 @@ final class Equations {
         Set<Index> moved = new HashSet<>(Set.of(index));
         List<Clause> before = new ArrayList<>();
         List<Clause> after = new ArrayList<>();
-        for (Clause clause : sum.clauses().subList(0, at)) {
-            if (!Collections.disjoint(clause.indices(algebra), moved)) {
+        boolean isSafe = integers.isSafe(integers.term(multiple));
+        int loop = sum.clauses().indexOf(new Clause.Loop(index));
+        for (int place = 0; place < at; place++) {
+            Clause clause = sum.clauses().get(place);
+            // A guard that may fail can rest on the index's range, though it no longer names the index.
+            boolean isProtected = isSafe && place > loop && clause instanceof Clause.Guard && !clause.isSafe(integers);
+            if (isProtected || !Collections.disjoint(clause.indices(algebra), moved)) {
                 after.add(clause);
                 clause.bound().ifPresent(moved::add);
-            } else if (!clause.equals(new Clause.Loop(index))) {
+            } else if (place != loop) {
                 before.add(clause);
             }
         }

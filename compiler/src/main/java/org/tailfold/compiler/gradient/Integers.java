@@ -306,4 +306,25 @@ final class Integers {
                 .map(width -> Math.max(0, width / step(index).orElse(1L) + 1))
                 .orElse(Long.MAX_VALUE);
     }
+
+    /** Whether working it out raises no error, wherever that is done. */
+    boolean isSafe(Term term) {
+        return switch (term) {
+            case Term.Scalar _ -> true;
+            case Term.Has has -> has.read().subscripts().stream().allMatch(this::isSafe);
+            case Term.Apply apply
+            when apply.builtin() == Builtin.FLOOR_DIVIDE || apply.builtin() == Builtin.MODULO ->
+                isSafe(apply.operands().getFirst())
+                        && apply.type() == Type.INT
+                        && value(of(apply.operands().getLast())).orElse(0L) > 0;
+            case Term.Apply apply ->
+                apply.builtin() != Builtin.POWER
+                        && apply.builtin().typing() != Typing.INTEGER
+                        && apply.operands().stream().allMatch(this::isSafe);
+            default ->
+                term instanceof Term.IndexValue
+                        || term instanceof Term.Literal
+                        || (term.type() == Type.INT && value(of(term)).isPresent());
+        };
+    }
 }

@@ -1,5 +1,6 @@
 package org.tailfold.compiler.gradient;
 
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -287,7 +288,28 @@ final class Lets {
     private void release(Definition definition, Consumer<Definition> taker) {
         if (derived.contains(definition) && released.addAll(components(definition))) {
             release(definition.body(), taker);
-            components(definition).forEach(taker);
+            // For people, a component comes after those that it reads, if they do not read each other.
+            components(definition).stream()
+                    .sorted(Comparator.comparingInt(this::componentsRead))
+                    .forEach(taker);
         }
+    }
+
+    /** Itself included, and through others too. */
+    private int componentsRead(Definition component) {
+        if (!(component.body() instanceof Term.Recurrent own)) {
+            return 1;
+        }
+        List<Integer> read = new ArrayList<>(List.of(own.component()));
+        for (int at = 0; at < read.size(); at++) {
+            for (Term part : Terms.within(own.recurrence().steps().get(read.get(at)))) {
+                if (part instanceof Term.Read each
+                        && each.array() instanceof Earlier other
+                        && !read.contains(other.component())) {
+                    read.add(other.component());
+                }
+            }
+        }
+        return read.size();
     }
 }

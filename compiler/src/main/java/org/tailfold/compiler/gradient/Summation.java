@@ -12,7 +12,6 @@ import org.tailfold.compiler.formula.Index;
 import org.tailfold.compiler.formula.Reduction;
 import org.tailfold.compiler.formula.Term;
 import org.tailfold.compiler.formula.Terms;
-import org.tailfold.compiler.formula.Typing;
 
 /** Writes a {@link Sum} as a term, in the form that costs least. */
 final class Summation {
@@ -125,7 +124,7 @@ final class Summation {
         int end = 1;
         while (end < clauses.size()
                 && !(clauses.get(end) instanceof Clause.Loop
-                        && !isSafe(clauses.get(end))
+                        && !clauses.get(end).isSafe(integers)
                         && !Clause.testsOf(clauses.subList(0, end)).isEmpty())) {
             end++;
         }
@@ -144,7 +143,7 @@ final class Summation {
         for (Clause clause : sum.clauses()) {
             if (clause instanceof Clause.Guard guard
                     && !algebra.uses(guard.test(), sum.indices())
-                    && (isReached || isSafe(clause))) {
+                    && (isReached || clause.isSafe(integers))) {
                 outer.add(clause);
             } else {
                 isReached &= clause instanceof Clause.Loop loop && Algebra.is(hasValues(loop.index()), 1);
@@ -159,41 +158,6 @@ final class Summation {
                         .filter(clause -> dropped.stream().noneMatch(clause::isSameAs))
                         .toList(),
                 sum.value());
-    }
-
-    /** Whether working it out raises no error, wherever that is done. */
-    boolean isSafe(Clause clause) {
-        return switch (clause) {
-            case Clause.Guard guard -> isSafe(guard.test());
-            case Clause.Loop(Index index) ->
-                isSafe(index.first())
-                        && isSafe(index.bound())
-                        && integers.step(index).isPresent();
-            case Clause.Choice _ -> false;
-        };
-    }
-
-    private boolean isSafe(Term term) {
-        return switch (term) {
-            case Term.Scalar _ -> true;
-            case Term.Has has -> has.read().subscripts().stream().allMatch(this::isSafe);
-            case Term.Apply apply
-            when apply.builtin() == Builtin.FLOOR_DIVIDE || apply.builtin() == Builtin.MODULO ->
-                isSafe(apply.operands().getFirst())
-                        && apply.type() == Type.INT
-                        && integers.value(integers.of(apply.operands().getLast()))
-                                        .orElse(0L)
-                                > 0;
-            case Term.Apply apply ->
-                apply.builtin() != Builtin.POWER
-                        && apply.builtin().typing() != Typing.INTEGER
-                        && apply.operands().stream().allMatch(this::isSafe);
-            default ->
-                term instanceof Term.IndexValue
-                        || term instanceof Term.Literal
-                        || (term.type() == Type.INT
-                                && integers.value(integers.of(term)).isPresent());
-        };
     }
 
     private Term hasValues(Index index) {
@@ -225,7 +189,7 @@ final class Summation {
         int place = clauses.indexOf(new Clause.Loop(index));
         for (Term test : Clause.testsOf(clauses.subList(place + 1, clauses.size()))) {
             Optional<Affine> slack = integers.slack(test)
-                    .filter(form -> isSafe(test)
+                    .filter(form -> integers.isSafe(test)
                             && integers.isLinear(form, Set.of(index))
                             && integers.step(index).isPresent());
             if (!algebra.uses(test, Set.of(index))) {

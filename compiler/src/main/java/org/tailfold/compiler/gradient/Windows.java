@@ -48,7 +48,7 @@ final class Windows {
     private List<Affine> bounds(Sum sum, Index index) {
         return Stream.concat(
                         sum.tests().stream()
-                                .filter(test -> summation.isSafe(new Clause.Guard(test)))
+                                .filter(test -> integers.isSafe(test))
                                 .flatMap(test -> integers.slack(test).stream()),
                         Stream.of(
                                 integers.of(index).minus(integers.first(index)),
@@ -194,7 +194,7 @@ final class Windows {
         List<Clause> after = new ArrayList<>();
         for (Clause clause : sum.clauses()) {
             boolean isBound = clause instanceof Clause.Guard guard
-                    && summation.isSafe(clause)
+                    && clause.isSafe(integers)
                     && integers.slack(guard.test()).isPresent();
             boolean isAnchored = !Collections.disjoint(clause.indices(algebra), anchors);
             if (clause.bound().filter(moving::contains).isPresent()) {
@@ -205,7 +205,7 @@ final class Windows {
                 }
                 inside.add(clause);
             } else {
-                boolean isProtected = !summation.isSafe(clause)
+                boolean isProtected = !clause.isSafe(integers)
                         && (!after.isEmpty() || !Clause.testsOf(inside).isEmpty());
                 (isProtected || (clause instanceof Clause.Loop && !after.isEmpty()) ? after : before).add(clause);
             }
