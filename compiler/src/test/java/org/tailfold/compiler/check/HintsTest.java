@@ -12,7 +12,7 @@ class HintsTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "median(i in 0..3: i)",
+                "mode(i in 0..3: i)",
                 "nanmax(i in 0..3: i)",
                 "cummax(i in 0..3: i)",
                 "xcorr(i in 0..3: i, i)",
@@ -28,7 +28,7 @@ class HintsTest {
                 "log1(1)",
                 "isinf(1)",
                 "rsqrt(4)",
-                "sort(1)",
+                "sorted(1)",
                 "randi(1, 2)",
                 "phi",
                 "xi",

@@ -133,7 +133,7 @@ class ParserTest {
             s = $signal(3) => unknown function signal
             s = $weights(3) => square brackets: weights[i]
             s = $maen(i: x[i]) => did you mean mean?
-            s = $median(i: x[i]) => unknown reducer median
+            s = $mode(i: x[i]) => unknown reducer mode
             s = $sin(i: x[i]) => sin is a function, not a reducer
             s = $sum(x) => sum is a reducer, and needs an index
             s = $sin(1, 2) => sin takes 1 argument, not 2
