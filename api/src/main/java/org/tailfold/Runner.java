@@ -3,52 +3,39 @@ package org.tailfold;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Consumer;
 import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.backend.Journal;
 import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Storage;
-import org.tailfold.compiler.check.Bindings;
-import org.tailfold.compiler.check.CheckedScript;
-import org.tailfold.compiler.check.Checker;
-import org.tailfold.compiler.check.Resolver;
 import org.tailfold.compiler.data.Value;
 import org.tailfold.compiler.error.Problem;
-import org.tailfold.compiler.formula.Formula;
 import org.tailfold.compiler.formula.Input;
 import org.tailfold.compiler.formula.Search;
 import org.tailfold.compiler.runtime.Leader;
 
 /** Takes a call through its steps: check, choose a device, plan, allocate, run. A warm run builds no text. */
 final class Runner {
-    /** Of the progress that is left. What follows such a search is not planned yet, and is mostly far less work. */
-    private static final double EARLY_SEARCH_SHARE = 0.95;
-
     private final Devices devices;
     private final MathMode math;
-    private final PlanCache cache = new PlanCache();
-
-    /** Those that serve only while their {@linkplain CheckedProgram.Premise premises} hold. */
-    private final PlanCache conditional = new PlanCache();
+    private final Checks checks;
 
     Runner(Devices devices, MathMode math) {
         this.devices = devices;
         this.math = math;
+        this.checks = new Checks(this, math);
     }
 
     List<Output> describe(Call call, Monitor monitor) {
-        return similar(call, new Shares(monitor)).outputs();
+        return checks.similar(call, new Shares(monitor)).outputs();
     }
 
     Plan plan(Call call, Monitor monitor) {
         List<DevicePlan> plans = new ArrayList<>();
-        CheckedProgram program = check(call, new Shares(monitor), plans::add);
+        CheckedProgram program = checks.check(call, new Shares(monitor), plans::add);
         OpenDevice device = deviceFor(program, call);
         plans.add(program.plan(device));
         List<Plan.Part> parts = new ArrayList<>();
@@ -69,7 +56,7 @@ final class Runner {
         if (!call.program().isDeep()) {
             return false;
         }
-        CheckedProgram checked = cache.latest(call.signature());
+        CheckedProgram checked = checks.latest(call);
         return checked == null || checked.mayBeDeep();
     }
 
@@ -80,8 +67,8 @@ final class Runner {
                 throw new Problem(Problem.Kind.INPUT, "a prepared run needs a tensor for the output " + name);
             }
         }
-        CheckedProgram program = check(call, new Shares(monitor), _ -> {});
-        boolean readsValues = !program.equals(cache.get(call.signature(), program.scalars()))
+        CheckedProgram program = checks.check(call, new Shares(monitor), _ -> {});
+        boolean readsValues = !checks.ignoresArrayValues(program, call)
                 || !call.reals().containsAll(program.scalars().keySet());
         if (readsValues || isDeep(call)) {
             return Optional.empty();
@@ -97,7 +84,9 @@ final class Runner {
         monitor.stopIfCancelled();
         Shares shares = new Shares(monitor);
         Results results = execute(
-                call.journal().equals(Journal.NONE) ? similar(call, shares) : check(call, shares, _ -> {}),
+                call.journal().equals(Journal.NONE)
+                        ? checks.similar(call, shares)
+                        : checks.check(call, shares, _ -> {}),
                 call,
                 true,
                 shares);
@@ -118,7 +107,7 @@ final class Runner {
     }
 
     /** @param isMain false for what the checker has worked out on the way */
-    private Results execute(CheckedProgram program, Call call, boolean isMain, Shares shares) {
+    Results execute(CheckedProgram program, Call call, boolean isMain, Shares shares) {
         requireRoomForResults(program, call);
         OpenDevice device = deviceFor(program, call);
         Tensor[] computed = new Tensor[program.computed().size()];
@@ -165,7 +154,7 @@ final class Runner {
             if (scalars.equals(program.scalars())) {
                 program.executable(device).run(arguments, journal, monitor);
             } else if (!program.executable(device).tryRun(arguments, scalars, monitor)) {
-                CheckedProgram own = check(call, new Shares(monitor), _ -> {});
+                CheckedProgram own = checks.check(call, new Shares(monitor), _ -> {});
                 own.executable(device).run(arguments, journal, monitor);
                 own.noteRunOn(device.id());
             }
@@ -191,7 +180,7 @@ final class Runner {
     }
 
     /** Leaves the rows with the call. */
-    private OpenDevice search(CheckedProgram program, Search search, OpenDevice device, Call call, Monitor monitor) {
+    OpenDevice search(CheckedProgram program, Search search, OpenDevice device, Call call, Monitor monitor) {
         monitor.stopIfCancelled();
         double spent = monitor.budget().spent();
         Hits hits = new Hits(search, devices.host());
@@ -259,8 +248,8 @@ final class Runner {
 
     Duration time(List<Call> rotation, Monitor monitor) {
         Call first = rotation.getFirst();
-        CheckedProgram program = check(first, new Shares(monitor), _ -> {});
-        if (rotation.size() > 1 && !program.equals(cache.get(first.signature(), program.scalars()))) {
+        CheckedProgram program = checks.check(first, new Shares(monitor), _ -> {});
+        if (rotation.size() > 1 && !checks.ignoresArrayValues(program, first)) {
             throw new Problem(
                     Problem.Kind.INPUT, "a formula whose plan depends on an array's values takes one set of bindings");
         }
@@ -336,7 +325,7 @@ final class Runner {
         return read;
     }
 
-    private OpenDevice deviceFor(CheckedProgram program, Call call) {
+    OpenDevice deviceFor(CheckedProgram program, Call call) {
         OpenDevice residence = call.residence();
         if (residence == null) {
             OpenDevice chosen = devices.choose(program);
@@ -351,122 +340,5 @@ final class Runner {
             throw new Problem(Problem.Kind.INPUT, "a tensor is resident on another engine's " + residence.id());
         }
         return residence;
-    }
-
-    /** The call's own program, or one that differs from it only in real scalars that no shape follows. */
-    private CheckedProgram similar(Call call, Shares shares) {
-        Signature signature = call.signature();
-        CheckedProgram latest = cache.latest(signature);
-        if (latest != null) {
-            Map<String, Value> scalars = call.scalars(latest.scalars().keySet());
-            if (scalars.equals(latest.scalars())) {
-                return latest;
-            }
-            if (latest.admits(scalars)) {
-                return Objects.requireNonNullElse(cache.get(signature, scalars), latest);
-            }
-        }
-        return check(call, shares, _ -> {});
-    }
-
-    /** @param onSearch is given the plan of each find that has to run for the check */
-    private CheckedProgram check(Call call, Shares shares, Consumer<DevicePlan> onSearch) {
-        Signature signature = call.signature();
-        CheckedProgram known = cache.get(call);
-        if (known != null) {
-            return known;
-        }
-        known = conditional.get(call);
-        if (known != null
-                && known.premises().stream()
-                        .allMatch(premise ->
-                                valueOf(premise.program(), call, shares).equals(premise.value()))) {
-            return known;
-        }
-        Lookups lookups = new Lookups(call, shares, onSearch);
-        CheckedScript script = Checker.check(call.program().script(), lookups, lookups);
-        CheckedProgram program = new CheckedProgram(
-                script,
-                signature.outputs(),
-                lookups.found,
-                call.scalars(lookups.scalars),
-                lookups.pinned,
-                lookups.premises,
-                math);
-        if (lookups.found.isEmpty()) {
-            (lookups.premises.isEmpty() ? cache : conditional).put(signature, program);
-        }
-        return program;
-    }
-
-    private Value valueOf(CheckedProgram scalar, Call call, Shares shares) {
-        try (Results results = execute(scalar, call, false, new Shares(shares.next(0)))) {
-            return results.get(results.names().getFirst()).first();
-        }
-    }
-
-    /** Answers the checker, and notes what it saw of an array's values, which the next run may find changed. */
-    private final class Lookups implements Bindings, Resolver {
-        private final Call call;
-        private final Map<String, Binding> bindings;
-        private final Shares shares;
-        private final Consumer<DevicePlan> onSearch;
-        private final Set<String> found = new HashSet<>();
-        private final Set<String> scalars;
-        private final Set<String> pinned = new HashSet<>();
-        private final List<CheckedProgram.Premise> premises = new ArrayList<>();
-
-        Lookups(Call call, Shares shares, Consumer<DevicePlan> onSearch) {
-            this.call = call;
-            this.bindings = call.bindings();
-            this.scalars = new HashSet<>(call.reals());
-            this.shares = shares;
-            this.onSearch = onSearch;
-        }
-
-        @Override
-        public Set<String> names() {
-            return bindings.keySet();
-        }
-
-        @Override
-        public Binding get(String name) {
-            return Objects.requireNonNull(bindings.get(name));
-        }
-
-        @Override
-        public Monitor monitor() {
-            return shares.next(0);
-        }
-
-        @Override
-        public Value element(String name) {
-            scalars.add(name);
-            return call.scalar(name);
-        }
-
-        @Override
-        public void pin(String scalar) {
-            pinned.add(scalar);
-        }
-
-        @Override
-        public Value evaluate(Formula formula) {
-
-            CheckedProgram program = new CheckedProgram(CheckedScript.of(formula), math);
-            premises.add(new CheckedProgram.Premise(program, valueOf(program, call, shares)));
-            return premises.getLast().value();
-        }
-
-        @Override
-        public long find(Search search) {
-
-            CheckedProgram program = new CheckedProgram(CheckedScript.of(search), math);
-            OpenDevice device =
-                    search(program, search, deviceFor(program, call), call, shares.next(EARLY_SEARCH_SHARE));
-            onSearch.accept(program.plan(device));
-            found.add(search.name());
-            return call.input(search.name()).shape()[0];
-        }
     }
 }

@@ -77,9 +77,9 @@ final class Integers {
     /** A length or a scalar that multiplies no index stays as it is, so that another value needs no new kernel. */
     private Optional<Affine> scaled(Term term, Term scale) {
         boolean isPlain =
-                scale instanceof Term.Literal || (!algebra.indices(term).isEmpty() && !values.isVaried(scale));
+                scale instanceof Term.Literal || !algebra.indices(term).isEmpty();
         return (isPlain ? value(of(scale)) : Optional.<Long>empty())
-                .filter(factor -> Math.abs(factor) < 1 << 22)
+                .filter(factor -> Math.abs(factor) < 1 << 22 && !values.isVaried(scale))
                 .map(of(term)::times);
     }
 
