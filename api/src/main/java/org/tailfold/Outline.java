@@ -9,21 +9,53 @@ import java.util.Set;
 import org.tailfold.compiler.check.RangeSources;
 import org.tailfold.compiler.syntax.Script;
 
-/**
- * What a program's text tells of its arrays, for a caller that knows its inputs' shapes before their values.
- *
- * @param read the inputs, params and constants whose values it reads, unlike those that only {@code len} takes
- * @param deciding those of them whose values a statement's range or a {@code find} may depend on
- * @param axes for each output whose ranges all come from inputs, the source of each
- */
-public record Outline(Set<String> read, Set<String> deciding, Map<String, List<Source>> axes) {
-    /** An axis of an input, which is read with so many subscripts. */
-    public record Source(String input, int axis, int subscripts) {}
+/** What a program's text tells of its arrays, for a caller that knows its inputs' shapes before their values. */
+public final class Outline {
+    private final Set<String> read;
+    private final Set<String> deciding;
+    private final Map<String, List<Source>> axes;
 
-    public Outline {
-        read = Set.copyOf(read);
-        deciding = Set.copyOf(deciding);
-        axes = Map.copyOf(axes);
+    /** An axis of an input. */
+    public static final class Source {
+        private final RangeSources.OfInput source;
+
+        private Source(RangeSources.OfInput source) {
+            this.source = source;
+        }
+
+        public String input() {
+            return source.name();
+        }
+
+        public int axis() {
+            return source.position();
+        }
+
+        /** How many the input is read with. */
+        public int subscripts() {
+            return source.subscripts();
+        }
+    }
+
+    private Outline(Set<String> read, Set<String> deciding, Map<String, List<Source>> axes) {
+        this.read = Set.copyOf(read);
+        this.deciding = Set.copyOf(deciding);
+        this.axes = Map.copyOf(axes);
+    }
+
+    /** The inputs, params and constants whose values it reads, unlike those that only {@code len} takes. */
+    public Set<String> read() {
+        return read;
+    }
+
+    /** Those of them whose values a statement's range or a {@code find} may depend on. */
+    public Set<String> deciding() {
+        return deciding;
+    }
+
+    /** For each output whose ranges all come from inputs, the source of each. */
+    public Map<String, List<Source>> axes() {
+        return axes;
     }
 
     static Outline of(Script script) {
@@ -39,8 +71,8 @@ public record Outline(Set<String> read, Set<String> deciding, Map<String, List<S
             List<RangeSources.Source> all = ranges.of(output);
             List<Source> ofInputs = new ArrayList<>();
             for (RangeSources.Source source : all) {
-                if (source instanceof RangeSources.OfInput(String name, int position, int subscripts)) {
-                    ofInputs.add(new Source(name, position, subscripts));
+                if (source instanceof RangeSources.OfInput input) {
+                    ofInputs.add(new Source(input));
                 }
             }
             if (ofInputs.size() == all.size()) {

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class ProgramTest {
@@ -89,8 +88,11 @@ class ProgramTest {
         Outline outline = Program.compile(
                         "let top = max(i: g[i]); let m[i] = M[0, i] / len(n); h[b in 0..top + len(M)] = b; y[i] = m[i]")
                 .outline();
-        assertThat(outline)
-                .isEqualTo(new Outline(
-                        Set.of("g", "M"), Set.of("g"), Map.of("y", List.of(new Outline.Source("M", 1, 2)))));
+        assertThat(outline.read()).containsOnly("g", "M");
+        assertThat(outline.deciding()).containsOnly("g");
+        assertThat(outline.axes()).containsOnlyKeys("y");
+        assertThat(outline.axes().get("y"))
+                .extracting(source -> List.of(source.input(), source.axis(), source.subscripts()))
+                .containsExactly(List.of("M", 1, 2));
     }
 }
