@@ -80,6 +80,23 @@ class CudaTextTest {
         assertThat(compiled).singleElement().asString().contains("mma(total");
     }
 
+    /** Each tile's count is the data's, and is cut into parts. */
+    @Test
+    void guardedProductsCompile() {
+        Job job = new Job(
+                "F[i, d] = sum(j: A[i, j] * (x[i, d] - y[j, d]))",
+                f32("A", 128, 4400),
+                f32("x", 128, 64),
+                f32("y", 4400, 64));
+        System.setProperty("tailfold.simulated.tensorCores", "true");
+        try (Engine engine = open(MathMode.ACCURATE)) {
+            engine.run(job.program(), job.bindings()).close();
+        } finally {
+            System.clearProperty("tailfold.simulated.tensorCores");
+        }
+        assertThat(String.join("", compiled)).contains("doubt", "mma(total");
+    }
+
     @Test
     void theHardwaresFunctionsCompile() {
         Job job = new Job(

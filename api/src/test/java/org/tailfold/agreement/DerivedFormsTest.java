@@ -63,6 +63,11 @@ class DerivedFormsTest {
             new Job("""
                     let m[l in 0..<8, t in 0..<len(x)] = max(k in t..<t + 17 if has(x[k - l]): x[k - l])
                     a[t in 0..<len(x)] = sum(l in 0..<8: f32(sum(u in t - 20..t: f64(w[l] * (m[l, u] ?? 1)))))""", f32("x", 530).with(Float.NaN, 300), f32("w", 8)),
+            // Rows start at every alignment, and the last windows end within a pack.
+            new Job(
+                    "a[r, t in 0..<129] = sum(k in 0..<70: x[r, t + k] * y[r, t + k + 1])",
+                    f32("x", 5, 198),
+                    f32("y", 5, 199)),
             new Job("a[t in 0..<300] = sum(l in 0..<9: l * min(k in 0..<17: x[t + l + k]))", f32("x", 323)).failing(),
             new Job("a[t in 0..<300] = sum(l in 0..<9: l * min(k in 0..<17: x[t - l + k + 8]))", f32("x", 324)));
 
@@ -72,6 +77,33 @@ class DerivedFormsTest {
         Engines.with(setup + " windows.points=64", engine -> {
             assertThat(Job.differences(engine, SHARING)).isEmpty();
             assertThat(Job.differences(engine, NESTED)).isEmpty();
+        });
+    }
+
+    @ParameterizedTest
+    @FieldSource("org.tailfold.agreement.TensorCoresTest#SETUPS")
+    void weightedDifferencesKeepTheirBoundOnTensorCores(String setup) {
+        Operand weights = f32("A", 33, 260), x = f32("x", 33, 31), y = f32("y", 260, 31);
+        List<Job> jobs = List.of(
+                new Job("F[i, d] = sum(j: A[i, j] * b[j] * (y[j, d] - x[i, d]))", weights, f32("b", 260), x, y),
+                new Job(
+                        "F[d, i] = sum(j: A[i, j] * (x[i, d] - y[j, d]))",
+                        weights,
+                        x,
+                        y.with(Float.POSITIVE_INFINITY, 40).with(Float.NaN, 41)),
+                new Job(
+                        "F[i, d] = sum(j: A[i, j] * (x[i, d] - y[j, d]))",
+                        weights.with(Float.POSITIVE_INFINITY, 300),
+                        x,
+                        y),
+                // A point's own term is 0, and its weight would swamp all others in the products.
+                new Job("F[i in 0..<33, d] = sum(j: where(j == i, 2.0^70, A[i, j]) * (y[i, d] - y[j, d]))", weights, y),
+                new Job(GAUSS.replace("/ 10", "/ 90"), x, y, f32("b", 260), f32("g", 33)).within(1e-4));
+        Engines.with(setup, engine -> {
+            jobs.forEach(
+                    job -> assertThat(engine.plan(job.program(), job.bindings()).explain())
+                            .contains("doubt"));
+            assertThat(Job.differences(engine, jobs)).isEmpty();
         });
     }
 

@@ -4,7 +4,6 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.DoubleAdder;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +19,7 @@ import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.plan.LruCache;
 import org.tailfold.compiler.plan.Machine;
 import org.tailfold.compiler.plan.Tasks;
-import org.tailfold.compiler.stage.SharedFactor;
+import org.tailfold.compiler.stage.Chain;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.text.KernelText;
 import org.tailfold.cpu.bytecode.KernelClass;
@@ -59,8 +58,8 @@ final class CpuMachine implements Machine {
     }
 
     @Override
-    public Optional<Stage> writtenOut(SharedFactor shared, CodegenContext context) {
-        return new CpuCompiler(context).writtenOut(shared);
+    public List<Launch> launches(Chain chain, CodegenContext context) {
+        return new CpuCompiler(context).together(chain.stages());
     }
 
     @Override

@@ -2,7 +2,6 @@ package org.tailfold.gpu;
 
 import java.lang.ref.Cleaner;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -22,7 +21,6 @@ import org.tailfold.compiler.plan.LruCache;
 import org.tailfold.compiler.plan.Machine;
 import org.tailfold.compiler.plan.Tasks;
 import org.tailfold.compiler.stage.Chain;
-import org.tailfold.compiler.stage.SharedFactor;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.text.KernelText;
 import org.tailfold.gpu.dialect.CudaDialect;
@@ -71,15 +69,10 @@ final class GpuMachine implements Machine {
     }
 
     @Override
-    public Optional<Stage> writtenOut(SharedFactor shared, CodegenContext context) {
-        return new GpuCompiler(gpu.limits(), context).writtenOut(shared);
-    }
-
-    @Override
     public List<Launch> launches(Chain chain, CodegenContext context) {
         return RowTeams.launch(chain, gpu.limits(), context)
                 .map(List::of)
-                .orElseGet(() -> Machine.super.launches(chain, context));
+                .orElseGet(() -> new GpuCompiler(gpu.limits(), context).together(chain.stages()));
     }
 
     @Override
@@ -90,6 +83,11 @@ final class GpuMachine implements Machine {
     @Override
     public long bandBytes() {
         return Long.MAX_VALUE;
+    }
+
+    @Override
+    public boolean storesWindowsAcross() {
+        return true;
     }
 
     @Override

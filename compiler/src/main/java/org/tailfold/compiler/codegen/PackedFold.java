@@ -58,6 +58,11 @@ final class PackedFold {
     private final Carry carry;
     private final List<Panel> ofLanes;
     private final List<Panel> ofRows;
+    /** What follows both sides and is the same for all terms. Vectors could not read it at the tile's clamped places. */
+    private final List<Expr> ofPairs;
+
+    private final StructOfArrays pairValues;
+
     /** What each pair's total and run come to in one slab. */
     private final StructOfArrays slab;
     /** Null if there is only one slab. */
@@ -81,6 +86,13 @@ final class PackedFold {
         this.ofLanes = panels(Objects.requireNonNull(byLanes.get(true)), lanes);
         this.ofRows = panels(Objects.requireNonNull(byLanes.get(false)), rows);
         long pairs = rows.blockSize() * lanes.blockSize();
+        this.ofPairs = Invariants.of(folds.inputs(), folds.variable()).stream()
+                .filter(value -> value.type().isReal()
+                        && !value.hasFold()
+                        && value.uses(rows.axis().variable())
+                        && value.uses(strip.axis().variable()))
+                .toList();
+        this.pairValues = StructOfArrays.local("of_pair", ofPairs, pairs);
         this.slab = StructOfArrays.ofSlots(
                 "slab",
                 Buffer.Role.LOCAL,
@@ -144,6 +156,22 @@ final class PackedFold {
 
     /** Returns the state for the block's and the strip's lanes. */
     private List<Expr> accumulate(Strip block) {
+        if (!ofPairs.isEmpty()) {
+            code.loop(
+                    "row",
+                    block.count(),
+                    row -> code.lanes(
+                            strip.count(),
+                            lane -> code.store(pairValues.set(
+                                    Walk.replace(
+                                            ofPairs,
+                                            Map.of(
+                                                    block.axis().index(),
+                                                    block.first().plus(row),
+                                                    strip.axis().index(),
+                                                    strip.first().plus(lane))),
+                                    pair(row, lane)))));
+        }
         StructOfArrays all = states;
         if (all == null) {
             addSlab(block, graph.integer(0), folds.count());
@@ -308,6 +336,7 @@ final class PackedFold {
                 folds.index(), start.plus(term)));
         ofRows.forEach(panel -> here.putAll(Walk.zip(panel.operands, panel.memory.at(panel.subscripts(term, row)))));
         ofLanes.forEach(panel -> here.putAll(Walk.zip(panel.operands, panel.memory.at(panel.subscripts(term, lane)))));
+        here.putAll(Walk.zip(ofPairs, pairValues.at(pair(row, lane))));
         return Walk.replace(folds.inputs(), here);
     }
 }

@@ -15,7 +15,6 @@ import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Reducer;
 import org.tailfold.compiler.expr.Walk;
-import org.tailfold.compiler.reduce.Any;
 import org.tailfold.compiler.reduce.Moments;
 import org.tailfold.compiler.reduce.Partial;
 import org.tailfold.compiler.reduce.RealSum;
@@ -95,7 +94,7 @@ final class PairwiseMoments {
         // Fewer than two terms give NaN, unless more are yet to be merged in.
         Expr fails = holds.or(count.less(2).and(graph.bool(!(fold.reducer() instanceof Partial))))
                 .not();
-        Expr isInDoubt = arrays.stored("doubt", any(contraction.rows(), any(contraction.columns(), fails)));
+        Expr isInDoubt = arrays.stored("doubt", arrays.anyPair(fails));
         Expr again = isInDoubt.select(fold.count(), graph.integer(0)).apply(Op.EXPECT, fold.count());
         Expr index = graph.index(fold.index().asVariable().name(), again);
         List<Expr> asWritten = fold.over(index, again, index).results();
@@ -148,13 +147,5 @@ final class PairwiseMoments {
     private Expr keepsDigits(Expr centred, Expr squares, Expr count) {
         Expr share = moments.type() == Type.F32 ? count.plus(8).times(count.constant(0x1p-32)) : count.constant(0.125);
         return squares.times(share).atMost(centred).and(squares.isFinite());
-    }
-
-    private Expr any(Axis axis, Expr test) {
-        Axis own = Axis.of(graph, axis.name(), axis.length());
-        Expr filter = Walk.replace(test, Map.of(axis.index(), own.index()));
-        return graph.fold(new Any(false), own.variable(), own.count(), filter, List.of(graph.integer(1)))
-                .getFirst()
-                .to(Type.BOOL);
     }
 }

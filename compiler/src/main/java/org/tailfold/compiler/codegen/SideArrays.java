@@ -2,10 +2,15 @@ package org.tailfold.compiler.codegen;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.passes.Passes;
+import org.tailfold.compiler.reduce.Any;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Contraction;
@@ -68,5 +73,19 @@ final class SideArrays {
         endStages();
         stages.add(reader.folds().isEmpty() ? reader.over(reader.axes(), null) : reader);
         return stages;
+    }
+
+    /** Whether a test holds for any row and column. */
+    Expr anyPair(Expr test) {
+        return any(axes.get(axes.size() - 3), any(axes.get(axes.size() - 2), test));
+    }
+
+    private static Expr any(Axis axis, Expr test) {
+        Graph graph = test.graph();
+        Axis own = Axis.of(graph, axis.name(), axis.length());
+        Expr filter = Walk.replace(test, Map.of(axis.index(), own.index()));
+        return graph.fold(new Any(false), own.variable(), own.count(), filter, List.of(graph.integer(1)))
+                .getFirst()
+                .to(Type.BOOL);
     }
 }

@@ -3,6 +3,7 @@ package org.tailfold.compiler.codegen;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.group.Groups;
@@ -24,12 +25,14 @@ import org.tailfold.compiler.slide.Slides;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Balancing;
+import org.tailfold.compiler.stage.Chain;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.EarlyStop;
 import org.tailfold.compiler.stage.Node;
 import org.tailfold.compiler.stage.Ranked;
 import org.tailfold.compiler.stage.SharedFactor;
 import org.tailfold.compiler.stage.SharedPairs;
+import org.tailfold.compiler.stage.SharedTerms;
 import org.tailfold.compiler.stage.Split;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Stepping;
@@ -73,6 +76,37 @@ public abstract class StageCompiler implements MovingRanks.Kernels {
     /** For a formula's own stage, whose outputs may have very different numbers of terms. */
     public final List<Launch> balanced(Stage stage) {
         return inTurn(balancing().stages(stage, stateBytes()));
+    }
+
+    /** For the stages of a {@link Chain}. */
+    public final List<Launch> together(List<Stage> stages) {
+        return SharedPairs.of(stages)
+                .flatMap(pairs -> inBands(pairs, this::balanced))
+                .orElseGet(() -> inOnePass(stages, this::balanced));
+    }
+
+    private Optional<List<Launch>> inBands(SharedPairs pairs, Function<Stage, List<Launch>> compile) {
+        return PairBands.launches(pairs, target().context(), compile, stages -> {
+            List<Stage> all = stages.stream()
+                    .flatMap(stage -> (Node.of(stage) instanceof Contraction tile
+                                    ? withoutDifferences(tile)
+                                    : Optional.<List<Stage>>empty())
+                            .orElse(List.of(stage)).stream())
+                    .toList();
+            return Chain.sharingTerms(all).stream()
+                    .flatMap(own -> inOnePass(own, compile).stream())
+                    .toList();
+        });
+    }
+
+    private List<Launch> inOnePass(List<Stage> stages, Function<Stage, List<Launch>> compile) {
+        Optional<Stage> joined = stages.size() > 1 ? SharedTerms.joined(stages, this::writtenOut) : Optional.empty();
+        return Launch.ofAll(joined.map(List::of).orElse(stages), compile);
+    }
+
+    /** Stages that do the work of {@link WeightedDifferences}, where the device gains by them. */
+    protected Optional<List<Stage>> withoutDifferences(Contraction contraction) {
+        return Optional.empty();
     }
 
     protected final List<Launch> inTurn(List<Stage> stages) {
@@ -157,13 +191,13 @@ public abstract class StageCompiler implements MovingRanks.Kernels {
 
     private Optional<List<Launch>> sharing(SharedFactor shared) {
         if (!shared.fitsInRegisters()) {
-            return PairBands.launches(SharedPairs.of(shared), target().context(), this::launches);
+            return inBands(SharedPairs.of(shared), this::launches);
         }
         return writtenOut(shared).map(this::launches);
     }
 
     /** For a shared factor that fits in registers. Empty if its axis is too long for this device. */
-    public final Optional<Stage> writtenOut(SharedFactor shared) {
+    private Optional<Stage> writtenOut(SharedFactor shared) {
         return shared.axis().length() > mostWrittenOut()
                 ? Optional.empty()
                 : Optional.of(shared.writtenOut(quotient -> target().expanded(quotient) == quotient));
@@ -178,7 +212,8 @@ public abstract class StageCompiler implements MovingRanks.Kernels {
     }
 
     private List<Launch> tile(Contraction contraction) {
-        return simplify(contraction)
+        return withoutDifferences(contraction)
+                .or(() -> simplify(contraction))
                 .map(this::inTurn)
                 .or(() -> chooseTile(contraction).map(choice -> inParts(contraction.stage(), choice)))
                 .orElseGet(() -> reduce(contraction.stage()));

@@ -121,7 +121,7 @@ public final class TensorProducts {
 
     private @Nullable List<Expr> resultsOfProduct(FoldNode fold, Expr term, boolean isNarrow) {
         List<Expr> factors = new ArrayList<>();
-        addFactors(term, factors);
+        addFactors(contraction, term, factors);
         if (factors.stream().anyMatch(contraction::usesBoth)) {
             return isNarrow && expandsSquares && term == fold.terms().getFirst() ? expandedSquare(fold, factors) : null;
         }
@@ -143,9 +143,10 @@ public final class TensorProducts {
                 : null;
     }
 
-    private void addFactors(Expr term, List<Expr> factors) {
+    /** Down to those that follow one side, or are no product. */
+    static void addFactors(Contraction contraction, Expr term, List<Expr> factors) {
         if (contraction.usesBoth(term) && term.is(Op.MULTIPLY)) {
-            term.operands().forEach(factor -> addFactors(factor, factors));
+            term.operands().forEach(factor -> addFactors(contraction, factor, factors));
         } else {
             factors.add(term);
         }

@@ -19,7 +19,7 @@ import org.tailfold.compiler.loop.Statement;
 public final class WideLoads {
     static final int BYTES = 16;
 
-    private record Row(Buffer buffer, Expr start) {}
+    record Row(Buffer buffer, Expr start) {}
 
     private WideLoads() {}
 
@@ -50,7 +50,8 @@ public final class WideLoads {
         });
     }
 
-    public static List<Expr> gather(Code code, List<Expr> roots, Target target) {
+    /** The loads that may be wide, by the constant in their offsets. */
+    static Map<Row, TreeMap<Long, Expr>> rows(List<Expr> roots, Target target) {
         Map<Row, TreeMap<Long, Expr>> rows = new LinkedHashMap<>();
         for (Expr node : Walk.nodes(roots, node -> !node.isKnown() && !Walk.isFold(node))) {
             if (node.head() instanceof Head.Load load
@@ -62,21 +63,28 @@ public final class WideLoads {
                         .put(offset.constant(), node);
             }
         }
+        return rows;
+    }
+
+    public static List<Expr> gather(Code code, List<Expr> roots, Target target) {
         Map<Expr, Expr> loaded = new HashMap<>();
-        rows.forEach((row, loads) -> loads.forEach((first, node) -> {
-            for (int width = BYTES / row.buffer.element().bytes(); width > 1 && !loaded.containsKey(node); width /= 2) {
-                Expr offset = row.start.plus(first);
-                List<Expr> parts =
-                        List.copyOf(loads.subMap(first, first + width).values());
-                if (parts.size() == width && Linear.isMultiple(offset, width) && !offset.hasFold()) {
-                    List<Expr> variables = parts.stream()
-                            .map(part -> code.graph().variable(row.buffer.name(), part.type(), part.range()))
-                            .toList();
-                    code.add(new Statement.WideLoad(variables, row.buffer, offset));
-                    loaded.putAll(Walk.zip(parts, variables));
-                }
-            }
-        }));
+        rows(roots, target)
+                .forEach((row, loads) -> loads.forEach((first, node) -> {
+                    for (int width = BYTES / row.buffer.element().bytes();
+                            width > 1 && !loaded.containsKey(node);
+                            width /= 2) {
+                        Expr offset = row.start.plus(first);
+                        List<Expr> parts =
+                                List.copyOf(loads.subMap(first, first + width).values());
+                        if (parts.size() == width && Linear.isMultiple(offset, width) && !offset.hasFold()) {
+                            List<Expr> variables = parts.stream()
+                                    .map(part -> code.graph().variable(row.buffer.name(), part.type(), part.range()))
+                                    .toList();
+                            code.add(new Statement.WideLoad(variables, row.buffer, offset));
+                            loaded.putAll(Walk.zip(parts, variables));
+                        }
+                    }
+                }));
         return Walk.replace(roots, loaded);
     }
 }

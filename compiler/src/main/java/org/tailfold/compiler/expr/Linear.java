@@ -131,6 +131,10 @@ public record Linear(Graph graph, TreeMap<Expr, Long> multiples, long constant) 
                             || ((node.is(Op.MIN) || node.is(Op.MAX))
                                     && isMultiple(node.operand(0), of)
                                     && isMultiple(node.operand(1), of))
+                            || (node.is(Op.EXPECT) && isMultiple(node.operand(0), of))
+                            || (node.is(Op.SELECT)
+                                    && isMultiple(node.operand(1), of)
+                                    && isMultiple(node.operand(2), of))
                             || (node.is(Op.MULTIPLY)
                                     && (isMultiple(node.operand(0), of) || isMultiple(node.operand(1), of)));
                 });

@@ -9,6 +9,7 @@ import java.util.Optional;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Population;
@@ -19,21 +20,22 @@ import org.tailfold.compiler.stage.StrideAnalysis;
 final class InnerWindows {
 
     private static final int SHORTEST_SIDE = 8;
+    private static final int FEWEST_ROWS = 8;
     private static final int LONGEST_COMBINATION = 60;
     private static final int MOST_WINDOWS = 4;
 
     /**
-     * A fold with one axis, the last, in place of two.
+     * A value with one axis, the last, in place of two.
      *
      * @param position on that axis, in terms of the two
      */
-    record Diagonal(Expr fold, List<Axis> axes, Expr position) {}
+    record Diagonal(Expr value, List<Axis> axes, Expr position) {}
 
     private InnerWindows() {}
 
     /** For a window that varies only with the sum or the difference of two axes, as that of {@code x[t + lag]} does. */
     static Optional<Diagonal> diagonal(Expr fold, List<Axis> axes) {
-        if (!areMany(axes) || !Sliding.isWindowed(fold)) {
+        if (!areMany(axes) || !Walk.outermostFolds(List.of(fold)).stream().allMatch(Sliding::isWindowed)) {
             return Optional.empty();
         }
         // The new axis runs the way of the longer one, so that its readers go forwards.
@@ -74,21 +76,35 @@ final class InnerWindows {
         return found;
     }
 
+    /** The axes, the sliding one last, with another after it if the windows' terms lie side by side along that. */
+    static List<Axis> across(Expr value, List<Axis> axes) {
+        List<LoadNode> loads = Walk.loads(Walk.outermostFolds(List.of(value))).stream()
+                .map(LoadNode::of)
+                .toList();
+        return axes.subList(0, axes.size() - 1).stream()
+                .filter(axis -> axis.length() >= FEWEST_ROWS
+                        && loads.stream().anyMatch(load -> Math.abs(load.step(axis.variable())) == 1))
+                .max(Comparator.comparingLong(Axis::length))
+                .map(axis -> StrideAnalysis.withLast(axes, axis))
+                .orElse(axes);
+    }
+
     private static boolean combines(Expr node, List<Axis> around) {
         List<Axis> axes = Storing.usedBy(node, around);
         if (!node.type().isReal() || axes.size() < node.variables().size() || !areMany(axes)) {
             return false;
         }
         List<Expr> folds = Walk.outermostFolds(List.of(node));
+        boolean isDiagonal = diagonal(node, axes).isPresent();
         return folds.size() <= MOST_WINDOWS
-                && folds.stream().mapToInt(InnerWindows::bytes).sum() > bytes(node)
+                && (isDiagonal || folds.stream().mapToInt(InnerWindows::bytes).sum() > bytes(node))
                 && folds.stream()
                         .allMatch(fold -> Sliding.isWindowed(fold)
                                 && fold.variables().size() == axes.size()
                                 && FoldNode.of(fold).mayLead()
                                 && !Population.isRank(fold)
                                 && FuseIntoStages.share(FoldNode.of(folds.getFirst()), FoldNode.of(fold), axes)
-                                && diagonal(fold, axes).isEmpty())
+                                && (isDiagonal || diagonal(fold, axes).isEmpty()))
                 && Walk.nodes(List.of(node), part -> !part.isKnown() && !Walk.isFold(part))
                                 .size()
                         <= LONGEST_COMBINATION

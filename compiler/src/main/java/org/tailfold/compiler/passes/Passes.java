@@ -54,11 +54,12 @@ public final class Passes {
      * @param mayBand whether a larger array may be worked out in bands
      * @param cause what sets the limit, for the message that there would be too many bands
      * @param bandBytes the most in the bands that one block reads
+     * @param storesAcross whether the windows of neighbouring rows are worked out together, and so stored together
      */
-    record Limits(long storageBytes, boolean mayBand, String cause, long bandBytes) {
+    record Limits(long storageBytes, boolean mayBand, String cause, long bandBytes, boolean storesAcross) {
         /** Bands may need bands in their turn, so each gets a part of the storage. */
         Limits(long storageBytes, boolean mayBand, String cause) {
-            this(storageBytes, mayBand, cause, storageBytes / 4);
+            this(storageBytes, mayBand, cause, storageBytes / 4, false);
         }
     }
 
@@ -73,13 +74,18 @@ public final class Passes {
     }
 
     public static Passes of(Lowered formula, long storageBytes, String cause) {
-        return of(formula, storageBytes, cause, 0);
+        return of(formula, storageBytes, cause, 0, false);
     }
 
     /** A band takes the bytes that the device would like, within bounds that the storage sets. */
-    public static Passes of(Lowered formula, long storageBytes, String cause, long bandBytes) {
+    public static Passes of(Lowered formula, long storageBytes, String cause, long bandBytes, boolean storesAcross) {
         return new Passes(
-                        new Limits(storageBytes, true, cause, Math.clamp(bandBytes, storageBytes / 4, storageBytes)),
+                        new Limits(
+                                storageBytes,
+                                true,
+                                cause,
+                                Math.clamp(bandBytes, storageBytes / 4, storageBytes),
+                                storesAcross),
                         Program.of(formula))
                 .run(Pass.EXPAND_RANKS, Pass.CUT_INTO_BANDS);
     }

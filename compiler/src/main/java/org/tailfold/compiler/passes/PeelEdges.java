@@ -25,7 +25,8 @@ import org.tailfold.compiler.stage.Sliding;
  * an edge, so its count is fixed, and the mean of {@code y[k] if has(x[k + lag])} is the same for every lag.
  */
 final class PeelEdges {
-    private static final long NARROWEST_MARGIN = 16;
+    /** Of a margin, so that loads stay aligned. */
+    private static final long GRAIN = 16;
 
     /** Each end is at most one part in so many. */
     private static final int PARTS = 8;
@@ -62,22 +63,38 @@ final class PeelEdges {
         if (!nestsWindows(whole.value())) {
             return Optional.empty();
         }
-        for (long margin = NARROWEST_MARGIN; margin <= axis.length() / PARTS; margin *= 2) {
-            Assignment interior = interior(whole, axis, margin);
-            if (meetsNoEdge(interior, interior.axes().get(whole.axes().indexOf(axis)))) {
-                List<Assignment> pieces = pieces(whole, axis, margin, interior);
-                Set<Buffer> spared = given.reads();
-                spared.removeAll(whole.reads());
-                double before = storedBytes(List.of(given), program, limits) + bytes(spared.stream());
-                if (before < 8.0 * (double) InnerWindows.manyPoints()
-                        || storedBytes(pieces, program, limits) > MOST_STORED * before) {
-                    return Optional.empty();
-                }
-                axis.index().graph().departFromVersion1();
-                return Optional.of(pieces);
+        long margin = margin(whole, axis);
+        if (margin == 0) {
+            return Optional.empty();
+        }
+        List<Assignment> pieces = pieces(whole, axis, margin, interior(whole, axis, margin));
+        Set<Buffer> spared = given.reads();
+        spared.removeAll(whole.reads());
+        double before = storedBytes(List.of(given), program, limits) + bytes(spared.stream());
+        if (before < 8.0 * (double) InnerWindows.manyPoints()
+                || storedBytes(pieces, program, limits) > MOST_STORED * before) {
+            return Optional.empty();
+        }
+        axis.index().graph().departFromVersion1();
+        return Optional.of(pieces);
+    }
+
+    /** Nearly the narrowest that leaves no edge inside, or 0. */
+    private static long margin(Assignment whole, Axis axis) {
+        long enough = axis.length() / PARTS / GRAIN;
+        if (enough == 0 || !meetsNoEdge(whole, axis, enough * GRAIN)) {
+            return 0;
+        }
+        long tooFew = 0;
+        while (enough - tooFew > 1 + enough / 16) {
+            long between = (long) Math.ceil(Math.sqrt((double) (tooFew + 1) * (double) (enough - 1)));
+            if (meetsNoEdge(whole, axis, between * GRAIN)) {
+                enough = between;
+            } else {
+                tooFew = between;
             }
         }
-        return Optional.empty();
+        return enough * GRAIN;
     }
 
     private static boolean nestsWindows(Expr value) {
@@ -99,7 +116,9 @@ final class PeelEdges {
                         whole.value(), Map.of(axis.index(), inner.index().plus(graph.argument("margin", margin)))));
     }
 
-    private static boolean meetsNoEdge(Assignment interior, Axis axis) {
+    private static boolean meetsNoEdge(Assignment whole, Axis along, long margin) {
+        Assignment interior = interior(whole, along, margin);
+        Axis axis = interior.axes().get(whole.axes().indexOf(along));
         return Walk.nodes(List.of(interior.value()), node -> node.uses(axis.variable())).stream()
                 .filter(node -> node.uses(axis.variable()) && (node.is(Op.LESS) || node.is(Op.MIN) || node.is(Op.MAX)))
                 .noneMatch(node ->

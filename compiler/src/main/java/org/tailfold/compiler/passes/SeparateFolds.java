@@ -37,20 +37,18 @@ final class SeparateFolds {
     private static final int LONGEST_EPILOGUE = 80;
     private static final int MOST_SHARED = 8;
 
-    private final long storageBytes;
-    private final boolean mayBand;
+    private final Passes.Limits limits;
     private final List<Assignment> separated = new ArrayList<>();
     private final Map<Expr, Expr> loads = new HashMap<>();
     private final Map<Expr, Buffer> buffers = new HashMap<>();
     private final Map<List<Object>, Expr> standIns = new HashMap<>();
 
-    private SeparateFolds(long storageBytes, boolean mayBand) {
-        this.mayBand = mayBand;
-        this.storageBytes = storageBytes;
+    private SeparateFolds(Passes.Limits limits) {
+        this.limits = limits;
     }
 
     static Program in(Program program, Passes.Limits limits) {
-        SeparateFolds pass = new SeparateFolds(limits.storageBytes(), limits.mayBand());
+        SeparateFolds pass = new SeparateFolds(limits);
         for (Assignment assignment : program.assignments()) {
             if (Axis.points(assignment.axes()) > 0) {
                 pass.add(assignment);
@@ -61,7 +59,7 @@ final class SeparateFolds {
 
     /** For values at every point of some axes that no stage computes. The folds' assignments are added to the list. */
     static List<Expr> from(List<Expr> roots, List<Axis> around, long storageBytes, List<Assignment> assignments) {
-        SeparateFolds pass = new SeparateFolds(storageBytes, false);
+        SeparateFolds pass = new SeparateFolds(new Passes.Limits(storageBytes, false, ""));
         List<Expr> rest = pass.allSeparated(roots, "test", around);
         assignments.addAll(pass.separated);
         return rest;
@@ -145,12 +143,9 @@ final class SeparateFolds {
     private List<Expr> allSeparated(List<Expr> given, String name, List<Axis> around) {
         Map<Expr, Expr> combined = new HashMap<>();
         for (Expr value : InnerWindows.combinations(given, around)) {
-            value.graph().departFromVersion1();
             List<Axis> used = Storing.usedBy(value, around);
-            Expr window = Walk.outermostFolds(List.of(value)).getFirst();
-            if (mayBand || fits(value, used)) {
-                List<Axis> axes = inStorageOrder(window, used);
-                combined.put(value, value.graph().load(stored(value, name + "_term", axes), Axis.indices(axes)));
+            if (limits.mayBand() || fits(value, used)) {
+                combined.put(value, storedWindows(value, name + "_term", used));
             }
         }
         List<Expr> roots = Walk.replace(given, combined);
@@ -168,11 +163,10 @@ final class SeparateFolds {
         }
         List<Axis> used =
                 around.stream().filter(axis -> fold.uses(axis.variable())).toList();
-        InnerWindows.Diagonal diagonal = InnerWindows.diagonal(fold, used).orElse(null);
-        if (diagonal != null) {
-            fold.graph().departFromVersion1();
-            Expr along = separated(diagonal.fold(), name, diagonal.axes(), true);
-            return Walk.replace(along, Map.of(diagonal.axes().getLast().index(), diagonal.position()));
+        if ((limits.mayBand() || fits(fold, used))
+                && FoldNode.of(fold).mayLead()
+                && InnerWindows.diagonal(fold, used).isPresent()) {
+            return storedWindows(fold, name + "_" + FoldNode.of(fold).reducer().name(), used);
         }
         long points = Axis.points(used);
         Optional<Variable> sliding =
@@ -187,7 +181,7 @@ final class SeparateFolds {
         if (!Axis.areBox(used)
                 || !FoldNode.of(fold).mayLead()
                 || !pays
-                || !(fits(fold, used) || (needsStage && mayBand))) {
+                || !(fits(fold, used) || (needsStage && limits.mayBand()))) {
             return withInnerFoldsSeparated(fold, name, around);
         }
         Graph graph = fold.graph();
@@ -196,7 +190,7 @@ final class SeparateFolds {
         Expr pattern = pattern(fold, axes);
         Buffer buffer = buffers.get(pattern);
         if (buffer == null) {
-            buffer = stored(fold, ownName, axes);
+            buffer = stored(fold, ownName, axes, fits(fold, used));
             buffers.put(pattern, buffer);
         }
         load = graph.load(buffer, Axis.indices(axes)).to(fold.type());
@@ -204,8 +198,40 @@ final class SeparateFolds {
         return load;
     }
 
+    /** A load of a value whose windows share a pass. */
+    private Expr storedWindows(Expr value, String name, List<Axis> used) {
+        value.graph().departFromVersion1();
+        Expr load = loads.get(value);
+        if (load == null) {
+            InnerWindows.Diagonal diagonal = InnerWindows.diagonal(value, used).orElse(null);
+            if (diagonal == null) {
+                List<Axis> axes =
+                        inStorageOrder(Walk.outermostFolds(List.of(value)).getFirst(), used);
+                if (limits.storesAcross()) {
+                    axes = InnerWindows.across(value, axes);
+                }
+                // Bands use the same memory again, where a whole array would need fresh pages.
+                boolean isWhole = !limits.mayBand()
+                        || bytes(value, axes) <= (axes.size() > 1 ? limits.bandBytes() : limits.storageBytes());
+                load = value.graph()
+                        .load(stored(value, name, axes, isWhole), Axis.indices(axes))
+                        .to(value.type());
+            } else {
+                load = Walk.replace(
+                        storedWindows(diagonal.value(), name, diagonal.axes()),
+                        Map.of(diagonal.axes().getLast().index(), diagonal.position()));
+            }
+            loads.put(value, load);
+        }
+        return load;
+    }
+
     private boolean fits(Expr value, List<Axis> axes) {
-        return Layout.saturatedProduct(Axis.points(axes), value.type().element().bytes()) <= storageBytes;
+        return bytes(value, axes) <= limits.storageBytes();
+    }
+
+    private static long bytes(Expr value, List<Axis> axes) {
+        return Layout.saturatedProduct(Axis.points(axes), value.type().element().bytes());
     }
 
     /** Neighbouring windows are worked out together, so they are stored together. */
@@ -218,8 +244,8 @@ final class SeparateFolds {
                 .toList();
     }
 
-    private Buffer stored(Expr value, String name, List<Axis> axes) {
-        Buffer.Role role = fits(value, axes) ? Buffer.Role.TEMPORARY : Buffer.Role.BANDED;
+    private Buffer stored(Expr value, String name, List<Axis> axes, boolean isWhole) {
+        Buffer.Role role = isWhole ? Buffer.Role.TEMPORARY : Buffer.Role.BANDED;
         Buffer buffer = Buffer.holding(name, role, value.type(), value.range(), Axis.shape(axes));
         add(Assignment.to(buffer, axes, value));
         return buffer;

@@ -3,7 +3,6 @@ package org.tailfold.compiler.plan;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.backend.DeviceFacts;
 import org.tailfold.compiler.backend.Executable;
@@ -12,9 +11,6 @@ import org.tailfold.compiler.backend.Monitor;
 import org.tailfold.compiler.backend.Storage;
 import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.stage.Chain;
-import org.tailfold.compiler.stage.SharedFactor;
-import org.tailfold.compiler.stage.SharedPairs;
-import org.tailfold.compiler.stage.SharedTerms;
 import org.tailfold.compiler.stage.Stage;
 
 /** What the CPU and a GPU each add to the planning and running that they share. Safe for several threads. */
@@ -25,22 +21,16 @@ public interface Machine {
     List<Launch> launches(Stage stage, CodegenContext context);
 
     /** Launches for all of a chain's stages together, where that saves work, and otherwise each stage's own. */
-    default List<Launch> launches(Chain chain, CodegenContext context) {
-        return SharedPairs.of(chain.stages())
-                .flatMap(pairs -> PairBands.launches(pairs, context, stage -> launches(stage, context)))
-                .or(() -> Optional.of(chain.stages())
-                        .filter(stages -> stages.size() > 1)
-                        .flatMap(stages -> SharedTerms.joined(stages, shared -> writtenOut(shared, context)))
-                        .map(stage -> launches(stage, context)))
-                .orElseGet(() -> Launch.ofAll(chain.stages(), stage -> launches(stage, context)));
-    }
-
-    /** The stage with a fold for each point of the shared factor's axis, if the device holds so many. */
-    Optional<Stage> writtenOut(SharedFactor shared, CodegenContext context);
+    List<Launch> launches(Chain chain, CodegenContext context);
 
     /** For pairs that are stored a band at a time. Larger ones would leave a CPU's cache, and cost it page faults. */
     default long bandBytes() {
         return 32 << 20;
+    }
+
+    /** Whether the windows of neighbouring rows are best stored together, where they read neighbouring elements. */
+    default boolean storesWindowsAcross() {
+        return false;
     }
 
     Kernel kernel(Tasks tasks, CodegenContext context);

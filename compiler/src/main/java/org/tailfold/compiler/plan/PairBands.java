@@ -61,7 +61,10 @@ public final class PairBands {
 
     /** Empty if not even a thin band fits in the storage. */
     public static Optional<List<Launch>> launches(
-            SharedPairs pairs, CodegenContext context, Function<Stage, List<Launch>> compile) {
+            SharedPairs pairs,
+            CodegenContext context,
+            Function<Stage, List<Launch>> compile,
+            Function<List<Stage>, List<Launch>> compileAll) {
         PairBands bands = new PairBands(pairs, context, compile);
         long rowBytes = Layout.saturatedProduct(
                 pairs.column().length(),
@@ -69,10 +72,10 @@ public final class PairBands {
                         .mapToLong(value -> value.type().element().bytes())
                         .sum());
         long most = Math.min(context.storageBytes() / rowBytes, Math.max(2 * GRAIN, context.bandBytes() / rowBytes));
-        return most < FEWEST_ROWS ? Optional.empty() : Optional.of(bands.launches(most));
+        return most < FEWEST_ROWS ? Optional.empty() : Optional.of(bands.launches(most, compileAll));
     }
 
-    private List<Launch> launches(long mostRows) {
+    private List<Launch> launches(long mostRows, Function<List<Stage>, List<Launch>> compileAll) {
         Map<Axis, Axis> inBand = new HashMap<>();
         List<Axis> steps = new ArrayList<>();
         long left = mostRows;
@@ -99,8 +102,29 @@ public final class PairBands {
             Expr first = number.times(part.count()).min(whole.count().minus(part.count()));
             moved.put(whole.index(), part.length() == whole.length() ? part.index() : first.plus(part.index()));
         }
-        List<Launch> each = Launch.ofAll(stages(inBand, moved), compile);
-        return bands == 1 ? each : new Launch.Rounds(counter, bands).of(each, graph, compile);
+        List<Launch> each = compileAll.apply(stages(inBand, moved));
+        if (bands == 1) {
+            return each;
+        }
+        List<Launch> once = new ArrayList<>();
+        List<Launch> again = new ArrayList<>(each);
+        for (Launch launch : each) {
+            if (isSameForEachBand(launch, again, counter)) {
+                once.add(launch);
+                again.remove(launch);
+            }
+        }
+        once.addAll(new Launch.Rounds(counter, bands).of(again, graph, compile));
+        return once;
+    }
+
+    /** As the columns' norms are. */
+    private static boolean isSameForEachBand(Launch launch, List<Launch> repeated, Buffer counter) {
+        return launch.loops().isEmpty()
+                && !launch.buffers().contains(counter)
+                && repeated.stream()
+                        .filter(other -> !other.equals(launch))
+                        .noneMatch(other -> launch.buffers().stream().anyMatch(other.kernel()::writes));
     }
 
     /** The length of equal bands, each within a limit, that cover an axis. */

@@ -60,7 +60,8 @@ public final class Plan implements Executable {
                 lowered,
                 storageBytes,
                 storageLimit(machine, settings),
-                Math.min(machine.bandBytes(), settings.memoryBytes() / 16));
+                Math.min(machine.bandBytes(), settings.memoryBytes() / 16),
+                machine.storesWindowsAcross());
         this.stages = passes.stages();
         this.arrays = Stream.concat(lowered.inputs().stream(), lowered.outputs().stream())
                 .toList();

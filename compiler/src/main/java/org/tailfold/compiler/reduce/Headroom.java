@@ -115,7 +115,8 @@ public final class Headroom {
     /** Small terms never overflow, and terms of one sign do so in every order or in none. */
     private static boolean isSafe(Expr term) {
         RealRange range = RealRange.forAnyScalars(term);
-        return (term.is(Op.MULTIPLY) && term.operand(0) == term.operand(1))
+        return term.isWidened()
+                || (term.is(Op.MULTIPLY) && term.operand(0) == term.operand(1))
                 || range.low() >= 0
                 || range.high() <= 0
                 || (Double.isFinite(range.low()) && Double.isFinite(range.high()));

@@ -1,8 +1,10 @@
 package org.tailfold.compiler.reduce;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.expr.Carry;
 import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Margins;
 import org.tailfold.compiler.expr.Reducer;
 import org.tailfold.compiler.expr.Variable;
 
@@ -85,5 +87,10 @@ public record Partial(Reducer whole) implements Reducer {
     @Override
     public Carry carry(long mostTerms) {
         return whole.carry(mostTerms);
+    }
+
+    @Override
+    public Margins margins(List<Expr> core, @Nullable Expr fullCount) {
+        return RunMargins.of(this, core, fullCount);
     }
 }

@@ -1,9 +1,11 @@
 package org.tailfold.compiler.reduce;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Carry;
 import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Margins;
 import org.tailfold.compiler.expr.Reducer;
 
 /**
@@ -115,5 +117,10 @@ public record RealSum(Type type, Overflow overflow) implements Reducer {
 
     private boolean isOneTerm(List<Expr> run) {
         return run.equals(step(run.getFirst().graph().initial(run()), run.subList(0, 1)));
+    }
+
+    @Override
+    public Margins margins(List<Expr> core, @Nullable Expr fullCount) {
+        return RunMargins.of(this, core, fullCount);
     }
 }

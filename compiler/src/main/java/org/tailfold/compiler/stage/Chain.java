@@ -24,7 +24,7 @@ public record Chain(List<Stage> stages, Set<Buffer> internal) {
 
     /** All the stages, with those that share work brought together. The arrays are those that outlive them. */
     public static List<Chain> all(List<Stage> stages, List<Buffer> arrays) {
-        List<List<Stage>> groups = grouped(stages);
+        List<List<Stage>> groups = grouped(stages, true);
         List<Stage> ordered = groups.stream().flatMap(List::stream).toList();
         List<Chain> chains = new ArrayList<>();
         int end = 0;
@@ -41,17 +41,26 @@ public record Chain(List<Stage> stages, Set<Buffer> internal) {
         return chains;
     }
 
-    private static List<List<Stage>> grouped(List<Stage> stages) {
+    /** The stages, with those that have {@link SharedTerms} brought together. */
+    public static List<List<Stage>> sharingTerms(List<Stage> stages) {
+        return grouped(stages, false);
+    }
+
+    private static List<List<Stage>> grouped(List<Stage> stages, boolean takesAllKinds) {
         List<Stage> rest = new ArrayList<>(stages);
         List<List<Stage>> groups = new ArrayList<>();
         while (!rest.isEmpty()) {
             List<Stage> ahead = rest.subList(0, Math.min(REACH, rest.size()));
-            Gathering found = Gathering.of(
-                            ahead,
-                            own -> SharedPairs.aligned(own).isPresent(),
-                            own -> SharedPairs.of(own).isPresent())
-                    .orElse(null);
-            int inRows = found == null ? RowStages.longest(ahead.subList(0, Math.min(LONGEST, ahead.size()))) : 0;
+            Gathering found = null;
+            int inRows = 1;
+            if (takesAllKinds) {
+                found = Gathering.of(
+                                ahead,
+                                own -> SharedPairs.aligned(own).isPresent(),
+                                own -> SharedPairs.of(own).isPresent())
+                        .orElse(null);
+                inRows = found == null ? RowStages.longest(ahead.subList(0, Math.min(LONGEST, ahead.size()))) : 0;
+            }
             if (inRows == 1) {
                 found = Gathering.of(ahead, SharedTerms::suit, _ -> true).orElse(null);
             }
@@ -59,7 +68,7 @@ public record Chain(List<Stage> stages, Set<Buffer> internal) {
                 groups.add(List.copyOf(ahead.subList(0, inRows)));
                 ahead.subList(0, inRows).clear();
             } else {
-                groups.addAll(grouped(found.before()));
+                groups.addAll(grouped(found.before(), takesAllKinds));
                 groups.add(found.members());
                 ahead.subList(0, found.size()).clear();
                 rest.addAll(0, found.after());
@@ -83,18 +92,31 @@ public record Chain(List<Stage> stages, Set<Buffer> internal) {
             for (Stage stage : stages.subList(1, stages.size())) {
                 List<Stage> more =
                         Stream.concat(members.stream(), Stream.of(stage)).toList();
-                if (after.stream().anyMatch(stage::conflictsWith)) {
-                    after.add(stage);
-                } else if (more.size() <= LONGEST && share.test(more)) {
+                List<Stage> needed = more.size() <= LONGEST && share.test(more) ? neededBy(stage, after) : null;
+                if (needed != null
+                        && needed.stream().noneMatch(earlier -> members.stream().anyMatch(earlier::conflictsWith))) {
+                    before.addAll(needed);
+                    after.removeAll(needed);
                     members.add(stage);
                     if (areComplete.test(more)) {
                         best = Optional.of(new Gathering(List.copyOf(before), more, List.copyOf(after)));
                     }
                 } else {
-                    (members.stream().anyMatch(stage::conflictsWith) ? after : before).add(stage);
+                    after.add(stage);
                 }
             }
             return best;
+        }
+
+        /** Those of the earlier stages that must stay before it, directly or not, in their order. */
+        private static List<Stage> neededBy(Stage stage, List<Stage> earlier) {
+            List<Stage> needed = new ArrayList<>();
+            for (Stage each : earlier.reversed()) {
+                if (each.conflictsWith(stage) || needed.stream().anyMatch(each::conflictsWith)) {
+                    needed.addFirst(each);
+                }
+            }
+            return needed;
         }
 
         int size() {

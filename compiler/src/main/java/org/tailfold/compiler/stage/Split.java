@@ -7,6 +7,7 @@ import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.reduce.Merging;
 import org.tailfold.compiler.reduce.Partial;
 
@@ -21,14 +22,19 @@ public record Split(Stage parts, Stage merge) {
     public static Split of(Stage stage, Accumulation folds, long wanted, int grain) {
         Graph graph = stage.graph();
         Expr count = folds.count();
-        Expr size = count.minus(1)
+        // A count that is expected to be its greatest gives parts of a fixed size.
+        Expr whole = count.is(Op.EXPECT)
+                        && FoldNode.expected(count) == (double) count.range().high()
+                ? count.operand(1)
+                : count;
+        Expr size = whole.minus(1)
                 .max(0)
                 .over(graph.argument("parts", wanted))
                 .over(grain)
                 .plus(1)
                 .times(grain);
-        long parts = count.isKnown()
-                ? Math.ceilDiv(count.value().bits(), size.value().bits())
+        long parts = whole.isKnown()
+                ? Math.ceilDiv(whole.value().bits(), size.value().bits())
                 : wanted;
         Axis part = Axis.of(graph, "part", parts);
         Expr start = part.index().times(size);

@@ -146,6 +146,7 @@ final class ExpressionText {
                         ? dialect.narrowed(operand(first))
                         : as(type, first);
             case NOT -> "!" + operand(first);
+            case EXPECT -> as(type, first);
             case BITS -> dialect.reinterpret(of(first), typeOf(first), type);
             case FROM_BITS -> {
                 String bits = integer(node.type() == Type.F64);

@@ -9,6 +9,7 @@ import java.util.Optional;
 import org.tailfold.compiler.codegen.StageCompiler;
 import org.tailfold.compiler.codegen.Target;
 import org.tailfold.compiler.codegen.ThreadBinding;
+import org.tailfold.compiler.codegen.WeightedDifferences;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Walk;
@@ -155,5 +156,12 @@ public final class GpuCompiler extends StageCompiler {
         Expr task = binding.group().times(size).plus(binding.thread());
         code.when(task.less(all.count()), () -> tasks.body().accept(code, task));
         return binding.kernel(tasks.name());
+    }
+
+    @Override
+    protected Optional<List<Stage>> withoutDifferences(Contraction contraction) {
+        return TensorTiles.suits(contraction, target) && TensorTiles.isLarge(contraction, target)
+                ? WeightedDifferences.of(contraction, target.context().storageBytes())
+                : Optional.empty();
     }
 }

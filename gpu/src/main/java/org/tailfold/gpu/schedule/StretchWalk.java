@@ -6,10 +6,12 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.tailfold.compiler.codegen.ShiftedLoads;
 import org.tailfold.compiler.codegen.WideLoads;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
+import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.loop.Code;
 import org.tailfold.compiler.loop.StructOfArrays;
 import org.tailfold.compiler.slide.Sides;
@@ -88,7 +90,9 @@ final class StretchWalk {
                 .mapToObj(at -> side.apply(number.times(batch).plus(at)))
                 .flatMap(List::stream)
                 .toList();
-        List<Expr> loaded = batch == 1 ? all : WideLoads.gather(code, all, target);
+        List<Expr> aligned = batch == 1 ? all : WideLoads.gather(code, all, target);
+        Variable across = sides.stretches().threads().getLast().variable();
+        List<Expr> loaded = ShiftedLoads.gather(code, aligned, across, target);
         int each = all.size() / batch;
         return IntStream.range(0, batch)
                 .mapToObj(at -> loaded.subList(at * each, (at + 1) * each))

@@ -93,6 +93,10 @@ final class Teams {
         }
         int size = target.groupSize(GpuTuning.GROUP_SIZE, folds, 1);
         int each = fromMemory(folds, true).terms();
+        if (4 * stage.points() >= target.residentThreads()) {
+            // Each slot of the state is merged across the team, which fewer terms for a thread would not repay.
+            each = Math.max(each, Integer.highestOneBit(folds.stateSlots().size() + 1));
+        }
         double typical = folds.count().isKnown() || isFullWithoutTeams ? FoldNode.expected(folds.count()) : terms;
         // A team wider than a warp pays for barriers, which only a row that feeds it repays. On an H200, rows of 5000
         // floats take 687 us in teams of 256, and 728 in warps.

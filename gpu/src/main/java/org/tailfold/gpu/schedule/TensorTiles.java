@@ -35,10 +35,14 @@ record TensorTiles(int warps, int height, int width, int depth) implements TileS
     /** The stages that put a contraction's sums in the form that tensor cores take. */
     static Optional<List<Stage>> prepare(Contraction contraction, GpuTarget target) {
         long storage = target.context().storageBytes();
-        boolean isLarge = contraction.terms()
-                >= (double) GpuTuning.FEWEST_EXPANDED_TERMS * target.limits().units();
         return CentredProducts.of(contraction, storage, true)
-                .or(() -> TensorProducts.of(contraction, storage, isLarge));
+                .or(() -> TensorProducts.of(contraction, storage, isLarge(contraction, target)));
+    }
+
+    /** Whether it repays the stages that guard an expansion. */
+    static boolean isLarge(Contraction contraction, GpuTarget target) {
+        return contraction.terms()
+                >= (double) GpuTuning.FEWEST_EXPANDED_TERMS * target.limits().units();
     }
 
     static boolean suits(Contraction contraction, GpuTarget target) {
