@@ -24,6 +24,9 @@ class RandomGradientsTest {
     @CsvSource({
         "reference, 0, 250",
         "cpu, 1000, 80",
+        // A lag that varies from step to step.
+        "cpu, 5119, 1",
+        "simulated-cuda, 5119, 1",
         "cpu cpu.vectorize=always, 1080, 20",
         "simulated-cuda, 2000, 25",
         "simulated-opencl, 2025, 10",

@@ -44,7 +44,10 @@ final class SpecialValues {
         String y = draft.array("x", draft.precision.type, _ -> anyReal(draft), length) + "[i]";
         for (int count = 0; count < 3; count++) {
             String name = draft.pick(Smooth.names());
-            elementwise(draft, name + "(" + x + ")", draft.precision.ulps(name), true);
+            double ulps = draft.precision.ulps(name);
+            // Near their zeros, these are promised in ulp of 1.
+            double absolute = List.of("lgamma", "digamma").contains(name) ? 16 * 2 * draft.precision.rounding : 0;
+            draft.output(draft.name("r"), "[i] = " + name + "(" + x + ")", new Example.Tolerance(absolute, ulps, true));
         }
         String pair = "(" + x + ", " + y + ")";
         String binary = draft.pick("atan2", "hypot", "^", "//", "%", "/");

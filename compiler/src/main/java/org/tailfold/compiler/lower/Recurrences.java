@@ -32,6 +32,7 @@ import org.tailfold.compiler.reduce.Stepper;
 import org.tailfold.compiler.stage.Assignment;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Population;
+import org.tailfold.compiler.stage.Sliding;
 import org.tailfold.compiler.stage.Unrolling;
 
 /**
@@ -102,9 +103,11 @@ final class Recurrences {
         Step step = open.getFirst();
         Recurrence.Order order = step.recurrence.order();
         Expr subscript = access.subscripts().get(order.axis());
-        Expr distance = Walk.replace(
-                order.isReversed() ? subscript.minus(step.place) : step.place.minus(subscript),
-                Map.of(step.index, graph.integer(0)));
+        Expr distance = order.isReversed() ? subscript.minus(step.place) : step.place.minus(subscript);
+        // Only a derivative's lag can vary from step to step.
+        if (Sliding.knownSlope(distance, step.index.asVariable()).equals(Optional.of(0L))) {
+            distance = Walk.replace(distance, Map.of(step.index, graph.integer(0)));
+        }
         Expr stride = graph.integer(step.recurrence.along().step());
         Expr lag = distance.over(stride);
         Expr isHeld = Conditions.isBelow(lag.minus(1), graph.integer(order.longestLag()))

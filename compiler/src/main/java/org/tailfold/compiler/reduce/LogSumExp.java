@@ -20,8 +20,14 @@ public record LogSumExp(Type type) implements Reducer {
 
     @Override
     public List<Expr> merge(List<Expr> a, List<Expr> b) {
+        Expr rises = a.get(0).less(b.get(0));
         // In f32, the errors of many rescalings of the total would add up.
-        return rescaled(a, b, Type.F64);
+        Expr gap = a.get(0).to(Type.F64).minus(b.get(0).to(Type.F64)).abs();
+        // Equal infinities have no difference; a NaN passes through the scale into the weight.
+        Expr scale =
+                a.get(0).equalTo(b.get(0)).select(gap.constant(0), gap.negate()).apply(Op.EXP);
+        Expr weight = rises.select(a.get(1), b.get(1)).fma(scale, rises.select(b.get(1), a.get(1)));
+        return List.of(rises.select(b.get(0), a.get(0)), weight);
     }
 
     @Override
@@ -30,9 +36,12 @@ public record LogSumExp(Type type) implements Reducer {
                 state.get(0).to(Type.F64).plus(state.get(1).apply(Op.LOG)).to(type));
     }
 
+    /** Its top starts finite, so that a step needs no test for equal infinities. */
     @Override
     public List<Slot> run() {
-        return List.of(state().getFirst(), Slot.real("weight", type, 0));
+        return List.of(
+                Slot.real("top", type, type == Type.F32 ? -Float.MAX_VALUE : -Double.MAX_VALUE),
+                Slot.real("weight", type, 0));
     }
 
     @Override
@@ -42,21 +51,16 @@ public record LogSumExp(Type type) implements Reducer {
 
     @Override
     public List<Expr> step(List<Expr> run, List<Expr> terms) {
-        return rescaled(run, List.of(terms.getFirst(), terms.getFirst().constant(1)), type);
+        Expr top = run.get(0), weight = run.get(1), term = terms.getFirst();
+        Expr scale = top.minus(term).abs().negate().apply(Op.EXP);
+        return List.of(top.max(term), top.less(term).select(weight.fma(scale, top.constant(1)), weight.plus(scale)));
     }
 
     @Override
     public List<Expr> widen(List<Expr> run) {
-        return List.of(run.get(0), run.get(1).to(Type.F64));
-    }
-
-    private static List<Expr> rescaled(List<Expr> a, List<Expr> b, Type precision) {
-        Expr rises = a.get(0).less(b.get(0));
-        Expr gap = a.get(0).to(precision).minus(b.get(0).to(precision)).abs();
-        // Equal infinities have no difference; a NaN passes through the scale into the weight.
-        Expr scale =
-                a.get(0).equalTo(b.get(0)).select(gap.constant(0), gap.negate()).apply(Op.EXP);
-        Expr weight = rises.select(a.get(1), b.get(1)).fma(scale, rises.select(b.get(1), a.get(1)));
-        return List.of(rises.select(b.get(0), a.get(0)), weight);
+        Expr top = run.get(0);
+        // A second +inf leaves a NaN in the weight alone, and a term that is NaN leaves one in both.
+        Expr isInfinite = top.equalTo(top.constant(Double.POSITIVE_INFINITY));
+        return List.of(top, isInfinite.select(top.constant(1), run.get(1)).to(Type.F64));
     }
 }
