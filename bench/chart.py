@@ -7,7 +7,8 @@ import sys
 from html import escape
 from pathlib import Path
 
-from compare import FASTEST, XCOV, Line, speed_up, with_faster_order
+from compare import Line, speed_up, with_faster_order
+from targets import FASTEST, XCOV
 
 JOBS = {
     f"sum/{2**20}": "sum of 2^20",

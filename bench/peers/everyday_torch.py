@@ -31,9 +31,17 @@ def parts(x: Any, on_gpu: int, on_cpu: int) -> Any:
 
 def by_rows(formula: Formula, on_gpu: int, on_cpu: int, x: Any, *others: Any) -> Any:
     """So many rows at a time, for all pairs would not fit in the memory, or in the cache."""
-    return torch.cat(
-        [fused(formula, part, *others) for part in parts(x, on_gpu, on_cpu)]
-    )
+    pieces = parts(x, on_gpu, on_cpu)
+    if x.is_cuda:
+        return torch.cat([fused(formula, part, *others) for part in pieces])
+    # Small results that are kept would pin the heap's large free blocks, until memory ran out.
+    first = formula(pieces[0], *others)
+    whole = first.new_empty(len(x), *first.shape[1:])
+    for at, (part, rows) in enumerate(
+        zip(pieces, whole.split(len(first)), strict=True)
+    ):
+        rows.copy_(formula(part, *others) if at else first)
+    return whole
 
 
 def distances2(x: Any, y: Any) -> Any:
