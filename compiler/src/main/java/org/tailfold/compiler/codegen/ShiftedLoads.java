@@ -27,7 +27,7 @@ public final class ShiftedLoads {
 
     private ShiftedLoads() {}
 
-    /** @param across the index that neighbouring threads differ in */
+    /** Neighbouring threads differ in the index {@code across}. */
     public static List<Expr> gather(Code code, List<Expr> roots, Variable across, Target target) {
         List<Expr> loads = new ArrayList<>();
         List<Expr> picked = new ArrayList<>();
