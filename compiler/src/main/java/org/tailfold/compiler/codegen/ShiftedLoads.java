@@ -2,7 +2,7 @@ package org.tailfold.compiler.codegen;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.TreeMap;
+import java.util.NavigableMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.tailfold.compiler.data.Element;
@@ -32,7 +32,7 @@ public final class ShiftedLoads {
         List<Expr> loads = new ArrayList<>();
         List<Expr> picked = new ArrayList<>();
         Expr fits = code.graph().bool(true);
-        for (TreeMap<Long, Expr> row : WideLoads.rows(roots, target).values()) {
+        for (NavigableMap<Long, Expr> row : WideLoads.rows(roots, target).values()) {
             LoadNode first = LoadNode.of(row.firstEntry().getValue());
             if (first.buffer().element() == Element.F32
                     && row.size() == RUN

@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
@@ -51,8 +52,8 @@ public final class WideLoads {
     }
 
     /** The loads that may be wide, by the constant in their offsets. */
-    static Map<Row, TreeMap<Long, Expr>> rows(List<Expr> roots, Target target) {
-        Map<Row, TreeMap<Long, Expr>> rows = new LinkedHashMap<>();
+    static Map<Row, NavigableMap<Long, Expr>> rows(List<Expr> roots, Target target) {
+        Map<Row, NavigableMap<Long, Expr>> rows = new LinkedHashMap<>();
         for (Expr node : Walk.nodes(roots, node -> !node.isKnown() && !Walk.isFold(node))) {
             if (node.head() instanceof Head.Load load
                     && node.operand(0).isTrue()
