@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -55,6 +56,19 @@ class RandomGroupsTest {
     @Tag("soak")
     void moreGroupsAgree(String setup, long firstSeed, int count) {
         randomGroupsAgree(setup, firstSeed, count);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"cpu", "simulated-cuda", "cuda"})
+    void theExtremesOfAKnownTermAreThatTerm(String setup) {
+        Operand keys = keys(new SplittableRandom(1), 1000, 16);
+        List<Job> jobs = Stream.of("-0.87", "f32(-0.87)", "2.5", "f32(0)")
+                .map(
+                        "r[b in 0..<16] = min(i if g[i] == b: %1$s); s[b in 0..<16] = max(i if g[i] == b: %1$s)"
+                                ::formatted)
+                .map(text -> new Job(text, keys))
+                .toList();
+        Engines.with(setup, engine -> assertThat(Job.differences(engine, jobs)).isEmpty());
     }
 
     private static Job stored(SplittableRandom random) {

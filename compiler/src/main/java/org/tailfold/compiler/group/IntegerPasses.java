@@ -242,7 +242,7 @@ public final class IntegerPasses {
                     .max(initial.xor(flip))
                     .xor(flip);
         }
-        Interval width = term.bits().range();
+        Interval width = type == Type.F32 ? Interval.INT32 : Interval.ANY;
         Expr rank = term.isNan()
                 .select(graph.integer(width.high()), ordered(term.bits(), width).xor(flip));
         Expr ofNothing = ordered(initial.bits(), width).xor(flip);
