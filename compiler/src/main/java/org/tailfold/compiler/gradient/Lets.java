@@ -198,8 +198,21 @@ final class Lets {
             List<Index> indices,
             List<Term> steps) {
         Substitution own = new Substitution(algebra, integers, indices, algebra.values(indices(axes)));
+        UnaryOperator<Term.Read> inOwnSeries = read -> {
+            // Solving an equation may have put what an index equals in its place.
+            List<Term> subscripts = new ArrayList<>(algebra.values(indices(axes)));
+            subscripts.set(order.axis(), read.subscripts().get(order.axis()));
+            return algebra.read(read.array(), subscripts, read.type());
+        };
         Recurrence recurrence = new Recurrence(
-                axes, order, steps.stream().map(own).map(algebra::exported).toList());
+                axes,
+                order,
+                steps.stream()
+                        .map(own)
+                        .map(step -> withReads(
+                                step, read -> read.array() instanceof Earlier ? inOwnSeries.apply(read) : read))
+                        .map(algebra::exported)
+                        .toList());
         return IntStream.range(0, steps.size())
                 .mapToObj(at -> define(names.get(at), axes, new Term.Recurrent(recurrence, at, algebra.span())))
                 .toList();
