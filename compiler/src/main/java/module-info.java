@@ -37,6 +37,9 @@ module org.tailfold.compiler {
             org.tailfold,
             org.tailfold.cpu,
             org.tailfold.gpu;
+    exports org.tailfold.compiler.guarded to
+            org.tailfold.cpu,
+            org.tailfold.gpu;
     exports org.tailfold.compiler.interpret to
             org.tailfold,
             org.tailfold.cpu,
@@ -105,6 +108,9 @@ module org.tailfold.compiler {
             org.tailfold.gpu;
     exports org.tailfold.compiler.text to
             org.tailfold,
+            org.tailfold.cpu,
+            org.tailfold.gpu;
+    exports org.tailfold.compiler.transform to
             org.tailfold.cpu,
             org.tailfold.gpu;
 }

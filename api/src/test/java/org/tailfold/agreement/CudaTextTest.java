@@ -80,6 +80,20 @@ class CudaTextTest {
         assertThat(compiled).singleElement().asString().contains("mma(total");
     }
 
+    /** A window, a Fourier sum and a sweep. */
+    @ParameterizedTest
+    @ValueSource(ints = {4, 19, 24})
+    void guardedMethodsCompile(int seed) {
+        BoundedSums sums = RandomGuardedSums.of(seed, true);
+        System.setProperty("tailfold.guarded", "always");
+        try (Engine engine = open(MathMode.ACCURATE)) {
+            sums.on(engine);
+        } finally {
+            System.clearProperty("tailfold.guarded");
+        }
+        assertThat(String.join("", compiled)).contains("doubt");
+    }
+
     /** Each tile's count is the data's, and is cut into parts. */
     @Test
     void guardedProductsCompile() {

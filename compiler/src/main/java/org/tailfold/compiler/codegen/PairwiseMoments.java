@@ -95,7 +95,7 @@ final class PairwiseMoments {
         Expr fails = holds.or(count.less(2).and(graph.bool(!(fold.reducer() instanceof Partial))))
                 .not();
         Expr isInDoubt = arrays.stored("doubt", arrays.anyPair(fails));
-        Expr again = isInDoubt.select(fold.count(), graph.integer(0)).apply(Op.EXPECT, fold.count());
+        Expr again = FoldNode.allOrNone(isInDoubt, fold.count());
         Expr index = graph.index(fold.index().asVariable().name(), again);
         List<Expr> asWritten = fold.over(index, again, index).results();
         List<Expr> quick =

@@ -8,6 +8,8 @@ import java.util.stream.Stream;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.group.Groups;
 import org.tailfold.compiler.group.HistogramStrategy;
+import org.tailfold.compiler.guarded.Costs;
+import org.tailfold.compiler.guarded.Device;
 import org.tailfold.compiler.order.Descents;
 import org.tailfold.compiler.order.MovingRanks;
 import org.tailfold.compiler.order.SortedRanks;
@@ -36,9 +38,13 @@ import org.tailfold.compiler.stage.SharedTerms;
 import org.tailfold.compiler.stage.Split;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Stepping;
+import org.tailfold.compiler.sweep.Interpolation;
+import org.tailfold.compiler.transform.FourierSums;
+import org.tailfold.compiler.transform.Transforms;
+import org.tailfold.compiler.transform.WeightedWindows;
 
 /** From a stage to its launches: recognises its kind, has the device choose a schedule, and lowers that. */
-public abstract class StageCompiler implements MovingRanks.Kernels {
+public abstract class StageCompiler implements MovingRanks.Kernels, Device {
     private static final long MANY_OUTPUTS = 1 << 18;
 
     /** Fewer do not repay the launch that clears the flags. */
@@ -63,6 +69,8 @@ public abstract class StageCompiler implements MovingRanks.Kernels {
 
     protected abstract List<Launch> sort(Sorting sorting);
 
+    protected abstract Transforms.Kernels transformKernels();
+
     /** The most that the states of windows and groups may take. */
     protected abstract long stateBytes();
 
@@ -74,8 +82,40 @@ public abstract class StageCompiler implements MovingRanks.Kernels {
     }
 
     /** For a formula's own stage, whose outputs may have very different numbers of terms. */
+    @Override
     public final List<Launch> balanced(Stage stage) {
+        return guarded(stage).orElseGet(() -> asWritten(stage));
+    }
+
+    @Override
+    public final List<Launch> asWritten(Stage stage) {
         return inTurn(balancing().stages(stage, stateBytes()));
+    }
+
+    /** By a method that takes fewer terms, and bounds what that costs in accuracy. The bounds count on fused products. */
+    private Optional<List<Launch>> guarded(Stage stage) {
+        if (context().math().isExact()
+                || (target().hasLanes() && !Fma.IS_IN_HARDWARE)
+                || !new Costs(this).mayPay(stage)) {
+            return Optional.empty();
+        }
+        return switch (Node.of(stage)) {
+            case Node.Reduce _, Contraction _, SharedFactor _ ->
+                WeightedWindows.launches(stage, this, transformKernels())
+                        .or(() -> FourierSums.launches(stage, this, transformKernels()))
+                        .or(() -> Interpolation.launches(stage, this));
+            default -> Optional.empty();
+        };
+    }
+
+    @Override
+    public final CodegenContext context() {
+        return target().context();
+    }
+
+    @Override
+    public final long arrayBytes() {
+        return stateBytes();
     }
 
     /** For the stages of a {@link Chain}. */

@@ -33,6 +33,11 @@ public record Strip(Code code, Axis axis, Expr first, Expr lane, Expr count) {
 
     /** Does the writes of a stage that is written in terms of the lane. */
     public void finish(Stage ending) {
+        finish(code, lane, count, ending);
+    }
+
+    /** The same for any lanes. */
+    public static void finish(Code code, Expr lane, Expr count, Stage ending) {
         boolean storesVectors = Vectorizable.areVectorStores(ending.writes(), lane.asVariable());
         List<Expr> hoisted = LoopFission.hoisted(code, ending.roots(), lane);
         // Fission would give each fold of a ragged row a pass of its own.

@@ -99,19 +99,16 @@ public final class WeightedDifferences {
         Expr fails = arrays.stored(
                 "fails", least.atMost(sample).and(sample.isFinite()).not());
         Expr isInDoubt = arrays.stored("doubt", arrays.anyPair(fails));
-        Expr products = arrays.stored("sum", sum(weight.times(y.to(Type.F64)), countIf(isInDoubt.not())));
+        Expr products = arrays.stored(
+                "sum", sum(weight.times(y.to(Type.F64)), FoldNode.allOrNone(isInDoubt.not(), fold.count())));
         Expr quick = x.to(Type.F64).fma(total, products.negate());
-        Expr again = countIf(isInDoubt);
+        Expr again = FoldNode.allOrNone(isInDoubt, fold.count());
         Expr own = graph.index(index.name(), again);
         Expr result = isInDoubt.select(
                 fold.over(own, again, own).results().getFirst(),
                 moving == 1 ? quick : quick.constant(0).minus(quick));
         Stage stage = contraction.stage();
         return Optional.of(arrays.before(stage.withFolds(_ -> List.of(result)).over(stage.axes(), own)));
-    }
-
-    private Expr countIf(Expr test) {
-        return test.select(fold.count(), graph.integer(0)).apply(Op.EXPECT, fold.count());
     }
 
     private Expr sum(Expr term, Expr count) {

@@ -70,6 +70,16 @@ public record FoldNode(Reducer reducer, Expr index, Expr count, Expr filter, Lis
                 .anyMatch(load -> !LoadNode.of(load).subscripts().getFirst().uses(index.asVariable()));
     }
 
+    /** A known count if a test holds, and otherwise 0. Schedules are chosen for all of it. */
+    public static Expr allOrNone(Expr test, Expr count) {
+        return test.isTrue() ? count : test.select(count, count.constant(0)).apply(Op.EXPECT, count);
+    }
+
+    /** Whether a count that only the data tells is expected to be its greatest. */
+    public static boolean isExpectedWhole(Expr count) {
+        return count.is(Op.EXPECT) && expected(count) == (double) count.range().high();
+    }
+
     public static double expected(Expr count) {
         if (count.is(Op.SPECULATE)) {
             return 0;

@@ -21,6 +21,7 @@ import org.tailfold.compiler.stage.Population;
 import org.tailfold.compiler.stage.SharedFactor;
 import org.tailfold.compiler.stage.Sliding;
 import org.tailfold.compiler.stage.StrideAnalysis;
+import org.tailfold.compiler.transform.Candidates;
 
 /**
  * Gives folds assignments of their own, until each assignment's outer folds can share one pass. A fold that does not
@@ -95,6 +96,9 @@ final class SeparateFolds {
                 || Sliding.of(folding, fold.variables()).isPresent();
         List<Expr> fused = new ArrayList<>(isInOrder ? List.of() : Contraction.fusedInto(fold, axes));
         if (!isInOrder && fused.addAll(SharedFactor.within(fold, axes))) {
+            fold.graph().departFromVersion1();
+        }
+        if (fused.removeIf(inner -> Candidates.includes(FoldNode.of(inner)))) {
             fold.graph().departFromVersion1();
         }
         if (fused.isEmpty()) {
@@ -173,6 +177,10 @@ final class SeparateFolds {
                 Sliding.of(FoldNode.of(fold), fold.variables()).map(Sliding::index);
         boolean needsStage = sliding.isPresent() || FoldNode.of(fold).reducer().isRecurrence();
 
+        if (!needsStage && Candidates.includes(FoldNode.of(fold))) {
+            fold.graph().departFromVersion1();
+            needsStage = true;
+        }
         boolean pays = isOuter
                 || needsStage
                 || !usesAll(fold, around)
@@ -234,10 +242,11 @@ final class SeparateFolds {
         return Layout.saturatedProduct(Axis.points(axes), value.type().element().bytes());
     }
 
-    /** Neighbouring windows are worked out together, so they are stored together. */
+    /** Neighbouring windows or frequencies are worked out together, so they are stored together. */
     private static List<Axis> inStorageOrder(Expr fold, List<Axis> axes) {
-        Optional<Variable> sliding =
-                Sliding.of(FoldNode.of(fold), fold.variables()).map(Sliding::index);
+        Optional<Variable> sliding = Sliding.of(FoldNode.of(fold), fold.variables())
+                .map(Sliding::index)
+                .or(() -> Candidates.along(FoldNode.of(fold)));
         return axes.stream()
                 .sorted(Comparator.comparing(axis -> sliding.equals(Optional.of(axis.variable()))))
                 .map(axis -> new Axis(axis.index(), fold.graph().argument(axis.name() + "_count", axis.length())))

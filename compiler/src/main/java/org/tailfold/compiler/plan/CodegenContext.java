@@ -17,6 +17,7 @@ import org.tailfold.compiler.expr.Buffer;
  * @param scratchBytes the most, where a card would stand idle with less
  * @param memoryBytes the most, where there is no other way
  * @param bandBytes the size of a band of pairs that suits the device
+ * @param f64Slowdown how many times as long the device takes over f64 as over f32
  */
 public record CodegenContext(
         MathMode math,
@@ -25,7 +26,8 @@ public record CodegenContext(
         long storageBytes,
         long scratchBytes,
         long memoryBytes,
-        long bandBytes) {
+        long bandBytes,
+        double f64Slowdown) {
     private static final long MOST_SCRATCH_BYTES = 2L << 30;
 
     public static CodegenContext of(Machine machine, Settings settings, Set<Buffer> unaligned, long storageBytes) {
@@ -36,6 +38,7 @@ public record CodegenContext(
                 storageBytes,
                 Math.min(settings.memoryBytes() / 4, Math.min(machine.largestWindow(), MOST_SCRATCH_BYTES)),
                 settings.memoryBytes(),
-                machine.bandBytes());
+                machine.bandBytes(),
+                machine.facts().operationsPerSecond() / machine.facts().f64OperationsPerSecond());
     }
 }

@@ -16,7 +16,7 @@ import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Scalars;
 import org.tailfold.compiler.lower.FaultSites;
 
-/** Steps that are compiled and ready to run. A temporary is allocated at its first step and freed after its last. */
+/** Steps that are compiled and ready to run. A temporary is allocated at its first step that runs, and freed after its last. */
 public final class CommandList {
     /** The rate that copies are taken to have, for progress. */
     private static final double COPIED_BYTES_PER_SECOND = 5e9;
@@ -28,7 +28,12 @@ public final class CommandList {
     private record Allocation(int slot, long bytes, boolean isForHost) {}
 
     private record Entry(
-            List<Allocation> before, Action action, List<Integer> after, double doneBefore, double share) {}
+            @Nullable Standby standby,
+            List<Allocation> before,
+            Action action,
+            List<Integer> after,
+            double doneBefore,
+            double share) {}
 
     private final Machine machine;
     private final FaultSites sites;
@@ -70,7 +75,8 @@ public final class CommandList {
             for (Buffer buffer : step.buffers()) {
                 boolean isTemporary = buffer.role() == Buffer.Role.TEMPORARY
                         && slots.getOrDefault(buffer, arrays.size()) >= arrays.size();
-                if (slots.putIfAbsent(buffer, slots.size()) == null && isTemporary) {
+                slots.putIfAbsent(buffer, slots.size());
+                if (isTemporary) {
                     before.add(new Allocation(
                             slot(buffer), buffer.layout().denseBytes(), !readByKernels.contains(buffer)));
                 }
@@ -79,7 +85,14 @@ public final class CommandList {
                 }
             }
             entries.add(new Entry(
-                    before, action(step, samples, context.math()), after, done / seconds, seconds(step) / seconds));
+                    step instanceof Launch launch && launch.test() != null
+                            ? new Standby(launch.test(), this::slot)
+                            : null,
+                    before,
+                    action(step, samples, context.math()),
+                    after,
+                    done / seconds,
+                    seconds(step) / seconds));
             done += seconds(step);
         }
         this.faultSlot = slots.getOrDefault(context.faults(), -1);
@@ -173,10 +186,14 @@ public final class CommandList {
         try (Machine.Workspace workspace = machine.openWorkspace()) {
             for (Entry entry : entries) {
                 monitor.stopIfCancelled();
-                allocate(entry, storages, workspace);
-                entry.action.run(storages, scalars, workspace, monitor.share(entry.doneBefore, entry.share));
+                if (entry.standby == null || !entry.standby.isIdle(storages, scalars)) {
+                    allocate(entry, storages, workspace);
+                    entry.action.run(storages, scalars, workspace, monitor.share(entry.doneBefore, entry.share));
+                }
                 for (int slot : entry.after) {
-                    workspace.free(at(storages, slot));
+                    if (storages[slot] != null) {
+                        workspace.free(at(storages, slot));
+                    }
                 }
             }
             if (faultSlot >= 0) {
@@ -203,7 +220,9 @@ public final class CommandList {
 
     private static void allocate(Entry entry, @Nullable Storage[] storages, Machine.Workspace workspace) {
         for (Allocation allocation : entry.before) {
-            storages[allocation.slot] = workspace.allocate(allocation.bytes, allocation.isForHost);
+            if (storages[allocation.slot] == null) {
+                storages[allocation.slot] = workspace.allocate(allocation.bytes, allocation.isForHost);
+            }
         }
     }
 }

@@ -39,9 +39,12 @@ public final class Explanation {
             }
             schedule.reasons()
                     .forEach(reason -> text.append("  ").append(reason).append('\n'));
-            text.append("  ").append(limit(launch, facts)).append('\n');
+            text.append(launch.standsBy() ? "  It runs only if the data needs it. " : "  ")
+                    .append(limit(launch, facts))
+                    .append('\n');
         }
         double ofLaunches = launches.stream()
+                .filter(launch -> !launch.standsBy())
                 .mapToDouble(launch -> launch.rounds() * launch.work().expectedSeconds(facts))
                 .sum();
         double seconds = whole.guesses().spared() > 0 ? Math.max(ofLaunches, whole.expectedSeconds(facts)) : ofLaunches;

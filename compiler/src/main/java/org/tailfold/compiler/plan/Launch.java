@@ -6,12 +6,14 @@ import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.backend.DeviceFacts;
 import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.loop.Kernel;
+import org.tailfold.compiler.loop.Statement;
 import org.tailfold.compiler.schedule.Schedule;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Write;
@@ -22,9 +24,15 @@ import org.tailfold.compiler.stage.Write;
  * @param subject what it computes, for people
  * @param work in one round
  * @param loops those that it lies in, the outermost first
+ * @param test if it stands by, that without which it has nothing to do. Its work is then only the most that it may do
  */
-public record Launch(String subject, Kernel kernel, Schedule schedule, Executable.Work work, List<Rounds> loops)
-        implements Step {
+public record Launch(
+        String subject,
+        Kernel kernel,
+        Schedule schedule,
+        Executable.Work work,
+        List<Rounds> loops,
+        @Nullable Expr test) implements Step {
     /** Neighbouring launches that run again and again, in order. They count their rounds in a buffer. */
     public record Rounds(Buffer counter, long count) {
         /** The launches of a round, with those that keep the count. */
@@ -44,7 +52,7 @@ public record Launch(String subject, Kernel kernel, Schedule schedule, Executabl
     }
 
     public Launch(String subject, Kernel kernel, Schedule schedule, Executable.Work work) {
-        this(subject, kernel, schedule, work, List.of());
+        this(subject, kernel, schedule, work, List.of(), null);
     }
 
     public static Launch of(Stage stage, Kernel kernel, Schedule schedule) {
@@ -79,12 +87,29 @@ public record Launch(String subject, Kernel kernel, Schedule schedule, Executabl
                 kernel,
                 schedule,
                 work,
-                Stream.concat(Stream.of(outer), loops.stream()).toList());
+                Stream.concat(Stream.of(outer), loops.stream()).toList(),
+                test);
     }
 
     /** With the work of one of so many rounds. */
     public Launch sharedBy(long rounds) {
-        return new Launch(subject, kernel, schedule, work.times(1 / (double) rounds), loops);
+        return new Launch(subject, kernel, schedule, work.times(1 / (double) rounds), loops, test);
+    }
+
+    /** One whose groups end at once unless a test holds, which reads only fixed elements of arrays. */
+    public Launch onlyIf(Expr condition) {
+        List<Statement> body = List.of(new Statement.If(condition, false, kernel.body()));
+        Kernel tested = new Kernel(kernel.name(), kernel.group(), kernel.thread(), kernel.groupsPerUnit(), body);
+        return new Launch(subject, tested, schedule, work, loops, condition);
+    }
+
+    public boolean standsBy() {
+        return test != null;
+    }
+
+    /** With more sentences for people. */
+    public Launch because(String... sentences) {
+        return new Launch(subject, kernel, schedule.because(sentences), work, loops, test);
     }
 
     /** How often it runs. */

@@ -3,6 +3,7 @@ package org.tailfold.compiler.reduce;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.tailfold.compiler.data.Type;
@@ -62,6 +63,16 @@ public record WeightedMoments(Moments plain) implements Reducer {
                 .fma(means.get(p.right()), total.apply(weighted.get(p.left()).times(away.get(p.right()))))));
         state.add(divisor);
         return Moments.choose(weight.equalTo(0), weight.graph().initial(state()), state);
+    }
+
+    /** A state whose pivots are 0, given the centred product of any two variables. */
+    public List<Expr> state(Expr weight, List<Expr> means, BiFunction<Integer, Integer, Expr> centred, Expr divisor) {
+        List<Expr> state = new ArrayList<>(List.of(weight));
+        state.addAll(Collections.nCopies(plain.termCount(), weight.constant(0)));
+        state.addAll(means);
+        state.addAll(plain.eachProduct((p, _) -> centred.apply(p.left(), p.right())));
+        state.add(divisor);
+        return state;
     }
 
     @Override

@@ -33,6 +33,7 @@ record RowLengths(List<Axis> rows, double typical, long longest) {
                 .toList();
         if (Axis.points(rows) <= 1
                 || count.hasFold()
+                || FoldNode.isExpectedWhole(count)
                 || Sliding.isLinear(Sliding.unclamped(count))
                 || EarlyStop.suits(folds)) {
             return Optional.empty();

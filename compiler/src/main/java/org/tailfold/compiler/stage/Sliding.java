@@ -62,6 +62,12 @@ public record Sliding(Variable index, long hop, long dilation, boolean isReverse
                 .orElse(0);
     }
 
+    /** Whether a value depends on two indices through one sum of multiples of them alone. */
+    public static boolean dependsOnSum(Expr value, Variable first, long ofFirst, Variable second, long ofSecond) {
+        return slopes(List.of(value), first, second).stream()
+                .allMatch(each -> each.outer * ofSecond == each.own * ofFirst);
+    }
+
     /** Along the longest of these indices that it slides with. */
     public static Optional<Sliding> of(FoldNode fold, List<Variable> indices) {
         return indices.stream()

@@ -23,10 +23,7 @@ public record Split(Stage parts, Stage merge) {
         Graph graph = stage.graph();
         Expr count = folds.count();
         // A count that is expected to be its greatest gives parts of a fixed size.
-        Expr whole = count.is(Op.EXPECT)
-                        && FoldNode.expected(count) == (double) count.range().high()
-                ? count.operand(1)
-                : count;
+        Expr whole = FoldNode.isExpectedWhole(count) ? count.operand(1) : count;
         Expr size = whole.minus(1)
                 .max(0)
                 .over(graph.argument("parts", wanted))
@@ -36,9 +33,25 @@ public record Split(Stage parts, Stage merge) {
         long parts = whole.isKnown()
                 ? Math.ceilDiv(whole.value().bits(), size.value().bits())
                 : wanted;
+        return of(stage, folds, parts, size);
+    }
+
+    /** In parts of so many terms, as many as the longest fold needs. */
+    public static Split ofSize(Stage stage, Accumulation folds, long size) {
+        return of(
+                stage,
+                folds,
+                Math.ceilDiv(folds.axis().length(), size),
+                stage.graph().argument("part_size", size));
+    }
+
+    private static Split of(Stage stage, Accumulation folds, long parts, Expr size) {
+        Graph graph = stage.graph();
+        Expr count = folds.count();
         Axis part = Axis.of(graph, "part", parts);
         Expr start = part.index().times(size);
-        Expr ownCount = count.minus(start).min(size).max(0);
+        Expr left = count.minus(start).min(size).max(0);
+        Expr ownCount = FoldNode.isExpectedWhole(count) && size.isKnown() ? left.apply(Op.EXPECT, size) : left;
         Expr index = graph.index(folds.variable().name(), ownCount);
         Axis merged = Axis.of(graph, "part", parts);
 

@@ -30,6 +30,7 @@ import org.tailfold.compiler.stage.Balancing;
 import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Stepping;
+import org.tailfold.compiler.transform.Transforms;
 
 /** Chooses the CPU's schedules from a stage's shape and strides. */
 public final class CpuCompiler extends StageCompiler {
@@ -109,6 +110,16 @@ public final class CpuCompiler extends StageCompiler {
     @Override
     protected LinearScan.Kernels scanKernels() {
         return new ScanKernels(target, this::kernel);
+    }
+
+    @Override
+    protected Transforms.Kernels transformKernels() {
+        return LaneTransforms.kernels(this::kernel);
+    }
+
+    @Override
+    public double fewestOperations() {
+        return CpuTuning.FEWEST_GUARDED_OPERATIONS;
     }
 
     @Override

@@ -168,6 +168,16 @@ final class CpuTuning {
     static final int SORTED_STRIP = 32;
     static final int STRIP_OF_DESCENTS = 1024;
 
+    // Transforms.
+    /** Eight of them take half a core's second cache. */
+    static final int LONGEST_TRANSFORM = 4096;
+
+    static final int LONGEST_TRANSFORM_ACROSS = 256;
+    static final int TRANSFORMS_ACROSS = 64;
+
+    /** Operations: a few milliseconds. Less would not repay compiling a guarded method's kernels. */
+    static final double FEWEST_GUARDED_OPERATIONS = 1 << 29;
+
     // Scans of linear recurrences.
 
     static final int FEWEST_SCANNED_STEPS = 1 << 16;

@@ -31,6 +31,7 @@ import org.tailfold.compiler.stage.Contraction;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Stepping;
 import org.tailfold.compiler.stage.StrideAnalysis;
+import org.tailfold.compiler.transform.Transforms;
 import org.tailfold.gpu.driver.GpuLimits;
 
 /** Chooses a card's schedules from a stage's shape, its strides and the card's limits. */
@@ -137,6 +138,16 @@ public final class GpuCompiler extends StageCompiler {
     @Override
     protected LinearScan.Kernels scanKernels() {
         return new ScanKernels(target, this::kernel);
+    }
+
+    @Override
+    protected Transforms.Kernels transformKernels() {
+        return SharedTransforms.kernels(target, this::kernel);
+    }
+
+    @Override
+    public double fewestOperations() {
+        return GpuTuning.FEWEST_GUARDED_OPERATIONS;
     }
 
     @Override

@@ -265,5 +265,15 @@ public final class GpuTuning {
     /** Steps of one thread. More would hold a cancel up, or trip a display's watchdog. */
     static final int LONGEST_REPAIR = 1 << 23;
 
+    // Transforms.
+    /** In 32 KiB of shared memory. */
+    static final int LONGEST_TRANSFORM = 2048;
+
+    /** Their elements fill a cache line. */
+    static final int FEWEST_TRANSFORMS_ACROSS = 16;
+
+    /** Operations: a few times what a guarded method's launches take, however little they do. */
+    static final double FEWEST_GUARDED_OPERATIONS = 1L << 33;
+
     private GpuTuning() {}
 }
