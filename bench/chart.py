@@ -13,8 +13,9 @@ from targets import FASTEST, XCOV
 JOBS = {
     f"sum/{2**20}": "sum of 2^20",
     f"sum/{2**28}": "sum of 2^28",
-    "sweep/accurate": "sweep",
-    "sweep/1001-steps": "sweep",
+    "sweep/interpolated": "sweep",
+    "sweep/accurate": "sweep, term by term",
+    "sweep/1001-steps": "sweep, term by term",
     "columns/col-major": "columns, column-major",
     "columns/row-major": "columns, row-major",
     "columns/generated": "columns, generated",

@@ -20,6 +20,7 @@ from targets import (
     FASTEST,
     LARGE_SUM,
     LIMITS,
+    OWN_PLAIN,
     OWN_SUM,
     OWN_VALUE,
     XCOV,
@@ -162,6 +163,8 @@ def run_python_peers(
     kind, threads = kind_of(arguments.device), str(ours.get("threads", 0))
     scripts: dict[str, list[str]] = {}
     for job in jobs:
+        if job.startswith("guarded"):
+            continue  # It is compared with itself.
         usual = f"everyday_{kind}.py" if is_everyday(job) else OTHER_PEERS[kind]
         scripts.setdefault(OWN_PEERS.get(job.split("/")[0], usual), []).append(
             XCOV if job.startswith(XCOV) else job
@@ -256,9 +259,9 @@ def speed_per_output(
     ]
 
 
-def share_of_value(case: Line, cases: Sequence[Line]) -> float | None:
-    """The time of the value alone, over that of the value and its gradients."""
-    name = case["case"].removesuffix("both") + "value"
+def over_sibling(case: Line, sibling: str, cases: Sequence[Line]) -> float | None:
+    """The time of the case whose name ends otherwise, over this one's."""
+    name = case["case"].rpartition("/")[0] + "/" + sibling
     return next(
         (
             other["seconds"] / case["seconds"]
@@ -319,8 +322,9 @@ def rows(
         for target in matching or [Target(name, FASTEST, 0)]:
             if target.per_output:
                 over, ratio = speed_per_output(case, target.over, cases)
-            elif target.over == OWN_VALUE:
-                over, ratio = OWN_VALUE, share_of_value(case, cases)
+            elif target.over in (OWN_VALUE, OWN_PLAIN):
+                over = target.over
+                ratio = over_sibling(case, over.removeprefix("own "), cases)
             else:
                 over, ratio = speed_up(case, target.over, times, own_sum)
             verdict = (

@@ -12,6 +12,8 @@ FASTEST = "fastest"
 OWN_SUM = "own sum"
 # The case beside it that has no gradients.
 OWN_VALUE = "own value"
+# The case beside it that is summed term by term.
+OWN_PLAIN = "own plain"
 # Limits in seconds, which stand in for a peer.
 LIMITS = {"0.3 s": 0.3, "0.03 s": 0.03}
 
@@ -74,6 +76,8 @@ GRADIENTS = {
     "xcov": 2,
 }
 GRADIENT_COST = Target("gradients/*/both", OWN_VALUE, 1 / 5)
+DOUBT_COST = Target("guarded/*/doubted", OWN_PLAIN, 1 / 1.3)
+GUARDED_GAIN = Target("guarded/*/default", OWN_PLAIN, 1)
 OPENCL_SHARE_OF_TILES = 0.8
 TARGETS = {
     "gpu": [
@@ -82,6 +86,7 @@ TARGETS = {
         Target(LARGE_SUM, FASTEST, 0.98),
         Target(f"sum/{2**31 + 11}", FASTEST, 0.98),
         Target("sum/call", FASTEST, 1.3),
+        Target("sweep/interpolated", FASTEST, 20),
         Target("sweep/accurate", FASTEST, 1.8),
         Target("sweep/fast", "hand", 0.9),
         Target("columns/col-major", FASTEST, 0.97),
@@ -118,6 +123,8 @@ TARGETS = {
         Target("sorts/moving-median/*", "bottleneck", 30),
         Target("applied/structure_factor", "torch.compile", 1.5),
         GRADIENT_COST,
+        GUARDED_GAIN,
+        DOUBT_COST,
         *(
             Target(f"gradients/{name}/both", FASTEST, ratio)
             for name, ratio in GRADIENTS.items()
@@ -125,7 +132,8 @@ TARGETS = {
     ],
     "cpu": [
         Target(LARGE_SUM, FASTEST, 0.9),
-        Target("sweep/*", FASTEST, 3),
+        Target("sweep/interpolated", "numpy", 50),
+        Target("sweep/1001-steps", FASTEST, 3),
         Target("columns/*-major", FASTEST, 0.9),
         Target("columns/generated", FASTEST, 1.2),
         Target(XCOV, FASTEST, 1),
@@ -138,6 +146,8 @@ TARGETS = {
         Target("sorts/moving-median/*", "bottleneck", 1),
         Target("applied/structure_factor", "numba", 2),
         GRADIENT_COST,
+        GUARDED_GAIN,
+        DOUBT_COST,
     ],
 }
 

@@ -359,6 +359,7 @@ CASES: dict[str, Callable[[Race], None]] = {
         for length in (1501294, 2**25, 2**28)
     },
     "sum/call": sum_call,
+    "sweep/interpolated": sweep,
     "sweep/accurate": sweep,
     "columns/col-major": partial(stored_columns, True),
     "columns/row-major": partial(stored_columns, False),

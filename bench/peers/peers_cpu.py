@@ -1,6 +1,6 @@
 """NumPy (on all cores), Numba and JAX on the benchmark jobs, warm, on the CPU.
 
-Prints a line of JSON for each case and peer: the best of three times, and the largest difference from the first
+Prints a line of JSON for each case and peer: the best of up to three warm times, and the largest difference from the first
 peer's result. OPENBLAS_CORETYPE and OPENBLAS_L2_SIZE must be unset, or NumPy may run slower than it can.
 """
 
@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 os.environ["JAX_PLATFORMS"] = "cpu"
@@ -37,8 +38,8 @@ def report(race: Race, **peers: Callable[[], Any]) -> None:
     first = None
     for peer, call in peers.items():
         if race.admits(peer):
-            times = []
-            for _ in range(4):
+            times: list[float] = []
+            while len(times) < 4 and sum(times[1:]) < 10:
                 start = time.perf_counter()
                 result = np.asarray(call())
                 times.append(time.perf_counter() - start)
@@ -124,8 +125,8 @@ def generated_columns(race: Race) -> None:
     )
 
 
-def sweep(race: Race) -> None:
-    """A2 and A3 over a tenth of the steps."""
+def sweep(steps: int, race: Race) -> None:
+    """A2 and A3, for t from 0 to 10."""
 
     def tile(at: int) -> Any:  # Small enough to stay in the cache.
         bs, cs, ds = (a[at : at + 62500] for a in (b, c, d))
@@ -144,7 +145,7 @@ def sweep(race: Race) -> None:
         rand(10**6),
         rand(10**6),
         rand(10**6),
-        np.arange(1001, dtype=np.float32) * np.float32(0.01),
+        np.arange(steps + 1, dtype=np.float32) * np.float32(10 / steps),
     )
     report(
         race,
@@ -191,9 +192,10 @@ def xcov(race: Race) -> None:
     report(race, numpy=prefix_sums, numba=lambda: sliding(x, y, window, outs[1]))
 
 
-CASES = {
+CASES: dict[str, Callable[[Race], None]] = {
     f"sum/{2**28}": whole_sum,
-    "sweep/1001-steps": sweep,
+    "sweep/interpolated": partial(sweep, 10000),
+    "sweep/1001-steps": partial(sweep, 1000),
     "columns/col-major": column_major,
     "columns/row-major": row_major,
     "columns/generated": generated_columns,

@@ -28,7 +28,7 @@ public final class BenchCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "JOB",
             description = "sum, sweep, columns, xcov and beal (the default), shapes, neighbours, windows, groups,"
-                    + " everyday, tiles, applied, paths, filters, sorts, gradients, stream, exact, first;"
+                    + " everyday, tiles, applied, paths, filters, sorts, gradients, guarded, stream, exact, first;"
                     + " or one case, such as sum/call.")
     private List<String> choices = new ArrayList<>();
 

@@ -9,7 +9,9 @@ record Case(String name, MathMode math, Timing timing, Function<Inputs, Trial> s
     enum Timing {
         /** The kernels, on resident tensors. */
         DEVICE,
-        /** The same, unless a run is slow: then one warm {@link #CALL}. The outcome says which it was. */
+        /** The same, with no transform or interpolation. */
+        TERM_BY_TERM,
+        /** {@link #DEVICE}, unless a run is slow: then one warm {@link #CALL}. The outcome says which it was. */
         SPARING,
         /** All of {@code Engine.run}, with the result read on the host. */
         CALL,
@@ -18,7 +20,11 @@ record Case(String name, MathMode math, Timing timing, Function<Inputs, Trial> s
         /** All from the text of a new formula to its result. */
         FIRST,
         /** The same, when another engine has compiled it. */
-        CACHED
+        CACHED;
+
+        boolean isOfKernels() {
+            return this == DEVICE || this == TERM_BY_TERM;
+        }
     }
 
     Case(String name, Function<Inputs, Trial> setUp) {

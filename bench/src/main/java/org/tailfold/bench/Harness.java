@@ -34,7 +34,10 @@ final class Harness implements AutoCloseable {
 
     private static final long STREAM_MEMORY = 256 << 20;
 
-    private record Setup(MathMode math, boolean streams) {}
+    /** The compiler's property for tests. Plans that were made under it get an engine of their own. */
+    private static final String GUARDED = "tailfold.guarded";
+
+    private record Setup(MathMode math, boolean streams, boolean isTermByTerm) {}
 
     private final Options options;
     private final long shrink;
@@ -46,7 +49,7 @@ final class Harness implements AutoCloseable {
         this.options = options;
         this.shrink = shrink;
         Engine engine = Engine.open(requested, options);
-        engines.put(new Setup(options.math(), false), engine);
+        engines.put(new Setup(options.math(), false, false), engine);
         this.device = engine.deviceInfo();
     }
 
@@ -55,14 +58,22 @@ final class Harness implements AutoCloseable {
     }
 
     Outcome run(Case benchmark) {
+        boolean isTermByTerm = benchmark.timing() == Case.Timing.TERM_BY_TERM;
         Engine engine = engines.computeIfAbsent(
-                new Setup(benchmark.math(), benchmark.timing() == Case.Timing.STREAM), this::open);
+                new Setup(benchmark.math(), benchmark.timing() == Case.Timing.STREAM, isTermByTerm), this::open);
+        if (isTermByTerm) {
+            System.setProperty(GUARDED, "never");
+        }
         try (Inputs inputs = new Inputs(engine, shrink)) {
             return measure(benchmark, engine, inputs);
         } catch (MemoryException e) {
             return new Outcome.Unmeasured(benchmark, "skipped", e.reason());
         } catch (TailfoldException e) {
             return new Outcome.Unmeasured(benchmark, "fail", e.reason());
+        } finally {
+            if (isTermByTerm) {
+                System.clearProperty(GUARDED);
+            }
         }
     }
 
@@ -83,7 +94,7 @@ final class Harness implements AutoCloseable {
         for (Output output : engine.describe(program, first)) {
             bytes += output.bytes();
             values += output.bytes() / output.type().bytes();
-            if ((isSparing || benchmark.timing() == Case.Timing.DEVICE) && output.isShapeKnown()) {
+            if ((isSparing || benchmark.timing().isOfKernels()) && output.isShapeKnown()) {
                 outputs.computeIfAbsent(output.name(), _ -> inputs.allocate(output.type(), output.shape()));
             }
         }
@@ -100,9 +111,11 @@ final class Harness implements AutoCloseable {
             engine.run(program, first, outputs).close();
             once = secondsSince(start);
         }
-        Case timed = isSparing ? benchmark.timedBy(isSlow(once) ? Case.Timing.CALL : Case.Timing.DEVICE) : benchmark;
+        Case timed = isSparing || benchmark.timing().isOfKernels()
+                ? benchmark.timedBy(isSparing && isSlow(once) ? Case.Timing.CALL : Case.Timing.DEVICE)
+                : benchmark;
         double seconds = switch (benchmark.timing()) {
-            case DEVICE -> deviceSeconds(engine, program, trial, outputs);
+            case DEVICE, TERM_BY_TERM -> deviceSeconds(engine, program, trial, outputs);
             case SPARING -> isSlow(once) ? once : deviceSeconds(engine, program, trial, outputs);
             case CALL, STREAM -> callSeconds(engine, program, trial.rotation());
             case FIRST, CACHED -> firstSeconds(engine, trial, benchmark.timing() == Case.Timing.CACHED);

@@ -23,6 +23,7 @@ interface Job {
                 new PathsJob(),
                 new SortsJob(),
                 new GradientsJob(),
+                new GuardedJob(),
                 new StreamJob(),
                 new ExactJob(),
                 new FirstResultJob());

@@ -7,7 +7,7 @@ import org.tailfold.MathMode;
 import org.tailfold.Results;
 import org.tailfold.Tensor;
 
-/** Three sums over a million terms, for each step of t from 0 to 10. A CPU takes a tenth of the steps. */
+/** Three sums over a million terms, for each step of t from 0 to 10. Term by term, a CPU takes a tenth of the steps. */
 final class SweepJob implements Job {
     private static final String FORMULA = """
             param steps = 10000; param dt = 0.001
@@ -27,16 +27,18 @@ final class SweepJob implements Job {
 
     @Override
     public List<Case> cases(Device device) {
+        Case interpolated = new Case("sweep/interpolated", inputs -> trial(inputs, 10_000, 0));
         if (!device.isGpu()) {
-            return List.of(new Case("sweep/1001-steps", inputs -> trial(inputs, 1000, 0)));
+            return List.of(interpolated, termByTerm("sweep/1001-steps", MathMode.ACCURATE, 1000, 0));
         }
         return List.of(
-                new Case("sweep/accurate", inputs -> trial(inputs, 10_000, 0)),
-                new Case(
-                        "sweep/fast",
-                        MathMode.FAST,
-                        Case.Timing.DEVICE,
-                        inputs -> trial(inputs, 10_000, APPROXIMATION_ERROR)));
+                interpolated,
+                termByTerm("sweep/accurate", MathMode.ACCURATE, 10_000, 0),
+                termByTerm("sweep/fast", MathMode.FAST, 10_000, APPROXIMATION_ERROR));
+    }
+
+    private static Case termByTerm(String name, MathMode math, long steps, double functionError) {
+        return new Case(name, math, Case.Timing.TERM_BY_TERM, inputs -> trial(inputs, steps, functionError));
     }
 
     private static Trial trial(Inputs inputs, long fullSteps, double functionError) {

@@ -36,11 +36,11 @@ class BenchCommandTest {
     void everyCasePassesOnTheReference() {
         assertThat(
                         bench(
-                                "sum sweep columns xcov shapes neighbours windows everyday tiles applied paths filters gradients"))
+                                "sum sweep columns xcov shapes neighbours windows everyday tiles applied paths filters gradients guarded"))
                 .as("%s%s", out, err)
                 .isZero();
         assertThat(out.toString().lines().skip(2))
-                .hasSize(9 + 1 + 3 + 6 + 16 + 9 + 11 + 21 + 11 + 7 + 3 + 8 + 12)
+                .hasSize(9 + 2 + 3 + 6 + 16 + 9 + 11 + 21 + 11 + 7 + 3 + 8 + 12 + 18)
                 .allMatch(line -> line.endsWith(" pass"));
     }
 
@@ -66,6 +66,8 @@ class BenchCommandTest {
         Job.all().stream()
                 .filter(job -> !(job instanceof ShapesJob || job instanceof WorkloadJob))
                 .flatMap(job -> job.cases(job instanceof WindowsJob ? Device.cpu() : Device.cuda(0)).stream())
+                // One more than NaN is NaN.
+                .filter(each -> !each.name().endsWith("/doubted"))
                 .forEach(each -> assertCaught(each, BenchCommandTest::offByOne));
     }
 
@@ -107,6 +109,7 @@ class BenchCommandTest {
     private static String offByOne(String formula) {
         return formula.replaceAll(
                         "=\\s+(sum|count|mean|max|var|cov|logsumexp|argmax|argmin|argsmallest)\\(", "= 1 + $1(")
+                .replace("= -0.05 *", "= 1 - 0.05 *")
                 .replace("?? 0)", "?? 0) + 1")
                 .replace("== c^z", "!= c^z");
     }
