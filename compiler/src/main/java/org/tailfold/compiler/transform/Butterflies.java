@@ -63,7 +63,7 @@ public record Butterflies(int length, int radix) {
         return number.minus(low).times(radix).plus(low).max(0);
     }
 
-    /** @param turns gives each point's but the first's; null for the stride 1 */
+    /** One step. The turns are those of each point but the first, and null for the stride 1. */
     public static List<Complex> forward(List<Complex> points, @Nullable IntFunction<Complex> turns) {
         return turned(transformed(points), turns);
     }

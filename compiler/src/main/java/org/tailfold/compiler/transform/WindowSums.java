@@ -26,7 +26,7 @@ sealed interface WindowSums permits WindowSums.Plain, WindowMoments {
     /** What a part came to. */
     record Sum(Expr value, Correlations.Bound bound) {}
 
-    /** @param isProven a costlier test than {@code isSure} */
+    /** The second test is costlier than the first. */
     record Results(List<Expr> values, Expr isSure, Expr isProven) {}
 
     List<Part> parts();
