@@ -23,7 +23,7 @@ final class GuardedJob implements Job {
     private record Row(String name, String formula, BiFunction<Operands, String, Expected> setUp) {}
 
     private static final List<Row> ROWS = List.of(
-            new Row("fir", FIR, (in, signal) -> fir(in, signal, in.size(1 << 24, 1 << 21), in.size(1024))),
+            new Row("fir", FIR, (in, signal) -> fir(in, signal, in.size(1 << 24, 1 << 21), in.size(2048, 1024))),
             new Row(
                     "fir_f64",
                     FIR.replace("h[k]", "f64(h[k])"),

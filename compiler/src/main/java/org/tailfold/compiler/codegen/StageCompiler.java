@@ -92,6 +92,11 @@ public abstract class StageCompiler implements MovingRanks.Kernels, Device {
         return inTurn(balancing().stages(stage, stateBytes()));
     }
 
+    @Override
+    public final boolean hasLanes() {
+        return target().hasLanes();
+    }
+
     /** By a method that takes fewer terms, and bounds what that costs in accuracy. The bounds count on fused products. */
     private Optional<List<Launch>> guarded(Stage stage) {
         if (context().math().isExact()

@@ -22,6 +22,9 @@ public record Costs(Device device) {
     /** A register tile has next to no loads, and runs nearer the peak than other code. */
     private static final double TILE_OPERATION = 0.8;
 
+    /** A card's threads slide a lone signal through their registers, and so load little. */
+    private static final double SLID_LOAD = 0.25;
+
     /** Tests take a method wherever it is possible, and a benchmark may ask for the plain sums. */
     private static final String PROPERTY = "tailfold.guarded";
 
@@ -80,6 +83,13 @@ public record Costs(Device device) {
                         of(step, node -> node.uses(folds.variable()) && sharers.applyAsLong(node) == count)
                                 / (double) count)
                 .sum();
-        return Node.of(stage) instanceof Contraction ? TILE_OPERATION * arithmetic : arithmetic + 1;
+        if (Node.of(stage) instanceof Contraction) {
+            return TILE_OPERATION * arithmetic;
+        }
+        long signals = Walk.nodes(step).stream()
+                .filter(node -> node.head() instanceof Head.Load && node.uses(folds.variable()))
+                .filter(node -> sharers.applyAsLong(node) < stage.points())
+                .count();
+        return arithmetic + (!device.hasLanes() && signals == 1 ? SLID_LOAD : 1);
     }
 }

@@ -9,6 +9,8 @@ import org.tailfold.compiler.stage.Stage;
 public interface Device {
     CodegenContext context();
 
+    boolean hasLanes();
+
     /** The most that a method's own arrays should take. */
     long arrayBytes();
 
