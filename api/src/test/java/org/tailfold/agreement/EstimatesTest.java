@@ -26,13 +26,13 @@ class EstimatesTest {
 
     @Test
     void aFunctionWithNoVectorFormCostsFarMore() {
-        String sum = "s = sum(i in 1..50000, j in 1..50000: %s(1 / (i * j)))";
+        String sum = "s = sum(i in 1..50000, j in 1..50000: %s(1 / (bitxor(i, j) + 1)))";
         assertThat(seconds(sum.formatted("asin"))).isGreaterThan(4 * seconds(sum.formatted("atan")));
     }
 
     @Test
     void aTriangleCostsAboutHalfOfItsSquare() {
-        String sum = "s[i in 0..<300000] = sum(j in 0..<%s: sin(f32(i * j)))";
+        String sum = "s[i in 0..<300000] = sum(j in 0..<%s: sin(f32(bitxor(i, j))))";
         assertThat(seconds(sum.formatted("i")) / seconds(sum.formatted("300000")))
                 .isBetween(0.4, 0.8);
     }
@@ -41,6 +41,15 @@ class EstimatesTest {
     void anEqualityThatAlwaysNeedsItsProofCostsFarMore() {
         String count = "c = count(a in 1000..30000, b in 1000..30000: (a * b)^9 == a^9 * b^9 + %d)";
         assertThat(seconds(count.formatted(0))).isGreaterThan(10 * seconds(count.formatted(1)));
+    }
+
+    @Test
+    void aGuardedMethodAlsoTellsWhatItsPlainSumsWouldCost() {
+        try (Engine engine = Engine.open(Device.cpu())) {
+            Program sweep = Program.compile("s[i in 0..<3000000] = sum(j in 0..<3000000: sin(f32(i * j)))");
+            assertThat(engine.plan(sweep, Map.of()).explain())
+                    .containsPattern("If a method's bound fails, it may take about [\\d.]+ (minutes|hours)");
+        }
     }
 
     @Test

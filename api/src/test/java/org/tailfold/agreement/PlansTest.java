@@ -101,8 +101,12 @@ class PlansTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void newScalarsAndLengthsGiveTheSameKernels(boolean isGpu) {
-        assertThat(plan(isGpu, SWEEP, sweep(100_003, 10_000, 0.001)).source())
-                .isEqualTo(plan(isGpu, SWEEP, sweep(110_001, 11_110, 0.37)).source());
+        assertThat(plan(isGpu, SWEEP, sweep(100_003, 360, 0.001)).source())
+                .isEqualTo(plan(isGpu, SWEEP, sweep(110_001, 370, 0.37)).source());
+        Plan interpolated = plan(isGpu, SWEEP, sweep(1_000_003, 10_000, 0.001));
+        assertThat(interpolated.explain()).contains("interpolated");
+        assertThat(interpolated.source())
+                .isEqualTo(plan(isGpu, SWEEP, sweep(1_001_001, 10_000, 0.37)).source());
         assertThat(plan(isGpu, new Job("r = sum(i: x[i])", f32("x", 1_000_003))).source())
                 .isEqualTo(plan(isGpu, new Job("r = sum(i: x[i])", f32("x", 1_100_001)))
                         .source());

@@ -2,6 +2,8 @@ package org.tailfold.compiler.plan;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.tailfold.compiler.backend.DeviceFacts;
 import org.tailfold.compiler.backend.Executable;
 import org.tailfold.compiler.schedule.Schedule;
@@ -43,15 +45,21 @@ public final class Explanation {
                     .append(limit(launch, facts))
                     .append('\n');
         }
-        double ofLaunches = launches.stream()
-                .filter(launch -> !launch.standsBy())
-                .mapToDouble(launch -> launch.rounds() * launch.work().expectedSeconds(facts))
-                .sum();
+        Map<Boolean, Double> byStandby = launches.stream()
+                .collect(Collectors.partitioningBy(
+                        Launch::standsBy,
+                        Collectors.summingDouble(
+                                launch -> launch.rounds() * launch.work().expectedSeconds(facts))));
+        double ofLaunches = byStandby.getOrDefault(false, 0.0);
         double seconds = whole.guesses().spared() > 0 ? Math.max(ofLaunches, whole.expectedSeconds(facts)) : ofLaunches;
         if (seconds >= 1) {
             text.append("\nExpect it to take ")
                     .append(facts.peakIsKnown() ? duration(seconds) + " or more" : "about " + duration(seconds))
                     .append(".\n");
+        }
+        double inDoubt = byStandby.getOrDefault(true, 0.0);
+        if (inDoubt >= 1) {
+            text.append("\nIf a method's bound fails, it may take about " + duration(seconds + inDoubt) + ".\n");
         }
         return text.toString();
     }
