@@ -100,7 +100,7 @@ class ExamplesTest {
                 .map(match -> match.group(1))
                 .toList();
         assertThat(formulas)
-                .hasSize(15)
+                .hasSize(16)
                 .allSatisfy(formula ->
                         assertThat(Program.compile(formula).outputs()).hasSize(1));
     }
