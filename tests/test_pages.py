@@ -30,7 +30,7 @@ NOT_RUN = re.compile(
 SMALLER = {"1..3000 --exponents 3..1000": "1..300 --exponents 3..10", "1000..10000": "1000..1500", "160_000": "160"}
 
 SIGNAL = np.random.default_rng(1).random(3000)
-FORMULA_INPUTS = {name: SIGNAL[:50] for name in ("x", "y", "B", "C", "D", "grid")}
+FORMULA_INPUTS = {name: SIGNAL[:50] for name in ("x", "y", "w", "B", "C", "D", "grid")}
 FORMULA_INPUTS |= {name: SIGNAL[:150].reshape(50, 3) for name in ("X", "Y")}
 FORMULA_INPUTS |= {"off": [0, 20, 50], "L": 3, "W": 8, "H": 2, "lo": 2, "hi": 20, "p": 3, "q": 5}
 JAVA_AROUND = """import org.tailfold.*;
@@ -123,7 +123,7 @@ def test_the_command_before_prints_this_json(block, folder):
 
 @each("fold")
 def test_a_formula_runs(block):
-    read = set(re.findall(r"\w+", block.text)) - set(re.findall(r"(\w+)(?: in |(?:\[[^]]*])? = )", block.text))
+    read = set(re.findall(r"\w+", block.text)) - set(re.findall(r"(\w+)(?= in |(?:\[[^]]*])? = )", block.text))
     assert tailfold.run(block.text, {name: value for name, value in FORMULA_INPUTS.items() if name in read})
 
 
