@@ -48,6 +48,16 @@ class TablesTest {
                 "Run 7, day 2~a b~1 2.5~-3 40",
                 "sep=;~a;b~1;2,5~-3;40",
                 "a,b~s,m/s~1,2.5~-3,40",
+                "# a b~1 2.5~-3 40",
+                "# made today~# a b~# ---~1,2.5~-3,40",
+                "#a,b~#s,m/s~1,2.5~-3,40",
+                "# a, b~1>2.5~-3>40",
+                "% a b~1 2.5~-3 40",
+                "a,b,Start,Step,~No,Volt,-3e-7,5e-10~1,2.5,~-3,40,",
+                "a,b~1,2.5~-3,40~End",
+                "a,b~1,2.5~-3,40~,~Source: a lab,",
+                "a b~1 2.5~-3 40~~See also~a: the first",
+                "a,b~1,2.5~-3,40~~b: a height~~A lab, 2001-2021",
             })
     void readsEachFormAlike(String text) throws IOException {
         write(text);
@@ -68,6 +78,15 @@ class TablesTest {
             Run~""~v~1~3                    | :v                | 2    | 1 3
             v~""~1~3                        | :v                | 3    | NaN 1 3
             ""~1~3                          |                   | 3, 1 | NaN 1 3
+            v~n/a~N/A~NULL~#N/A~2           | :v                | 5    | NaN NaN NaN NaN 2
+            a b~1 2~#N/A 4                  | :a                | 2    | 1 NaN
+            t,v~1970-01-02,1~,2~1970-01-01 01:00:01.5-01,3 | :t | 3    | 86400 NaN 7201.5
+            1970-01-01T00:01Z~1970-01-01T00:02Z |               | 2, 1 | 60 120
+            1970-01-02,1970-01-03~1970-01-03,1970-01-02 | [:,0] | 2    | 86400 172800
+            land,2020-01-22,2020-01-23~A,1,2 | :2020-01-23      | 1    | 2
+            # mass~1~2~~Made by hand        | :mass             | 2    | 1 2
+            id,v~A,1~B,                     | :v                | 2    | 1 NaN
+            id,v~A,1~~B,~C,3                | :v                | 3    | 1 NaN 3
             mass (g)~1~2                    | :mass (g)         | 2    | 1 2
             Wert~0,5~1,25~2,0               | :Wert             | 3    | 0.5 1.25 2
             Wert~0,5~1,25~2                 | :Wert             | 3    | 0.5 1.25 2
@@ -119,12 +138,19 @@ class TablesTest {
             v~1~2~oops~4             | :v | line 4 has the text 'oops' in column 'v'
             v~1~oops                 | :v | line 3 has the text 'oops'
             v~oops~1~2               | :v | line 2 has the text 'oops'
-            v~n/a~1~2                |    | line 2 has the text 'n/a'
+            v~none~1~2               |    | line 2 has the text 'none'
             v~1O~1~2                 |    | line 2 has the text '1O'
             1O~1~2                   |    | line 1 has the text '1O'
             1,oops~3,4~5,6           |    | line 1 has the text 'oops' in column 2
             a,b~oops,2~3,4~5,6       |    | line 2 has the text 'oops'
-            a,b~1,2~#N/A,4~5,6       |    | line 3 has the text '#N/A'
+            a,b~1,2~#REF!,4~5,6      |    | line 3 has the text '#REF!'
+            2024-03-01~1~2           |    | line 2 has '1' in a column that mixes times and numbers
+            t,v~2024-02-30,1         | :t | line 2 has the text '2024-02-30'
+            a,b~1,2~paused~3,4       | :a | line 3 has 1 cell
+            a,b~1,2~3,4~~Run 2~5,6   | :a | line 5 has 1 cell
+            id,v~Mon,1~Tue,2~We      | :v | line 4 has 1 cell
+            v~1~2~~oops              | :v | line 5 has the text 'oops'
+            v (m,s),t,w~1,2,3~4,5,6  | :t | no array 't'
             a,b~1,2~a,b~3,4          |    | line 3 has the text 'a'
             a,b~1,2f~3,0x10          | :b | line 2 has the text '2f'
             a,b~1,2~3,4~5            | :a | line 4 has 1 cell ('5'), but the table has 2 columns

@@ -6,11 +6,12 @@ import java.util.Set;
 
 /** What a cell's text stands for. A number may have a decimal point or comma; {@link DecimalMarks} judges which. */
 final class Cells {
-    private static final Set<String> NOT_A_NUMBER = Set.of("", "na", "nan", "-nan", "+nan", "***");
+    private static final Set<String> NOT_A_NUMBER =
+            Set.of("", "na", "nan", "-nan", "+nan", "***", "#n/a", "n/a", "<na>", "null");
     private static final Set<String> INFINITY = Set.of("inf", "+inf", "infinity", "+infinity");
     private static final Set<String> MINUS_INFINITY = Set.of("-inf", "-infinity");
     private static final Set<String> PLACEHOLDERS =
-            Set.of("n/a", "n.a.", "null", "none", "nil", "missing", "error", "err", "true", "false");
+            Set.of("n.a.", "none", "nil", "missing", "error", "err", "true", "false");
     private static final int LONGEST_WORD = "+infinity".length();
     private static final int LONGEST_SHOWN = 40;
     private static final char MINUS_SIGN = '\u2212';

@@ -2,13 +2,16 @@ package org.tailfold.files.table;
 
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 import org.tailfold.files.format.Content;
 import org.tailfold.files.format.FormatException;
 
 /** The rows of a table that are data, and the columns that they use. */
 final class DataRows {
     private static final int HEAD = 4096;
+    private static final int LONGEST_FOOTER = 200;
 
     interface Action {
         void accept(long number, Row row) throws IOException;
@@ -54,28 +57,60 @@ final class DataRows {
         return endColumn - firstColumn;
     }
 
-    /**
-     * Bare separators before a row are missing values, and so are blank lines between the rows of a single column.
-     * After the last row they are nothing. Gives the count of rows.
-     */
+    /** Gives the count of rows. Text below the last is a footer, so text is held back until a row follows it. */
     long forEach(Action action) throws IOException {
         Rows rows = new Rows(file, separator, mayHaveQuotes);
-        long count = 0;
-        long missing = 0;
-        long blankLines = 0;
+        Pass pass = new Pass(action);
+        List<Row> held = new ArrayList<>();
+        int emptyLines = 0;
         for (Row row = rows.next(); row != null; row = rows.next()) {
+            boolean isEmpty = row.isBlank() || (row.cell(0).isEmpty() && row.isBare());
+            if (held.isEmpty()
+                    ? pass.count > 0
+                            && !isEmpty
+                            && !row.mayBeComment()
+                            && outline.mayStartFooter(row, emptyLines >= linesPerRow)
+                    : held.size() < LONGEST_FOOTER && (isEmpty || !outline.resumes(row))) {
+                held.add(row);
+                continue;
+            }
+            for (Row earlier : held) {
+                pass.accept(earlier);
+            }
+            held.clear();
+            pass.accept(row);
+            emptyLines = isEmpty ? emptyLines + 1 : 0;
+        }
+        return pass.count;
+    }
+
+    /**
+     * Bare separators before a row are missing values, and so are blank lines between the rows of a single column.
+     * After the last row they are nothing.
+     */
+    private final class Pass {
+        private final Action action;
+        private long count;
+        private long missing;
+        private long blankLines;
+
+        Pass(Action action) {
+            this.action = action;
+        }
+
+        void accept(Row row) throws IOException {
             if (row.isBlank()) {
                 blankLines++;
-                continue;
+                return;
             }
             missing += count > 0 && width() == 1 ? blankLines / linesPerRow : 0;
             blankLines = 0;
             if (row.mayBeComment() ? !outline.isDataDespiteHash(row) : row.line() < outline.firstLine()) {
-                continue;
+                return;
             }
             if (row.cell(0).isEmpty() && row.isBare()) {
                 missing++;
-                continue;
+                return;
             }
             checkWidth(row);
             for (; missing > 0; missing--) {
@@ -83,7 +118,6 @@ final class DataRows {
             }
             action.accept(count++, row);
         }
-        return count;
     }
 
     private void checkWidth(Row row) throws FormatException {

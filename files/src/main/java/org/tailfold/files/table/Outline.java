@@ -81,6 +81,30 @@ final class Outline {
         return isAmongData ? hasIdentifier || hasValues : hasValues && (hasIdentifier || !numericColumns.contains(0));
     }
 
+    /**
+     * Whether a row is text that may start a footer. Unless an empty line sets it off, it must be unlike a row whose values are
+     * mistyped, missing or cut off.
+     */
+    boolean mayStartFooter(Row row, boolean isSetOff) {
+        boolean fits = row.width() == width;
+        if (fits && (width == 1 || !(isSetOff || row.cell(width - 1).isEmpty()))) {
+            return false;
+        }
+        boolean isText = Cells.isName(row.cell(0)) && !Cells.mayBeMistyped(row.cell(0)) && !row.hasValueAfterLabel();
+        return isText
+                && (isSetOff
+                        || (width > 1 && numericColumns.contains(0))
+                        || (!fits && width > 1 && row.cell(0).contains(" ")));
+    }
+
+    /** Whether a row below such text shows that the table goes on. */
+    boolean resumes(Row row) {
+        return row.isOnlyNumbers()
+                || (row.width() == width
+                        && row.cells().stream()
+                                .anyMatch(cell -> (!cell.isEmpty() && Cells.isValue(cell)) || Times.isOne(cell)));
+    }
+
     /** With one column of numbers, a second row of text cannot be told from a first row with a wrong value. */
     boolean allowsUnits() {
         return numericColumns.size() > 1;
@@ -209,7 +233,10 @@ final class Outline {
             return false;
         }
         List<String> cells = numericColumns.isEmpty() ? header.cells() : numeric(header);
-        long names = cells.stream().filter(Cells::isName).count();
+        // Dates may head columns of numbers, but not columns of dates.
+        long names = cells.stream()
+                .filter(cell -> Cells.isName(cell) && !(numericColumns.isEmpty() && Times.isOne(cell)))
+                .count();
         long blanks = cells.stream().filter(String::isEmpty).count();
         boolean isTitle = width > 1
                 && IntStream.range(1, width).allMatch(at -> header.cell(at).isEmpty());

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,7 @@ final class Table {
     private final FileMemory memory;
     private final Separator separator;
     private final Outline outline;
+    private final List<Row> headers;
     private final DataRows rows;
     private @Nullable Survey survey;
     /** For each column with text, why it cannot be read. */
@@ -40,6 +42,7 @@ final class Table {
         this.memory = memory;
         this.separator = separator;
         this.outline = outline(file, separator);
+        this.headers = outline.headers().isEmpty() ? LooseHeaders.of(file, separator, outline) : outline.headers();
         this.rows = new DataRows(file, separator, outline);
     }
 
@@ -91,7 +94,7 @@ final class Table {
     }
 
     private Optional<StoredArray> column(String name, Predicate<String> isWanted) throws FormatException {
-        for (Row header : outline.headers()) {
+        for (Row header : headers) {
             int[] columns = IntStream.range(rows.firstColumn(), rows.endColumn())
                     .filter(column -> isWanted.test(header.cell(column)))
                     .toArray();
@@ -101,7 +104,7 @@ final class Table {
             }
             if (columns.length == 1) {
                 int position = outline.headers().indexOf(header);
-                if (position < outline.headers().size() - 1 && !outline.allowsUnits()) {
+                if (position >= 0 && position < outline.headers().size() - 1 && !outline.allowsUnits()) {
                     throw notANumber(outline.headers().get(position + 1), columns[0]);
                 }
                 return Optional.of(new Part(name, columns[0]));
@@ -118,14 +121,13 @@ final class Table {
     }
 
     private String name(int column) {
-        List<Row> headers =
-                outline.allowsUnits() ? outline.headers() : outline.headers().reversed();
+        List<Row> likeliestFirst = outline.allowsUnits() ? headers : headers.reversed();
         // Names come before units, but after a row that names groups of columns.
-        return headers.stream()
+        return likeliestFirst.stream()
                 .filter(row -> IntStream.range(rows.firstColumn() + 1, rows.endColumn())
                         .noneMatch(at -> row.cell(at).isEmpty()))
                 .findFirst()
-                .or(() -> headers.stream().findFirst())
+                .or(() -> likeliestFirst.stream().findFirst())
                 .map(row -> row.cell(column))
                 .orElse("");
     }
@@ -152,7 +154,7 @@ final class Table {
     private Survey survey() throws IOException {
         if (survey == null) {
             List<ColumnType> types = Stream.generate(ColumnType::new)
-                    .limit(outline.headers().isEmpty() ? 0 : rows.endColumn())
+                    .limit(headers.isEmpty() ? 0 : rows.endColumn())
                     .toList();
             DoubtfulEnds ends = new DoubtfulEnds(outline);
             long count = rows.forEach((_, row) -> {
@@ -171,7 +173,9 @@ final class Table {
             Map<Integer, FormatException> found = new HashMap<>();
             rows.forEach((_, row) -> {
                 for (int column = rows.firstColumn(); column < rows.endColumn(); column++) {
-                    if (!Cells.isValue(row.cell(column)) && !found.containsKey(column)) {
+                    if (!found.containsKey(column)
+                            && !Cells.isValue(row.cell(column))
+                            && !Times.isOne(row.cell(column))) {
                         found.put(column, notANumber(row, column));
                     }
                 }
@@ -184,6 +188,8 @@ final class Table {
     /** Columns are positions in a row's cells. */
     private Tensor read(Span wanted, Span columns, ElementType type) throws IOException {
         MemorySegment values = memory.allocate(wanted.count() * columns.count() * type.bytes());
+        BitSet withTimes = new BitSet();
+        BitSet withNumbers = new BitSet();
         DecimalMarks marks = new DecimalMarks(separator, outline.data());
         rows.forEach((number, row) -> {
             if (wanted.contains(number)) {
@@ -191,8 +197,22 @@ final class Table {
                 for (long i = 0; i < columns.count(); i++) {
                     int column = (int) (columns.first() + i * columns.step());
                     String cell = row.cell(column);
-                    if (!Cells.isValue(cell)) {
-                        throw notANumber(row, column);
+                    boolean isTime = !Cells.isValue(cell);
+                    if (isTime) {
+                        values.setAtIndex(
+                                ValueLayout.JAVA_DOUBLE,
+                                at + i,
+                                Times.seconds(cell).orElseThrow(() -> notANumber(row, column)));
+                    }
+                    if (isTime || !Cells.isMissing(cell)) {
+                        (isTime ? withTimes : withNumbers).set(column);
+                    }
+                    if (withTimes.get(column) && (withNumbers.get(column) || !type.isReal())) {
+                        throw FormatException.notRead("line " + row.line() + " has '" + Cells.shown(cell)
+                                + "' in a column that mixes times and numbers");
+                    }
+                    if (isTime) {
+                        continue;
                     }
                     marks.note(cell, row.line());
                     if (type.isReal()) {
