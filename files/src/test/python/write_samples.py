@@ -53,7 +53,7 @@ def matlab():
             expect(f"{name}:{key}", values)
         expect(f"{name}:v0[1:,::-2,0]", arrays["v0"][1:, ::-2, 0])
         expect(f"{name}:v11[1:,::-2,0]", arrays["v11"][1:, ::-2, 0])
-        for kind in others | containers:
+        for kind in others:
             refuse(f"{name}:{kind}", f"holds {kind}")
     old = {dtype: sample((3, 4), dtype) for dtype in ["f8", "f4", "i4", "i2", "u1", "c8", "c16"]}
     scipy.io.savemat(folder / "old.mat", others | old, format="4")
@@ -138,7 +138,7 @@ def hdf5_complex(file, name):
     for key, words in others.items():
         first, second, *types = words.split()
         file[key] = np.zeros(2, list(zip([first, second], types, strict=True)))
-        refuse(f"{name}:{key}", "holds record")
+        refuse(f"{name}:{key}", "name a field")
     file["scaled z"] = values
     file["scaled z"].attrs["scale_factor"] = 2.0
     refuse(f"{name}:scaled z", "not applied to complex")
@@ -146,10 +146,8 @@ def hdf5_complex(file, name):
 
 
 def hdf5_refusals(file, name):
-    file["record"] = np.zeros(2, [("a", "f4"), ("b", "i4")])
     file["text"] = ["a", "b"]
-    for kind in ["record", "text"]:
-        refuse(f"{name}:{kind}", f"holds {kind}")
+    refuse(f"{name}:text", "holds text")
     layout = h5py.VirtualLayout((3,), "i4")
     layout[:] = h5py.VirtualSource(file["committed"])
     file.create_virtual_dataset("virtual", layout)

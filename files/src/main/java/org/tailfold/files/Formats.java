@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import org.tailfold.files.edf.Edf;
 import org.tailfold.files.format.Content;
 import org.tailfold.files.format.Format;
 import org.tailfold.files.format.FormatException;
@@ -19,10 +20,18 @@ import org.tailfold.files.table.CsvOutput;
 import org.tailfold.files.table.Tables;
 import org.tailfold.files.wav.Wav;
 
-/** Every format, chosen by a file's extension. These classes leave their libraries unloaded until a file is read. */
+/** Every format, chosen by a file's extension or its signature. These classes leave their libraries unloaded until a file is read. */
 final class Formats {
     private static final List<Format> ALL = List.of(
-            new Npy(), new Npz(), new Mat(), new Hdf5(), new NetCdf(), new Wav(), new Tables(), new CsvOutput());
+            new Npy(),
+            new Npz(),
+            new Mat(),
+            new Hdf5(),
+            new NetCdf(),
+            new Wav(),
+            new Edf(),
+            new Tables(),
+            new CsvOutput());
 
     private Formats() {}
 
@@ -30,10 +39,22 @@ final class Formats {
         return find(Format.class, path).isPresent();
     }
 
+    /** Programs give MATLAB's and HDF5's files many names. A .mat file of plain HDF5 is Octave's, and would read wrongly. */
     static InputFormat toRead(Path path, MemorySegment file) throws FormatException {
-        return find(InputFormat.class, path.toString())
-                .orElseThrow(() -> new FormatException(unknown(InputFormat.class) + ". It is "
-                        + Content.of(file).description()));
+        Content content = Content.of(file);
+        Optional<InputFormat> named = find(InputFormat.class, path.toString());
+        if (named.isPresent()
+                && (named.get() instanceof Mat || named.get().contents().contains(content))) {
+            return named.get();
+        }
+        return switch (content) {
+            case MAT5, MAT73 -> new Mat();
+            case HDF5 -> new Hdf5();
+            case EDF -> new Edf();
+            default ->
+                named.orElseThrow(
+                        () -> new FormatException(unknown(InputFormat.class) + ". It is " + content.description()));
+        };
     }
 
     static OutputFormat toWrite(Path path) throws FormatException {

@@ -53,7 +53,15 @@ record InputFile(Path path, MemorySegment bytes, FileMemory memory) {
         if (array.isPresent()) {
             return read(array.get(), Optional.empty());
         }
-        throw new FormatException("it has no array '" + name + "'; it holds " + names(arrays())
+        List<StoredArray> arrays = arrays();
+        List<StoredArray> parts = arrays.stream()
+                .filter(part -> part.name().startsWith(name + "."))
+                .toList();
+        if (!parts.isEmpty()) {
+            throw FormatException.notRead(
+                    "it has no array '" + name + "'; name a field or an element of it: " + names(parts));
+        }
+        throw new FormatException("it has no array '" + name + "'; it holds " + names(arrays)
                 + format.whyNamesDiffer(bytes, memory).map(why -> "; " + why).orElse(""));
     }
 

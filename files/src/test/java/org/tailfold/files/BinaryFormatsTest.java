@@ -14,6 +14,7 @@ import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -158,12 +159,24 @@ class BinaryFormatsTest {
     }
 
     @Test
+    void readsMatlabAndHdf5FilesUnderAnyName() throws IOException {
+        String formula = "x[i in 0..1, j in 0..2] = i + j";
+        for (Path file : List.of(
+                folder.compute(formula, "a.mat"),
+                folder.computeMat73(formula, "b.mat"),
+                folder.compute(formula, "c.h5"))) {
+            for (String name : List.of("x.set", "x.dat", "x.npy", "x")) {
+                folder.write(name, Files.readAllBytes(file));
+                assertThat(folder.read(name + ":x")).hasToString("i64[2, 3]");
+            }
+        }
+    }
+
+    @Test
     void saysWhatAMislabelledFileIs() throws IOException {
         Map<String, byte[]> contents = Map.of(
                 "rename it to .npy", Files.readAllBytes(folder.compute("x = 1", "a.npy")),
                 "rename it to .npz", Files.readAllBytes(folder.compute("x = 1", "a.npz")),
-                "rename it to .mat", Files.readAllBytes(folder.compute("x = 1", "a.mat")),
-                "rename it to .h5", Files.readAllBytes(folder.compute("x = 1", "a.h5")),
                 "rename it to .wav", wav("RIFF", 1, 1, 1, "00"),
                 "rename it to .csv", "one,two\n1,2\n3,4\n5,6\n".getBytes(UTF_8),
                 "a web page", "<!DOCTYPE html>\n<p>404".getBytes(UTF_8),

@@ -44,6 +44,17 @@ class ExchangeTest {
     }
 
     @Test
+    void readsThePartsOfStructsCellsAndRecords() throws IOException, InterruptedException {
+        List<String> lines = Tools.python("write_parts.py", path).lines().toList();
+        assertThat(lines).hasSizeGreaterThan(100);
+        assertAll(lines.stream().map(line -> line.split("\t", -1)).map(parts -> () -> check(parts[0], parts[1])));
+        assertThat(folder.read("parts.mat:rec.eeg.data").segment().isMapped()).isTrue();
+        for (String name : List.of("parts.mat", "deflated-parts.mat", "parts73.mat", "circle.dat")) {
+            assertThat(folder.list(name)).contains("rec.trials.0.x: f64[1, 1]", "cells.3.deep: i16[1, 1]");
+        }
+    }
+
+    @Test
     void unpacksDatasetsByTheirAttributes() throws IOException, InterruptedException {
         List<String> lines = Tools.python("write_packed.py", path).lines().toList();
         assertThat(lines).hasSizeGreaterThan(90);
@@ -107,7 +118,7 @@ class ExchangeTest {
     @Test
     void readsWhatOctaveWrites() throws IOException, InterruptedException {
         Tools.octave("""
-                m = [1, 2, 3; 4, 5, 6.5]; whole = -(1:20000); flags = m > 2; s.a = 1;
+                m = [1, 2, 3; 4, 5, 6.5]; whole = -(1:20000); flags = m > 2; s.t = {'ab', 'abc', {}}; s.u(2).a = 3;
                 z = [1 + 2i, 3; -4i, 5.5]; narrow = single(z); gaussian = (1:20000) * (1 - 300i);
                 save -v4 v4.mat m
                 save -v4 complex4.mat z
@@ -132,7 +143,11 @@ class ExchangeTest {
             assertSame(folder.read(file + ":gaussian[0,-1]"), Tensor.complex(20000, -6e6));
             assertSame(folder.read(file + ":whole[0,-2:]"), Tensor.of(new double[] {-19999, -20000}));
             assertThat(folder.list(file)).contains("flags: bool[2, 3]");
-            folder.assertRefused(file + ":s", "struct");
+            assertSame(
+                    folder.read(file + ":s.u.1.a[0,0]"),
+                    Tensor.of(new double[] {3}).select(0, 0));
+            assertThat(folder.list(file)).contains("s.u.0.a: f64[0, 0]");
+            folder.assertRefused(file + ":s.t.2", "empty cell");
         }
         folder.assertRefused("text.mat", "save it with -v7");
         folder.assertRefused("octave.mat", "an HDF5 file");

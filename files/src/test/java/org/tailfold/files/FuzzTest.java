@@ -61,13 +61,26 @@ class FuzzTest {
                 "complex-narrow.mat",
                 "complex-deflated.mat",
                 "complex-seven.mat",
+                "records.npy",
+                "x.edf",
                 "x.wav",
                 "long.wav",
                 "x.csv",
                 "x.txt"
             })
     void damagedFiles(String name) throws IOException {
-        byte[] sound = sample(name);
+        survivesDamage(name, sample(name));
+    }
+
+    @Test
+    void damagedStructsCellsAndRecords() throws IOException, InterruptedException {
+        Tools.python("write_parts.py", path);
+        for (String name : List.of("parts.mat", "deflated-parts.mat", "parts73.mat", "records.h5", "records.npz")) {
+            survivesDamage(name, Files.readAllBytes(path.resolve(name)));
+        }
+    }
+
+    private void survivesDamage(String name, byte[] sound) throws IOException {
         for (int i = 0; i < CASES; i++) {
             byte[] damaged = damage(sound);
             Path file = folder.write(name, damaged);
@@ -166,6 +179,8 @@ class FuzzTest {
             case "deflated.mat" -> Samples.mat5(BIG_ENDIAN, true, 6, 3, 2, "0001 0002");
             case "seven.mat" -> Files.readAllBytes(folder.computeMat73(formula, name));
             case "x.h5" -> Files.readAllBytes(folder.compute(formula, name));
+            case "records.npy" -> NumpyFiles.npy("[('a', '>i2', (2,)), ('b', [('c', '|u1')])]", "(2,)", new byte[10]);
+            case "x.edf" -> Samples.pausedEdf();
             case "x.wav" -> Samples.wav("RIFF", 1, 2, 3, "000001 000002");
             case "long.wav" -> Samples.wav("RF64", 3, 1, 4, "00000001");
             case "x.csv" -> "Run 7\n\na,\"b\",c\n1,2.5,NA\n# note\n3,4e1,5\n".getBytes(UTF_8);

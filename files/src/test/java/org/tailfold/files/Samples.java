@@ -2,6 +2,7 @@ package org.tailfold.files;
 
 import static java.nio.ByteOrder.BIG_ENDIAN;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.ByteArrayOutputStream;
@@ -10,9 +11,10 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.zip.DeflaterOutputStream;
 
-/** The bytes of MATLAB and WAV files, made without the code under test. Values are given in hex. */
+/** The bytes of MATLAB, EDF and WAV files, made without the code under test. Values are given in hex. */
 final class Samples {
     private Samples() {}
 
@@ -75,6 +77,27 @@ final class Samples {
         file.putShort((short) (channels * sampleBytes)).putShort((short) (8 * sampleBytes));
         file.put(ascii("note")).putInt(1).put(new byte[2]);
         return written(file.put(ascii("data")).putInt(isLong ? -1 : data.length).put(data));
+    }
+
+    /** A signal is its label, a colon and its samples in a record of one second. A physical value is 10 and half the stored one. */
+    static byte[] edf(String version, String kind, int records, List<String> signals, String samples) {
+        int count = signals.size();
+        StringBuilder header = new StringBuilder("%-8s%160s01.02.2603.04.05%-8d%-44s%-8d%-8d%-4d"
+                .formatted(version, "", 256 * (count + 1), kind, records, 1, count));
+        signals.forEach(signal -> header.append("%-16s".formatted(signal.split(":", -1)[0])));
+        header.repeat(" ", 88 * count);
+        List.of("-40", "60.0", "-100", "100").forEach(limit -> header.repeat("%-8s".formatted(limit), count));
+        header.repeat(" ", 80 * count);
+        signals.forEach(signal -> header.append("%-8s".formatted(signal.split(":", -1)[1])));
+        header.repeat(" ", 32 * count);
+        return written(buffer(LITTLE_ENDIAN)
+                .put(header.toString().getBytes(ISO_8859_1))
+                .put(hex(samples)));
+    }
+
+    /** Its records start at 0, 1 and 7 seconds. */
+    static byte[] pausedEdf() {
+        return edf("0", "EDF+D", 3, List.of("a:1", "EDF Annotations:2"), "0200 2b301414 0400 2b311414 0600 2b371414");
     }
 
     static byte[] hex(String digits) {

@@ -14,6 +14,7 @@ public enum Content {
     MAT73("a MATLAB 7.3 file; rename it to .mat"),
     HDF5("an HDF5 file; rename it to .h5"),
     WAV("a WAV recording; rename it to .wav"),
+    EDF("an EDF or BDF recording; rename it to .edf"),
     GZIP("compressed by gzip; unpack it first"),
     OCTAVE("in one of Octave's own formats; save it with -v7"),
     NETCDF3("a classic netCDF file; convert it to netCDF-4, as with nccopy -k nc4"),
@@ -27,6 +28,10 @@ public enum Content {
             "binary data, with NUL or control bytes; for a raw dump, give its type and shape after the name, as in :f32(5000,160000)");
 
     private static final String HDF5_SIGNATURE = "\u0089HDF\r\n\u001a\n";
+
+    /** One long line, with a date, a time and a size in their places. */
+    private static final String EDF_HEADER = "(?s)[^\r\n]{168}(\\d\\d[.:]\\d\\d[.:]\\d\\d){2}\\d+ .*";
+
     private static final int SMALLEST_USER_BLOCK = 512;
     private static final int HEAD = 512;
     private static final int MAT_VERSION = 124;
@@ -60,6 +65,9 @@ public enum Content {
                 || head.startsWith("\1\0MI", MAT_VERSION)
                 || head.startsWith("MATLAB 5.0 MAT-file")) {
             return MAT5;
+        }
+        if (startsWithAny(head, "0       ", "\u00ffBIOSEMI") && head.matches(EDF_HEADER)) {
+            return EDF;
         }
         return hdf5Start(file).isPresent() ? HDF5 : foreign(head);
     }

@@ -20,6 +20,13 @@ public final class SegmentStream extends InputStream {
     }
 
     @Override
+    public long skip(long count) {
+        long skipped = Math.clamp(count, 0, memory.byteSize() - position);
+        position += skipped;
+        return skipped;
+    }
+
+    @Override
     public int read(byte[] target, int offset, int length) throws InterruptedIOException {
         Interrupts.check();
         int count = (int) Math.min(length, memory.byteSize() - position);

@@ -16,7 +16,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.tailfold.files.format.ArrayEncoding;
 
 /** Finds the chunks that were written, in any of HDF5's six kinds of index. */
 final class ChunkIndex {
@@ -29,9 +28,14 @@ final class ChunkIndex {
     private final int chunkBytes;
     private final MappedStorage storage;
 
-    ChunkIndex(DataLayoutMessage layout, ArrayEncoding dataset, long[] largestShape, MappedStorage storage) {
+    ChunkIndex(
+            DataLayoutMessage layout,
+            List<Long> dataset,
+            int elementBytes,
+            long[] largestShape,
+            MappedStorage storage) {
         this.layout = layout;
-        this.shape = dataset.shape().stream().mapToLong(Long::longValue).toArray();
+        this.shape = dataset.stream().mapToLong(Long::longValue).toArray();
         this.largestShape = largestShape;
         this.storage = storage;
         this.chunkShape = layout instanceof ChunkedDataLayoutMessageV4 newer
@@ -42,7 +46,7 @@ final class ChunkIndex {
                 || Arrays.stream(chunkShape).anyMatch(length -> length <= 0)) {
             throw new IllegalArgumentException("chunks of " + Arrays.toString(chunkShape));
         }
-        this.chunkBytes = Arrays.stream(chunkShape).reduce(dataset.type().bytes(), Math::multiplyExact);
+        this.chunkBytes = Arrays.stream(chunkShape).reduce(elementBytes, Math::multiplyExact);
     }
 
     int[] chunkShape() {

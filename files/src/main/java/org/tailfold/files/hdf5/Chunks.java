@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -26,11 +27,14 @@ record Chunks(String name, ChunkIndex index, Filters filters, boolean filtersEdg
     private static final long LEAST_BYTES_FOR_A_THREAD = 1 << 20;
 
     Tensor read(Box box, byte[] fill, FileMemory memory) throws IOException {
-        int[] shape = index.chunkShape();
+        // A box of records has one more axis, along which a chunk holds all their bytes.
+        int[] shape = Arrays.copyOf(index.chunkShape(), index.chunkShape().length + 1);
+        shape[shape.length - 1] =
+                index.chunkBytes() / Arrays.stream(index.chunkShape()).reduce(1, (a, b) -> a * b);
         List<Chunk> chunks = new ArrayList<>();
         long written = 0;
         for (Chunk chunk : Parsing.of("the chunk index of " + name, index::chunks)) {
-            long overlap = box.overlap(chunk.getChunkOffset(), shape);
+            long overlap = box.overlap(Arrays.copyOf(chunk.getChunkOffset(), shape.length), shape);
             if (overlap > 0) {
                 if (filters.mostBytesFrom(chunk.getSize()) < index.chunkBytes()) {
                     throw new FormatException("it is damaged: a chunk of " + name + " is too short");
@@ -45,7 +49,11 @@ record Chunks(String name, ChunkIndex index, Filters filters, boolean filtersEdg
             try {
                 for (int i = next.getAndIncrement(); i < chunks.size(); i = next.getAndIncrement()) {
                     Interrupts.check();
-                    box.copy(decode(chunks.get(i)), chunks.get(i).getChunkOffset(), shape, values);
+                    box.copy(
+                            decode(chunks.get(i)),
+                            Arrays.copyOf(chunks.get(i).getChunkOffset(), shape.length),
+                            shape,
+                            values);
                 }
                 return true;
             } finally {

@@ -5,7 +5,6 @@ import io.jhdf.object.message.DataLayoutMessage.CompactDataLayoutMessage;
 import io.jhdf.object.message.DataLayoutMessage.ContiguousDataLayoutMessage;
 import io.jhdf.object.message.DataSpace;
 import io.jhdf.object.message.DataSpaceMessage;
-import io.jhdf.object.message.DataTypeMessage;
 import io.jhdf.object.message.FillValueMessage;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -14,11 +13,13 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.tailfold.ElementType;
 import org.tailfold.Tensor;
 import org.tailfold.files.format.ArrayEncoding;
 import org.tailfold.files.format.FileMemory;
 import org.tailfold.files.format.FormatException;
+import org.tailfold.files.format.RecordField;
 import org.tailfold.files.format.Span;
 import org.tailfold.files.format.StoredArray;
 
@@ -28,6 +29,7 @@ final class Dataset implements StoredArray {
     private static final int NULL_DATASPACE = 2;
     private static final int VIRTUAL_LAYOUT = 3;
     private static final int MOST_AXES = 32;
+    private static final int LONGEST_RECORD = 1 << 24;
 
     private interface PartReader {
         Tensor read(List<Span> part) throws IOException;
@@ -36,15 +38,18 @@ final class Dataset implements StoredArray {
     private final String name;
     private final Hdf5Object header;
     private final FileMemory memory;
+    private final List<Long> shape;
+    private final int elementBytes;
     private final ArrayEncoding encoding;
     private final Optional<NarrowComplex> narrow;
     private final PartReader reader;
 
-    Dataset(String name, Hdf5Object header, MappedStorage storage, FileMemory memory) throws FormatException {
+    /** With no type it is the elements' bytes, which have a last axis of their own. */
+    Dataset(String name, Hdf5Object header, @Nullable Datatype type, MappedStorage storage, FileMemory memory)
+            throws FormatException {
         this.name = name;
         this.header = header;
         this.memory = memory;
-        Datatype type = Datatype.parse(header.body(DataTypeMessage.MESSAGE_TYPE));
         DataSpace space = DataSpace.readDataSpace(header.body(DataSpaceMessage.MESSAGE_TYPE), storage.superblock());
         if (space.getType() == NULL_DATASPACE) {
             throw FormatException.notRead("the dataset has no shape and no values (a null dataspace)");
@@ -56,11 +61,23 @@ final class Dataset implements StoredArray {
                 throw new FormatException("it is damaged: the shape of " + name + " is not valid");
             }
         }
-        boolean isNarrow = type.isComplex() && type.type() != ElementType.F32 && type.type() != ElementType.F64;
-        this.narrow = isNarrow ? Optional.of(new NarrowComplex(type.type(), type.order())) : Optional.empty();
-        this.encoding = narrow.map(complex -> complex.pairs(shape))
-                .orElseGet(() -> new ArrayEncoding(
-                        type.isComplex() ? type.type().complexType() : type.type(), type.order(), shape, false));
+        if (type == null) {
+            this.elementBytes = header.type().getInt(4);
+            this.narrow = Optional.empty();
+            this.encoding =
+                    ArrayEncoding.rowMajor(ElementType.U8, RecordField.joined(shape, List.of((long) elementBytes)));
+        } else {
+            this.narrow = type.isNarrowComplex()
+                    ? Optional.of(new NarrowComplex(type.type(), type.order()))
+                    : Optional.empty();
+            this.encoding = narrow.map(complex -> complex.pairs(shape)).orElseGet(() -> type.encoding(shape));
+            this.elementBytes = encoding.type().bytes();
+        }
+        if (elementBytes <= 0 || elementBytes > LONGEST_RECORD) {
+            throw FormatException.notRead("the records of " + name + " have " + elementBytes + " bytes; at most "
+                    + LONGEST_RECORD + " are read");
+        }
+        this.shape = shape;
         this.reader = reader(storage, space.getMaxSizes());
     }
 
@@ -105,13 +122,13 @@ final class Dataset implements StoredArray {
             case ContiguousDataLayoutMessage _ ->
                 part -> {
                     Box box = new Box(encoding, part);
-                    return box.view(box.allocate(fill, 0, memory), memory);
+                    return box.view(box.allocate(ofPart(fill, part), 0, memory), memory);
                 };
             default -> {
                 boolean filtersEdges = message.get(0) < 4 || (message.get(2) & 1) == 0;
-                ChunkIndex index = new ChunkIndex(layout, encoding, largestShape, storage);
+                ChunkIndex index = new ChunkIndex(layout, shape, elementBytes, largestShape, storage);
                 Chunks chunks = new Chunks(name, index, new Filters(header), filtersEdges, storage);
-                yield part -> chunks.read(new Box(encoding, part), fill, memory);
+                yield part -> chunks.read(new Box(encoding, part), ofPart(fill, part), memory);
             }
         };
     }
@@ -119,11 +136,18 @@ final class Dataset implements StoredArray {
     /** What an element that was never written reads as. */
     private byte[] fillValue() {
         for (FillValueMessage fill : header.parsed(FillValueMessage.MESSAGE_TYPE, FillValueMessage.class)) {
-            if (fill.isFillValueDefined()
-                    && fill.getFillValue().remaining() == encoding.type().bytes()) {
+            if (fill.isFillValueDefined() && fill.getFillValue().remaining() == elementBytes) {
                 return MemorySegment.ofBuffer(fill.getFillValue()).toArray(ValueLayout.JAVA_BYTE);
             }
         }
-        return new byte[encoding.type().bytes()];
+        return new byte[elementBytes];
+    }
+
+    /** The bytes of an element that a part takes. */
+    private byte[] ofPart(byte[] element, List<Span> part) {
+        return part.size() == shape.size()
+                ? element
+                : Arrays.copyOfRange(element, (int) part.getLast().first(), (int)
+                        part.getLast().end());
     }
 }

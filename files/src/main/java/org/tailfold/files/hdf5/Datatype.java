@@ -6,11 +6,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.tailfold.ElementType;
+import org.tailfold.files.format.ArrayEncoding;
 import org.tailfold.files.format.Bytes;
 import org.tailfold.files.format.FormatException;
 
@@ -20,29 +21,30 @@ import org.tailfold.files.format.FormatException;
  * @param type of each part, for a complex number
  */
 record Datatype(ElementType type, ByteOrder order, boolean isComplex) {
-    private static final int INTEGER = 0;
-    private static final int FLOAT = 1;
+    static final int INTEGER = 0;
+    static final int FLOAT = 1;
+    static final int TIME = 2;
     private static final int STRING = 3;
-    private static final int BIT_FIELD = 4;
-    private static final int COMPOUND = 6;
-    private static final int ENUM = 8;
-    private static final int VARIABLE_LENGTH = 9;
-    private static final int COMPLEX = 11;
+    static final int BIT_FIELD = 4;
+    static final int OPAQUE = 5;
+    static final int COMPOUND = 6;
+    static final int REFERENCE = 7;
+    static final int ENUM = 8;
+    static final int VARIABLE_LENGTH = 9;
+    static final int ARRAY = 10;
+    static final int COMPLEX = 11;
     private static final int VERSION_1 = 0x10;
     private static final int VERSION_3 = 0x30;
 
     /** The flags of a complex number whose real and imaginary parts have one type. */
     private static final int RECTANGULAR = 1;
 
-    /** In version 1, what lies between a member's offset and its type. */
-    private static final int MEMBER_DIMENSIONS = 28;
-
     private static final List<Pattern> PART_NAMES =
             List.of(Pattern.compile("(?i)r|re|real"), Pattern.compile("(?i)i|im|imag|imaginary"));
     private static final int SIGNED = 0x08;
     private static final int IMPLIED_LEADING_BIT = 0x20;
     private static final int VAX_ORDER = 0x40;
-    private static final int PROPERTIES = 8;
+    static final int PROPERTIES = 8;
     private static final int INTEGER_PROPERTIES = 4;
 
     private static final List<ElementType> SIGNED_TYPES =
@@ -63,6 +65,14 @@ record Datatype(ElementType type, ByteOrder order, boolean isComplex) {
             case COMPLEX -> complex(message);
             default -> throw FormatException.unsupported(otherKind(message));
         };
+    }
+
+    ArrayEncoding encoding(List<Long> shape) {
+        return new ArrayEncoding(isComplex ? type.complexType() : type, order, shape, false);
+    }
+
+    boolean isNarrowComplex() {
+        return isComplex && type != ElementType.F32 && type != ElementType.F64;
     }
 
     static boolean isVariableLength(ByteBuffer message) {
@@ -143,28 +153,29 @@ record Datatype(ElementType type, ByteOrder order, boolean isComplex) {
                 : base;
     }
 
-    /** Only a real part with an imaginary part of the same type right after it is read. */
-    private static Datatype compound(ByteBuffer message) throws FormatException {
-        int version = (message.get(0) & 0xff) >> 4;
-        int size = message.getInt(4);
-        List<Datatype> parts = new ArrayList<>();
-        for (int at = PROPERTIES; message.getShort(1) == 2 && size <= 2 * Long.BYTES && parts.size() < 2; ) {
-            String name = text(message, at).replaceFirst("(?s)\0.*", "");
-            at += version < 3 ? (name.length() / 8 + 1) * 8 : name.length() + 1;
-            int offset = version < 3 ? message.getInt(at) : message.get(at);
-            at += version < 3 ? Integer.BYTES + (version == 1 ? MEMBER_DIMENSIONS : 0) : 1;
-            if (!PART_NAMES.get(parts.size()).matcher(name).matches()
-                    || offset != parts.size() * size / 2
-                    || (message.get(at) & 0xf) > FLOAT) {
-                break;
-            }
-            parts.add(parse(from(message, at)));
-            at += PROPERTIES + properties(parts.getLast().type).length;
+    /** Whether it is a compound, other than a real part with an imaginary part of the same type right after it. */
+    static boolean isRecord(ByteBuffer message) {
+        if (!Compound.isOne(message)) {
+            return false;
         }
-        if (parts.size() < 2 || !parts.getFirst().equals(parts.getLast())) {
+        List<Compound.Member> parts = Compound.members(message);
+        int size = message.getInt(4);
+        return parts.size() != 2
+                || !IntStream.range(0, 2)
+                        .allMatch(at ->
+                                PART_NAMES.get(at).matcher(parts.get(at).name()).matches()
+                                        && parts.get(at).offset() == (long) at * size / 2
+                                        && parts.get(at).shape().isEmpty())
+                || !parts.getFirst().type().equals(parts.getLast().type())
+                || (parts.getFirst().type().get(0) & 0xf) > FLOAT
+                || 2L * parts.getFirst().type().getInt(4) != size;
+    }
+
+    private static Datatype compound(ByteBuffer message) throws FormatException {
+        if (isRecord(message)) {
             throw FormatException.unsupported("record (compound)");
         }
-        return pairOf(parts.getFirst(), size);
+        return pairOf(parse(Compound.members(message).getFirst().type()), message.getInt(4));
     }
 
     private static Datatype complex(ByteBuffer message) throws FormatException {
@@ -187,12 +198,12 @@ record Datatype(ElementType type, ByteOrder order, boolean isComplex) {
 
     private static String otherKind(ByteBuffer message) {
         return switch (message.get(0) & 0xf) {
-            case 2 -> "time";
+            case TIME -> "time";
             case STRING -> "text (string)";
-            case 5 -> "opaque";
-            case 7 -> "object reference";
+            case OPAQUE -> "opaque";
+            case REFERENCE -> "object reference";
             case VARIABLE_LENGTH -> (message.get(1) & 0xf) == 1 ? "text (string)" : "variable-length (ragged)";
-            case 10 -> "record (array-valued)";
+            case ARRAY -> "record (array-valued)";
             default -> "unknown";
         };
     }

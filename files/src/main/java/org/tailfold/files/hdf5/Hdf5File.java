@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.tailfold.files.format.Content;
@@ -65,12 +66,22 @@ public final class Hdf5File {
         return new SymbolTableEntry(storage, entry).getObjectHeaderAddress();
     }
 
-    public List<String> rootNames() throws IOException {
-        return List.copyOf(links(root).keySet());
+    public long root() {
+        return root;
+    }
+
+    public List<String> names(long group) throws IOException {
+        return List.copyOf(links(group).keySet());
+    }
+
+    /** The address of one of those. */
+    public long member(long group, String name) throws IOException {
+        softLinksLeft = MOST_SOFT_LINKS;
+        return follow(group, Objects.requireNonNull(links(group).get(name)));
     }
 
     /** A path may start with a slash. */
-    public Optional<Hdf5Object> find(String path) throws IOException {
+    private Optional<Hdf5Object> find(String path) throws IOException {
         softLinksLeft = MOST_SOFT_LINKS;
         Optional<Long> address = resolve(root, path);
         return address.isPresent() ? Optional.of(object(address.get())) : Optional.empty();
@@ -83,13 +94,29 @@ public final class Hdf5File {
             if (object.get().isBareDimension()) {
                 throw FormatException.notRead(name + " is a netCDF dimension with no variable, so it has no values");
             }
-            return Optional.of(object.get().unpacked(name));
+            return object.get().fields(name).isEmpty()
+                    ? Optional.of(object.get().unpacked(name))
+                    : Optional.empty();
         }
         if (name.endsWith(Packed.STORED)) {
             object = find(name.substring(0, name.length() - Packed.STORED.length()))
                     .filter(Hdf5Object::isDataset);
         }
-        return object.isPresent() ? Optional.of(object.get().dataset(name)) : Optional.empty();
+        return object.isPresent() ? Optional.of(object.get().dataset(name)) : field(name);
+    }
+
+    /** Of the dataset with the longest name that fits. */
+    private Optional<StoredArray> field(String name) throws IOException {
+        for (int dot = name.lastIndexOf('.'); dot > 0; dot = name.lastIndexOf('.', dot - 1)) {
+            Optional<Hdf5Object> records = find(name.substring(0, dot)).filter(Hdf5Object::isDataset);
+            for (StoredArray field :
+                    records.isEmpty() ? List.<StoredArray>of() : records.get().fields(name.substring(0, dot))) {
+                if (field.name().equals(name)) {
+                    return Optional.of(field);
+                }
+            }
+        }
+        return Optional.empty();
     }
 
     /** Each group is entered once, so links that loop or branch cost nothing. */
@@ -112,7 +139,8 @@ public final class Hdf5File {
                 Hdf5Object object = object(address);
                 if (object.isDataset()) {
                     if (!object.isBareDimension()) {
-                        datasets.add(object.unpacked(path));
+                        List<StoredArray> fields = object.fields(path);
+                        datasets.addAll(fields.isEmpty() ? List.of(object.unpacked(path)) : fields);
                     }
                 } else if (member.getValue() instanceof Link.Hard && entered.add(address)) {
                     collect(address, path + "/", depth + 1, entered, datasets);
@@ -158,7 +186,7 @@ public final class Hdf5File {
         return links;
     }
 
-    private Hdf5Object object(long address) throws IOException {
+    public Hdf5Object object(long address) throws IOException {
         return Parsing.of("an object's header", () -> new Hdf5Object(storage, memory, address));
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import io.jhdf.Utils;
 import io.jhdf.checksum.ChecksumUtils;
 import io.jhdf.object.message.DataLayoutMessage;
+import io.jhdf.object.message.DataTypeMessage;
 import io.jhdf.object.message.LinkInfoMessage;
 import io.jhdf.object.message.Message;
 import io.jhdf.object.message.ObjectHeaderContinuationMessage;
@@ -19,8 +20,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import org.tailfold.ElementType;
 import org.tailfold.files.format.Content;
 import org.tailfold.files.format.FileMemory;
+import org.tailfold.files.format.FormatException;
+import org.tailfold.files.format.RecordField;
 import org.tailfold.files.format.StoredArray;
 
 /**
@@ -76,7 +80,57 @@ public final class Hdf5Object {
 
     /** Fails for one of a kind that is not read. */
     public StoredArray dataset(String name) throws IOException {
-        return Parsing.of("the header of " + name, () -> new Dataset(name, this, storage, memory));
+        return Parsing.of(
+                "the header of " + name, () -> new Dataset(name, this, Datatype.parse(type()), storage, memory));
+    }
+
+    ByteBuffer type() {
+        return body(DataTypeMessage.MESSAGE_TYPE);
+    }
+
+    public boolean hasReferences() throws IOException {
+        return isDataset()
+                && Parsing.of(
+                        "a datatype",
+                        () -> (type().get(0) & 0xf) == Datatype.REFERENCE && type().getInt(4) == Long.BYTES);
+    }
+
+    /** The addresses in a dataset that {@link #hasReferences}. */
+    public StoredArray references(String name) throws IOException {
+        return Parsing.of(
+                "the header of " + name,
+                () -> new Dataset(name, this, new Datatype(ElementType.I64, LITTLE_ENDIAN, false), storage, memory));
+    }
+
+    /** Each field of a dataset of records, and each of a field's own. Empty for any other dataset. */
+    List<StoredArray> fields(String name) throws IOException {
+        return Parsing.of(
+                "the header of " + name,
+                () -> Datatype.isRecord(type())
+                        ? fields(name, type(), 0, new Dataset(name, this, null, storage, memory))
+                        : List.of());
+    }
+
+    private List<StoredArray> fields(String path, ByteBuffer type, long start, StoredArray records) {
+        List<StoredArray> fields = new ArrayList<>();
+        for (Compound.Member member : Compound.members(type)) {
+            String name = path + "." + member.name();
+            if (Datatype.isRecord(member.type()) && member.shape().isEmpty()) {
+                fields.addAll(fields(name, member.type(), start + member.offset(), records));
+                continue;
+            }
+            try {
+                Datatype own = Datatype.parse(member.type());
+                if (own.isNarrowComplex()) {
+                    throw FormatException.unsupported("complex (with parts of " + own.type() + ", in a record)");
+                }
+                fields.add(
+                        new RecordField(name, records, start + member.offset(), own.encoding(member.shape()), memory));
+            } catch (FormatException refusal) {
+                fields.add(StoredArray.refused(name, refusal));
+            }
+        }
+        return fields;
     }
 
     /** As {@link #dataset}, with the attributes of packed data applied. */

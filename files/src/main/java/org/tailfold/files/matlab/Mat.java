@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.tailfold.Axis;
@@ -44,9 +45,20 @@ public final class Mat implements InputFormat, MappedFormat {
 
     @Override
     public List<StoredArray> arrays(MemorySegment file, FileMemory memory) throws IOException {
+        return arrays(Search.ALL, file, memory);
+    }
+
+    @Override
+    public Optional<StoredArray> named(String name, MemorySegment file, FileMemory memory) throws IOException {
+        return arrays(new Search(name), file, memory).stream()
+                .filter(array -> array.name().equals(name))
+                .findFirst();
+    }
+
+    private static List<StoredArray> arrays(Search search, MemorySegment file, FileMemory memory) throws IOException {
         return switch (Content.of(file)) {
-            case MAT5 -> Mat5.variables(file, memory);
-            case MAT73 -> Mat73.variables(file, memory);
+            case MAT5 -> Mat5.variables(search, file, memory);
+            case MAT73 -> Mat73.variables(search, file, memory);
             default -> Mat4.variables(file, memory);
         };
     }

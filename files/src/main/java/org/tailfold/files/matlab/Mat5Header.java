@@ -21,8 +21,11 @@ final class Mat5Header {
     static final int LOGICAL_FLAG = 0x200;
 
     static final int COMPLEX_FLAG = 0x800;
+    private static final int CELL_CLASS = 1;
+    private static final int STRUCT_CLASS = 2;
     private static final int OPAQUE_CLASS = 17;
     private static final int LONGEST_FIELD = 4096;
+    private static final int LONGEST_FIELD_NAMES = 1 << 22;
 
     /** Unlike a refusal of a kind, it puts the whole file in doubt. */
     static final class Damage extends IOException {
@@ -38,21 +41,31 @@ final class Mat5Header {
 
     private final InputStream in;
     private final ByteOrder order;
-    private final long size;
+    private final long end;
+    private final boolean isBare;
     private final int flags;
     private final List<Long> shape = new ArrayList<>();
     private final String name;
     private long position;
 
-    /** Reads up to the name. */
-    Mat5Header(InputStream in, ByteOrder order) throws IOException {
+    /** Reads up to the name. Positions count from the start of the outermost variable. */
+    Mat5Header(InputStream in, ByteOrder order, long start) throws IOException {
+        this.position = start;
         this.in = in;
         this.order = order;
         Tag whole = readTag();
         if (whole.code() != Mat5.MATRIX) {
             throw new Damage("it has no valid tag");
         }
-        this.size = Mat5.TAG + whole.size();
+        this.end = position + whole.size();
+        // MATLAB writes a field or a cell that was never set as a tag alone.
+        this.isBare = start > 0 && whole.size() == 0;
+        if (isBare) {
+            this.flags = MatClass.DOUBLE.classCode;
+            this.name = "";
+            shape.addAll(List.of(0L, 0L));
+            return;
+        }
         ByteBuffer flagField = readField();
         if (flagField.remaining() < Integer.BYTES) {
             throw new Damage("it has no flags");
@@ -70,7 +83,8 @@ final class Mat5Header {
     private Mat5Header(Mat5Header first, MemorySegment rest) {
         this.in = new SegmentStream(rest);
         this.order = first.order;
-        this.size = rest.byteSize();
+        this.end = rest.byteSize();
+        this.isBare = false;
         this.flags = first.flags;
         this.shape.addAll(first.shape);
         this.name = first.name;
@@ -78,6 +92,47 @@ final class Mat5Header {
 
     String name() {
         return name;
+    }
+
+    /** Whether it is a struct or a cell that is not empty. */
+    boolean hasParts() {
+        return (isStruct() || classCode() == CELL_CLASS) && count() > 0;
+    }
+
+    boolean isStruct() {
+        return classCode() == STRUCT_CLASS;
+    }
+
+    long count() {
+        return ArrayEncoding.rowMajor(ElementType.U8, shape).bytes();
+    }
+
+    /** Reads on, up to a struct's first part. */
+    List<String> readFieldNames() throws IOException {
+        ByteBuffer width = readField();
+        int each = width.remaining() < Integer.BYTES ? 0 : width.getInt();
+        ByteBuffer all = readField(LONGEST_FIELD_NAMES);
+        if (all.hasRemaining() && (each <= 0 || all.remaining() % each != 0)) {
+            throw new Damage("its fields have no valid names");
+        }
+        List<String> names = new ArrayList<>();
+        for (int at = 0; at < all.limit(); at += each) {
+            names.add(UTF_8.decode(all.slice(at, each)).toString().split("\0", 2)[0]);
+        }
+        return names;
+    }
+
+    Mat5Header nextPart() throws IOException {
+        return new Mat5Header(in, order, position);
+    }
+
+    /** Goes past what is left of a part. */
+    void skip(Mat5Header part) throws IOException {
+        if (part.position > part.end) {
+            throw new Damage("a part of it is longer than its tag says");
+        }
+        in.skipNBytes(part.end - part.position);
+        position = part.end;
     }
 
     /** The type of the variable's class. MATLAB stores whole values in a narrower one where it can. */
@@ -92,6 +147,9 @@ final class Mat5Header {
 
     /** Reads on, up to the values, and tells how they are stored. */
     ArrayEncoding readEncoding() throws IOException {
+        if (isBare) {
+            return ArrayEncoding.rowMajor(ElementType.F64, shape);
+        }
         boolean isLogical = type() == ElementType.BOOL;
         Tag tag = readTag();
         ElementType stored = MatClass.find(known -> known.dataCode == tag.code())
@@ -112,12 +170,12 @@ final class Mat5Header {
 
     /** The bytes from {@link #dataStart} to the element's end. */
     long dataBytes() {
-        return Math.max(0, size - position);
+        return Math.max(0, end - position);
     }
 
     /** Reads the tag that follows a complex variable's real parts, in the data that starts with those. */
-    SplitComplex readSplit(ArrayEncoding real, MemorySegment data) throws IOException {
-        long tagAt = Math.ceilDiv(position + real.bytes(), Mat5.TAG) * Mat5.TAG - position;
+    SplitComplex readSplit(ArrayEncoding real, long start, MemorySegment data) throws IOException {
+        long tagAt = Math.ceilDiv(start + real.bytes(), Mat5.TAG) * Mat5.TAG - start;
         Mat5Header rest = new Mat5Header(this, data.asSlice(Math.min(tagAt, data.byteSize())));
         ArrayEncoding imag = rest.readEncoding();
         return new SplitComplex(real, imag, tagAt + rest.position);
@@ -129,8 +187,8 @@ final class Mat5Header {
 
     private String otherKind() {
         return switch (classCode()) {
-            case 1 -> "cell";
-            case 2 -> "struct";
+            case CELL_CLASS -> "empty cell";
+            case STRUCT_CLASS -> "empty struct";
             case 3, OPAQUE_CLASS -> "MATLAB object (such as string, table or datetime)";
             case 4 -> "text (char)";
             case 5 -> "sparse";
@@ -147,8 +205,12 @@ final class Mat5Header {
     }
 
     private ByteBuffer readField() throws IOException {
+        return readField(LONGEST_FIELD);
+    }
+
+    private ByteBuffer readField(int longest) throws IOException {
         Tag tag = readTag();
-        if (tag.size() > (tag.isPacked() ? Integer.BYTES : LONGEST_FIELD)) {
+        if (tag.size() > (tag.isPacked() ? Integer.BYTES : longest)) {
             throw new Damage("its header has a field of " + tag.size() + " bytes");
         }
         int bytes = (int) tag.size();

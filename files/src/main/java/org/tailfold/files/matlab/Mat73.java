@@ -26,37 +26,34 @@ final class Mat73 {
     private static final int VERSION = 0x200;
     private static final int USER_BLOCK = 512;
     private static final int MOST_AXES = 32;
-    private static final String CLASS = "MATLAB_class";
+    static final String CLASS = "MATLAB_class";
     /** Marks a dataset that holds the dimensions of an empty array. */
-    private static final String EMPTY = "MATLAB_empty";
+    static final String EMPTY = "MATLAB_empty";
 
     private Mat73() {}
 
-    static List<StoredArray> variables(MemorySegment bytes, FileMemory memory) throws IOException {
-        Hdf5File file = Hdf5File.open(bytes, memory);
-        List<StoredArray> variables = new ArrayList<>();
-        for (String name : file.rootNames()) {
-            // #refs# and #subsystem# hold the insides of cells and objects.
-            if (!name.startsWith("#")) {
-                try {
-                    variables.add(variable(name, file.find(name).orElseThrow()));
-                } catch (FormatException refusal) {
-                    variables.add(StoredArray.refused(name, refusal));
-                }
-            }
-        }
-        return variables;
+    static List<StoredArray> variables(Search search, MemorySegment bytes, FileMemory memory) throws IOException {
+        return new Mat73Tree(search, Hdf5File.open(bytes, memory), bytes.byteSize()).variables();
     }
 
-    private static StoredArray variable(String name, Hdf5Object object) throws IOException {
+    /** One that has no parts. */
+    static StoredArray array(String name, Hdf5Object object) throws IOException {
         if (object.attribute("MATLAB_sparse").isPresent()) {
             throw FormatException.unsupported("sparse");
         }
         String className = object.attribute(CLASS).orElse(object.isGroup() ? "struct" : "");
         MatClass numeric =
                 MatClass.find(known -> known.matlabName().equals(className)).orElse(null);
+        if (className.equals("canonical empty")) {
+            numeric = MatClass.DOUBLE;
+        }
         if (numeric == null && !className.isEmpty()) {
-            throw FormatException.unsupported(className.equals("char") ? "text (char)" : className);
+            throw FormatException.unsupported(
+                    switch (className) {
+                        case "char" -> "text (char)";
+                        case "cell", "struct" -> "empty " + className;
+                        default -> className;
+                    });
         }
         StoredArray dataset = object.dataset(name);
         StoredArray.Description stored = dataset.describe();

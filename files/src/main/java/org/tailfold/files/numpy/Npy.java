@@ -35,7 +35,7 @@ public final class Npy implements InputFormat, MappedFormat {
     @Override
     public List<StoredArray> arrays(MemorySegment file, FileMemory memory) throws IOException {
         try {
-            return List.of(array("", file, memory));
+            return arrays("", file, memory);
         } catch (FormatException refusal) {
             if (refusal.isDamage()) {
                 throw refusal;
@@ -44,9 +44,9 @@ public final class Npy implements InputFormat, MappedFormat {
         }
     }
 
-    static StoredArray array(String name, MemorySegment bytes, FileMemory memory) throws IOException {
+    static List<StoredArray> arrays(String name, MemorySegment bytes, FileMemory memory) throws IOException {
         NpyHeader header = NpyHeader.read(new SegmentStream(bytes));
-        return header.encoding().stored(name, bytes.asSlice(header.bytes()), memory);
+        return header.arrays(header.encoding().stored(name, bytes.asSlice(header.bytes()), memory), memory);
     }
 
     @Override

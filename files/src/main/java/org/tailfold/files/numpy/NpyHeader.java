@@ -1,6 +1,7 @@
 package org.tailfold.files.numpy;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -8,40 +9,32 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.tailfold.ElementType;
+import org.tailfold.Tensor;
 import org.tailfold.files.format.ArrayEncoding;
+import org.tailfold.files.format.FileMemory;
 import org.tailfold.files.format.FormatException;
+import org.tailfold.files.format.RecordField;
+import org.tailfold.files.format.Span;
+import org.tailfold.files.format.StoredArray;
 
-/** What precedes an array's data: a magic string, a version, a length, and a Python dictionary of that length. */
-record NpyHeader(ArrayEncoding encoding, long bytes) {
+/**
+ * What precedes an array's data: a magic string, a version, a length, and a Python dictionary of that length.
+ *
+ * @param encoding for records, that of their bytes
+ */
+record NpyHeader(NpyType type, ArrayEncoding encoding, long bytes) {
     private static final byte[] MAGIC = "\u0093NUMPY".getBytes(ISO_8859_1);
     private static final int VERSION_BYTES = 2;
     private static final int DATA_ALIGNMENT = 64;
     private static final int LONGEST_DICTIONARY = 1 << 24;
 
-    private static final Pattern DESCR = entry("descr", "(?:[\\[(]|['\"]([<>|=]?)([^'\"]+)['\"])");
+    private static final Pattern DESCR = entry("descr", "");
     private static final Pattern FORTRAN_ORDER = entry("fortran_order", "(True|False)");
     private static final Pattern SHAPE = entry("shape", "\\(([^)]*)\\)");
-
-    private static final Map<ElementType, String> CODES = Map.ofEntries(
-            Map.entry(ElementType.BOOL, "b1"),
-            Map.entry(ElementType.I8, "i1"),
-            Map.entry(ElementType.U8, "u1"),
-            Map.entry(ElementType.I16, "i2"),
-            Map.entry(ElementType.U16, "u2"),
-            Map.entry(ElementType.I32, "i4"),
-            Map.entry(ElementType.U32, "u4"),
-            Map.entry(ElementType.I64, "i8"),
-            Map.entry(ElementType.U64, "u8"),
-            Map.entry(ElementType.F16, "f2"),
-            Map.entry(ElementType.F32, "f4"),
-            Map.entry(ElementType.F64, "f8"),
-            Map.entry(ElementType.C64, "c8"),
-            Map.entry(ElementType.C128, "c16"));
 
     /** Leaves the stream at the data. */
     static NpyHeader read(InputStream in) throws IOException {
@@ -60,17 +53,66 @@ record NpyHeader(ArrayEncoding encoding, long bytes) {
         if (length < 0 || length > LONGEST_DICTIONARY) {
             throw damaged("length");
         }
-        // Version 3 is UTF-8, but only in the names of records' fields, which are refused.
-        String dictionary = new String(readFully(in, length), ISO_8859_1);
-        return new NpyHeader(parse(dictionary), MAGIC.length + VERSION_BYTES + lengthBytes + length);
+        String dictionary = new String(readFully(in, length), version == 3 ? UTF_8 : ISO_8859_1);
+        NpyType type =
+                new DescrParser(dictionary, find(DESCR, dictionary, "descr").end()).type(0);
+        List<Long> shape = shape(find(SHAPE, dictionary, "shape").group(1));
+        boolean columnMajor =
+                find(FORTRAN_ORDER, dictionary, "fortran_order").group(1).equals("True");
+        List<Long> size = type instanceof NpyType.Fields fields ? List.of(fields.bytes()) : List.of();
+        ArrayEncoding encoding = type instanceof NpyType.Code code
+                ? code.encoding(shape, columnMajor)
+                : new ArrayEncoding(
+                        ElementType.U8,
+                        ByteOrder.nativeOrder(),
+                        columnMajor ? RecordField.joined(size, shape) : RecordField.joined(shape, size),
+                        columnMajor);
+        return new NpyHeader(type, encoding, MAGIC.length + VERSION_BYTES + lengthBytes + length);
+    }
+
+    /** The array as it is stored, or if that is the bytes of records, their fields. */
+    List<StoredArray> arrays(StoredArray stored, FileMemory memory) throws IOException {
+        if (!(type instanceof NpyType.Fields fields)) {
+            return List.of(stored);
+        }
+        String name = stored.name();
+        List<StoredArray> arrays = fields.in(
+                name.isEmpty() ? "" : name + ".", encoding.columnMajor() ? withBytesLast(stored) : stored, 0, memory);
+        return !name.isEmpty() && !arrays.isEmpty()
+                ? arrays
+                : RecordField.joined(
+                        List.of(StoredArray.refused(
+                                name,
+                                FormatException.notRead("the array holds record data; name a field"
+                                        + arrays.stream()
+                                                .findFirst()
+                                                .map(field -> ", as in :" + field.name())
+                                                .orElse("")))),
+                        arrays);
+    }
+
+    private StoredArray withBytesLast(StoredArray stored) {
+        List<Long> shape = encoding.shape();
+        List<Long> turned = RecordField.joined(shape.subList(1, shape.size()), shape.subList(0, 1));
+        return StoredArray.of(stored.name(), ElementType.U8, turned, () -> {
+            Tensor bytes = stored.read(Span.whole(shape));
+            long[] strides = Arrays.copyOfRange(bytes.strides(), 1, shape.size() + 1);
+            strides[shape.size() - 1] = 1;
+            return Tensor.strided(
+                    bytes.segment(),
+                    ElementType.U8,
+                    turned.stream().mapToLong(Long::longValue).toArray(),
+                    strides,
+                    bytes.offset());
+        });
     }
 
     /** The header of a row-major array in the machine's byte order. */
     static byte[] encode(ElementType type, List<Long> shape) {
         String order = type.bytes() == 1 ? "|" : ByteOrder.nativeOrder().equals(ByteOrder.BIG_ENDIAN) ? ">" : "<";
         String lengths = shape.stream().map(String::valueOf).collect(Collectors.joining(", "));
-        String dictionary = "{'descr': '" + order + CODES.get(type) + "', 'fortran_order': False, 'shape': (" + lengths
-                + (shape.size() == 1 ? "," : "") + "), }";
+        String dictionary = "{'descr': '" + order + NpyType.CODES.get(type) + "', 'fortran_order': False, 'shape': ("
+                + lengths + (shape.size() == 1 ? "," : "") + "), }";
         int preamble = MAGIC.length + VERSION_BYTES + Short.BYTES;
         String padded =
                 dictionary + " ".repeat(Math.floorMod(-(preamble + dictionary.length() + 1), DATA_ALIGNMENT)) + "\n";
@@ -83,43 +125,8 @@ record NpyHeader(ArrayEncoding encoding, long bytes) {
                 .array();
     }
 
-    private static ArrayEncoding parse(String dictionary) throws FormatException {
-        Matcher descr = find(DESCR, dictionary, "descr");
-        if (descr.group(2) == null) {
-            throw FormatException.unsupported("record (structured)");
-        }
-        ByteOrder order = switch (descr.group(1)) {
-            case "<" -> ByteOrder.LITTLE_ENDIAN;
-            case ">" -> ByteOrder.BIG_ENDIAN;
-            default -> ByteOrder.nativeOrder();
-        };
-        return new ArrayEncoding(
-                type(descr.group(2)),
-                order,
-                shape(find(SHAPE, dictionary, "shape").group(1)),
-                find(FORTRAN_ORDER, dictionary, "fortran_order").group(1).equals("True"));
-    }
-
-    private static ElementType type(String code) throws FormatException {
-        for (Map.Entry<ElementType, String> known : CODES.entrySet()) {
-            if (known.getValue().equals(code)) {
-                return known.getKey();
-            }
-        }
-        throw FormatException.unsupported(
-                switch (code.charAt(0)) {
-                    case 'S', 'U', 'a' -> "text (string)";
-                    case 'O' -> "pickled Python object";
-                    case 'V' -> "record (void)";
-                    case 'M' -> "datetime";
-                    case 'm' -> "timedelta";
-                    case 'f', 'c' -> "extended-precision (long double)";
-                    default -> "'" + code + "'";
-                });
-    }
-
     /** Python 2 wrote an L after each length. */
-    private static List<Long> shape(String tuple) throws FormatException {
+    static List<Long> shape(String tuple) throws FormatException {
         try {
             List<Long> shape = tuple.isBlank()
                     ? List.of()
@@ -155,7 +162,7 @@ record NpyHeader(ArrayEncoding encoding, long bytes) {
         return bytes;
     }
 
-    private static FormatException damaged(String part) {
+    static FormatException damaged(String part) {
         return new FormatException("its header is damaged: it has no valid " + part);
     }
 }

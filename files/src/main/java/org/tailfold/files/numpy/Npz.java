@@ -6,7 +6,9 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
@@ -23,6 +25,7 @@ import org.tailfold.files.format.FileMemory;
 import org.tailfold.files.format.FormatException;
 import org.tailfold.files.format.InputFormat;
 import org.tailfold.files.format.MappedFormat;
+import org.tailfold.files.format.RecordField;
 import org.tailfold.files.format.SavedArray;
 import org.tailfold.files.format.SegmentStream;
 import org.tailfold.files.format.StoredArray;
@@ -56,13 +59,21 @@ public final class Npz implements InputFormat, MappedFormat {
             if (member.name().endsWith(MEMBER_SUFFIX)) {
                 String name = member.name().substring(0, member.name().length() - MEMBER_SUFFIX.length());
                 try {
-                    arrays.add(array(name, member, memory));
+                    arrays.addAll(arrays(name, member, memory));
                 } catch (FormatException refusal) {
                     arrays.add(StoredArray.refused(name, refusal));
                 }
             }
         }
         return arrays;
+    }
+
+    /** A member whose own name has a dot comes before a field. */
+    @Override
+    public Optional<StoredArray> named(String name, MemorySegment file, FileMemory memory) throws IOException {
+        return arrays(file, memory).stream()
+                .filter(array -> array.name().equals(name))
+                .min(Comparator.comparing(array -> array instanceof RecordField));
     }
 
     @Override
@@ -79,25 +90,27 @@ public final class Npz implements InputFormat, MappedFormat {
         return NpzLayout.of(SavedArray.withAxes(outputs));
     }
 
-    private static StoredArray array(String name, Member member, FileMemory memory) throws IOException {
+    private static List<StoredArray> arrays(String name, Member member, FileMemory memory) throws IOException {
         if (member.encrypted()) {
             throw new FormatException("it is encrypted");
         }
         return switch (member.method()) {
-            case ZipEntry.STORED -> Npy.array(name, member.data(), memory);
+            case ZipEntry.STORED -> Npy.arrays(name, member.data(), memory);
             case ZipEntry.DEFLATED -> deflated(name, member, memory);
             default -> throw new FormatException("it is compressed by zip method " + member.method() + ", not deflate");
         };
     }
 
-    private static StoredArray deflated(String name, Member member, FileMemory memory) throws IOException {
+    private static List<StoredArray> deflated(String name, Member member, FileMemory memory) throws IOException {
         try (Inflater inflater = new Inflater(true);
                 InputStream in = new InflaterInputStream(new SegmentStream(member.data()), inflater)) {
             NpyHeader header = NpyHeader.read(in);
             ArrayEncoding encoding = header.encoding();
             long most = Math.min(member.size(), member.data().byteSize() * FileMemory.GREATEST_INFLATION);
             encoding.requireData(Math.max(most, header.bytes()) - header.bytes());
-            return StoredArray.of(name, encoding.type(), encoding.shape(), () -> inflate(member, header, memory));
+            return header.arrays(
+                    StoredArray.of(name, encoding.type(), encoding.shape(), () -> inflate(member, header, memory)),
+                    memory);
         } catch (ZipException | EOFException damage) {
             throw damaged(member, damage);
         }
