@@ -26,6 +26,7 @@ final class BatchRun {
             Batch batch,
             Engine engine,
             Program program,
+            InputRule rule,
             Sources sources,
             Map<String, Object> bindings,
             Delivery delivery,
@@ -57,7 +58,8 @@ final class BatchRun {
             new DatasetFiles(delivery, datasets.getFirst().name()).checkFormats(job.program());
             try (BatchReport report = new BatchReport(datasets.size(), toDo.size(), delivery, out, err);
                     SpareResults spare = new SpareResults()) {
-                Shared shared = new Shared(batch, engine, job.program(), sources, bindings, delivery, report, spare);
+                Shared shared = new Shared(
+                        batch, engine, job.program(), job.rule(), sources, bindings, delivery, report, spare);
                 if (cluster == null) {
                     Pipeline.run(toDo, dataset -> new DatasetRun(dataset, shared), report::ended);
                 } else {

@@ -66,6 +66,7 @@ final class ClusterBatch {
                 program.text(),
                 program.sourceName(),
                 values,
+                common.rule(),
                 absolute(files.out()),
                 absolute(files.plot()),
                 shared.delivery().json(),

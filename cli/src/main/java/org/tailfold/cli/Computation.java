@@ -43,7 +43,7 @@ final class Computation {
     @Option(
             names = "--plot",
             paramLabel = "PATH.png",
-            description = "Draw the results: lines for vectors, and a heat map for a matrix.")
+            description = "Draw the results: lines for vectors, and heat maps for two or three axes.")
     private @Nullable Path plot;
 
     @Option(names = "--json", description = "Print every value as JSON, in place of the short table.")
@@ -96,7 +96,7 @@ final class Computation {
                             job,
                             delivery,
                             cluster.engine(),
-                            Job.bindEach(job.values(), text -> cluster.value(sources, text)),
+                            Job.bindEach(job.values(), text -> cluster.value(sources, text), job.rule()),
                             sources);
                 }
             }

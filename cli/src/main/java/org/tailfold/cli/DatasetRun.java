@@ -53,10 +53,10 @@ final class DatasetRun implements Pipeline.Steps {
         if (dataset.refusal() != null) {
             throw dataset.refusal();
         }
-        Map<String, Tensor> inputs = Job.bindEach(dataset.sources(), sources::array);
+        Map<String, Object> inputs = Job.bindEach(dataset.sources(), sources::array, shared.rule());
         bindings.putAll(inputs);
         List<Output> outputs = guard(() -> {
-            ReadAhead.load(inputs.values(), room);
+            ReadAhead.load(inputs.values().stream().map(Tensor.class::cast).toList(), room);
             return ResultFiles.describe(shared.engine(), shared.program(), bindings);
         });
         files = new DatasetFiles(shared.delivery(), dataset.name()).create(shared.program(), outputs);

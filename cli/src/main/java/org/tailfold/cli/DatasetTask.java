@@ -28,6 +28,7 @@ record DatasetTask(
         String formula,
         String formulaName,
         Map<String, String> values,
+        InputRule rule,
         @Nullable String out,
         @Nullable String plot,
         boolean json,
@@ -65,7 +66,7 @@ record DatasetTask(
         turn.lock();
         try (Sources sources = engine.options().memoryLimit().isPresent() ? new Sources(0) : new Sources()) {
             Program program = Program.compile(formula, formulaName);
-            Map<String, Object> bindings = Job.bindEach(values, sources::value);
+            Map<String, Object> bindings = Job.bindEach(values, sources::value, rule);
             try (ResultFiles files = new DatasetFiles(delivery.out(), delivery.plot(), overwrite)
                             .create(program, sources.guard(() -> ResultFiles.describe(engine, program, bindings)));
                     Results results =

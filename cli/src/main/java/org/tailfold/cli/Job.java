@@ -12,18 +12,22 @@ import org.tailfold.files.FileException;
 import org.tailfold.files.Sources;
 
 /** A program, its bindings as the user typed them, and the file that it came from, if any. */
-record Job(Program program, Map<String, String> values, List<Path> formulaFiles) {
-    Map<String, Object> bind(Sources sources) {
-        return bindEach(values, sources::value);
+record Job(Program program, Map<String, String> values, List<Path> formulaFiles, InputRule rule) {
+    Job(Program program, Map<String, String> values, List<Path> formulaFiles) {
+        this(program, values, formulaFiles, InputRule.NONE);
     }
 
-    static <T> Map<String, T> bindEach(Map<String, String> values, Function<String, T> reader) {
-        Map<String, T> bindings = new LinkedHashMap<>();
+    Map<String, Object> bind(Sources sources) {
+        return bindEach(values, sources::value, rule);
+    }
+
+    static Map<String, Object> bindEach(Map<String, String> values, Function<String, Object> reader, InputRule rule) {
+        Map<String, Object> bindings = new LinkedHashMap<>();
         values.forEach((name, value) -> {
             try {
-                bindings.put(name, reader.apply(value));
+                bindings.put(name, rule.fit(name, value, reader.apply(value)));
             } catch (FileException fault) {
-                throw new BadArgument("binding " + name + ": " + fault.getMessage(), fault);
+                throw new BadArgument(rule.label(name) + ": " + fault.getMessage(), fault);
             }
         });
         return bindings;
@@ -39,7 +43,7 @@ record Job(Program program, Map<String, String> values, List<Path> formulaFiles)
     Job withoutPatterns() {
         Map<String, String> others = new LinkedHashMap<>(values);
         others.values().removeIf(Template::isIn);
-        return new Job(program, others, formulaFiles);
+        return new Job(program, others, formulaFiles, rule);
     }
 
     /** This job, or if it is a batch, its first dataset. */
@@ -49,6 +53,6 @@ record Job(Program program, Map<String, String> values, List<Path> formulaFiles)
         }
         Map<String, String> first = new LinkedHashMap<>(values);
         first.putAll(new Batch(patterns(), List.of()).firstSources());
-        return new Job(program, first, formulaFiles);
+        return new Job(program, first, formulaFiles, rule);
     }
 }

@@ -47,7 +47,8 @@ class PlotCommandsTest {
     @Timeout(60)
     @CsvSource(delimiter = '|', textBlock = """
             a = sum(k in 0..1e15: sin(k))                                      | p.png        | only scalars
-            a[i in 0..1, j in 0..1, l in 0..1] = sum(k in 0..1e15: sin(k + i)) | p.png        | a has 3 axes
+            a[i in 0..300, j in 0..1, l in 0..1] = sum(k in 0..1e15: sin(k + i)) | p.png      | a would take 301 panels
+            a[i in 0..1, j in 0..1, l in 0..1, m in 0..1] = sum(k in 0..1e15: sin(k + i)) | p.png | a has 4 axes
             a = find(k in 0..1e15: sin(k) > 2)                                 | p.png        | a is a find
             a[i in 0..1] = sum(k in 0..1e15: sin(k + i))                       | p.jpg        | must end in .png
             a[i in 0..1] = sum(k in 0..1e15: sin(k + i))                       | absent/p.png | no such file or folder

@@ -7,12 +7,16 @@ import static org.tailfold.cli.Outcome.success;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Random;
+import java.util.function.IntToDoubleFunction;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.tailfold.Tensor;
 import org.tailfold.files.Sources;
 
 class XcovTest {
@@ -62,6 +66,82 @@ class XcovTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            # channels, W, taper, omits NaN, time runs down the columns
+            4,  21, hann,    true,  false
+            3,  16, hamming, false, true
+            2,  90, weights, true,  true
+            5,   8, none,    true,  false
+            """)
+    void eachPairOfChannelsIsItsWeightedLoop(
+            int count, int window, String taper, boolean omitsNan, boolean isTall, @TempDir Path folder) {
+        int length = 40;
+        double[][] channels = IntStream.range(0, count)
+                .mapToObj(seed -> new Random(1000L * seed).doubles(length).toArray())
+                .toArray(double[][]::new);
+        Arrays.fill(channels[1], 20, 27, Double.NaN);
+        double[] weights = IntStream.range(0, window)
+                .mapToDouble(k -> switch (taper) {
+                    case "hann" -> 0.5 - 0.5 * Math.cos(2 * Math.PI * k / (window - 1));
+                    case "hamming" -> 0.54 - 0.46 * Math.cos(2 * Math.PI * k / (window - 1));
+                    case "weights" -> 1 + k;
+                    default -> 1;
+                })
+                .toArray();
+        Stream<double[]> rows = isTall
+                ? IntStream.range(0, length)
+                        .mapToObj(k ->
+                                Stream.of(channels).mapToDouble(row -> row[k]).toArray())
+                : Stream.of(channels);
+        String command = "xcov " + rows.map(XcovTest::list).collect(Collectors.joining(",", "[", "]"))
+                + " --max-lag 2 --hop 10 --device cpu --window " + window + (omitsNan ? " --omit-nan" : "")
+                + (taper.equals("none") ? "" : " --taper " + (taper.equals("weights") ? list(weights) : taper));
+        assertThat(Outcome.of(with(command, "--out", folder + "/c.npz"))).isEqualTo(success(""));
+        assertThat(Outcome.of(with(command + " --peak", "--out", folder + "/p.npz")))
+                .isEqualTo(success(""));
+
+        try (Sources sources = new Sources()) {
+            Tensor c = sources.array(folder + "/c.npz:c");
+            assertThat(c.shape()).containsExactly(count * (count - 1L) / 2, 5, 4);
+            int pair = 0;
+            for (int a = 0; a < count; a++) {
+                for (int b = a + 1; b < count; b++, pair++) {
+                    assertThat(sources.array(folder + "/c.npz:pairs[" + pair + "]")
+                                    .toLongArray())
+                            .containsExactly(a, b);
+                    for (int time = 0; time < 4; time++) {
+                        double peak = Double.NaN;
+                        for (int lag = -2; lag <= 2; lag++) {
+                            int start = 10 * time - window / 2;
+                            double[] x = channels[a];
+                            double[] y = channels[b];
+                            int shift = lag;
+                            int[] kept = Arrays.stream(pairs(start, window, lag, length, length))
+                                    .filter(k -> !omitsNan || !Double.isNaN(x[k + shift] + y[k]))
+                                    .toArray();
+                            double value = weighted(pick(x, kept, lag), pick(y, kept, 0), pick(weights, kept, -start));
+                            assertClose(c.getDouble(pair, lag + 2, time), value);
+                            peak = 2 * kept.length >= window && (Double.isNaN(peak) || value > peak) ? value : peak;
+                        }
+                        assertClose(sources.array(folder + "/p.npz:peak").getDouble(pair, time), peak);
+                    }
+                }
+            }
+        }
+    }
+
+    /** Checkpoints and batches know their run by its text. */
+    @Test
+    void thePlainFormulaKeepsItsText() {
+        assertThat(Outcome.of(with("xcov x y --max-lag 1 --window 2 --formula")))
+                .isEqualTo(success("""
+                let V = min(W, 2 * len(y))
+                c[lag in -L..L, t in 0..<len(y) by H] =
+                  cov(k in t - V//2 ..< t - V//2 + V if has(x[k + lag]) and has(y[k]): x[k + lag], y[k])
+                """));
+    }
+
     @Test
     void aDelayedSignalPeaksAtItsDelay() {
         double[] signal = new Random(3).doubles(203).toArray();
@@ -80,8 +160,15 @@ class XcovTest {
             [1,2] [1,2] --max-lag -1 --window 2        | --max-lag must be 0 or more, not -1
             [1,2] [1,2] --max-lag 1 --window 2 --hop 0 | --hop must be 1 or more, not 0
             [1,2] [1,2] --max-lag 1                    | --window
-            [1,2] --max-lag 1 --window 2               | 'Y'
-            no.npy [1,2] --max-lag 1 --window 2        | no.npy
+            [1,2] --max-lag 1 --window 2               | X ([1,2]) is i64[2]; give a matrix of channels, or two signals
+            [[1,2],[3,4]] --max-lag 1 --window 2       | is square
+            [1,2] [[1,2],[3,4]] --max-lag 1 --window 2 | Y ([[1,2],[3,4]]) is i64[2, 2], and must be a vector
+            1 [1,2] --max-lag 1 --window 2             | X (1) is one number
+            [1j,2] [1,2] --max-lag 1 --window 2 --peak | must be real for --peak
+            [1,2] [1,2] --max-lag 1 --window 2 --taper han    | --taper must be hann, hamming or a source
+            [1,2] [1,2] --max-lag 1 --window 2 --taper [1]    | --taper ([1]) has 1 weights, but --window is 2
+            [1,2] [1,2] --max-lag 1 --window 2 --taper [1,-1] | negative
+            no.npy [1,2] --max-lag 1 --window 2        | X: cannot read no.npy
             """)
     void aBadArgumentIsNamed(String arguments, String message) {
         Outcome outcome = Outcome.of(with("xcov " + arguments));
@@ -112,6 +199,19 @@ class XcovTest {
             return Double.NaN;
         }
         return products(a, b) / (normalize ? Math.sqrt(products(a, a) * products(b, b)) : a.length - 1);
+    }
+
+    private static double weighted(double[] a, double[] b, double[] w) {
+        ToDoubleFunction<IntToDoubleFunction> sum = term -> IntStream.range(0, w.length)
+                .mapToDouble(k -> w[k] * term.applyAsDouble(k))
+                .sum();
+        double total = sum.applyAsDouble(_ -> 1);
+        double meanA = sum.applyAsDouble(k -> a[k]) / total;
+        double meanB = sum.applyAsDouble(k -> b[k]) / total;
+        return Arrays.stream(w).filter(weight -> weight > 0).count() < 2
+                ? Double.NaN
+                : sum.applyAsDouble(k -> (a[k] - meanA) * (b[k] - meanB))
+                        / (total - sum.applyAsDouble(k -> w[k]) / total);
     }
 
     private static double products(double[] a, double[] b) {

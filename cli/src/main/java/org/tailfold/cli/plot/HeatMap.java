@@ -39,8 +39,8 @@ final class HeatMap {
     /** A bin shows whichever of its extremes is farther from this. */
     private final double ordinary;
 
-    private HeatMap(Output output, Envelope envelope) {
-        Span span = envelope.span();
+    /** Of an output's last two axes. The colours cover the span. */
+    HeatMap(Output output, Envelope envelope, Span span) {
         boolean isSigned = span.low() < 0 && span.high() > 0;
         this.output = output;
         this.envelope = envelope;
@@ -50,7 +50,11 @@ final class HeatMap {
     }
 
     static Panel of(Output output, Tensor matrix) {
-        return new HeatMap(output, Envelope.ofMatrix(matrix, MOST_ROWS, MOST_COLUMNS)).panel();
+        Envelope envelope = Envelope.ofMatrix(matrix, MOST_ROWS, MOST_COLUMNS);
+        HeatMap map = new HeatMap(output, envelope, envelope.span());
+        JFreeChart chart = map.chart(IndexScale.MOST_TICKS);
+        chart.addSubtitle(map.colourBar());
+        return new Panel(chart, HEIGHT);
     }
 
     private static double median(Envelope envelope) {
@@ -62,10 +66,10 @@ final class HeatMap {
         return middles.length == 0 ? 0 : middles[middles.length / 2];
     }
 
-    private Panel panel() {
+    JFreeChart chart(int mostTicks) {
         XYPlot plot = new ImagePlot();
-        plot.setDomainAxis(new IndexScale(output.axes().getLast()).axis(0));
-        plot.setRangeAxis(new IndexScale(output.axes().getFirst()).axis(0));
+        plot.setDomainAxis(new IndexScale(output.axes().getLast()).axis(0, mostTicks));
+        plot.setRangeAxis(new IndexScale(output.axes().reversed().get(1)).axis(0, mostTicks));
         // A frame would cover the outermost bins.
         plot.setOutlineVisible(false);
         plot.setAxisOffset(new RectangleInsets(2, 2, 2, 2));
@@ -80,9 +84,7 @@ final class HeatMap {
         }
         LegendItemCollection key = key(used);
         plot.setFixedLegendItems(key);
-        JFreeChart chart = Style.chart(plot, key.getItemCount() > 0);
-        chart.addSubtitle(colourBar());
-        return new Panel(chart, HEIGHT);
+        return Style.chart(plot, key.getItemCount() > 0);
     }
 
     private BufferedImage image(Set<Color> used) {
@@ -123,7 +125,7 @@ final class HeatMap {
         return key;
     }
 
-    private PaintScaleLegend colourBar() {
+    PaintScaleLegend colourBar() {
         NumberAxis values =
                 scale.axis(Style.label(output), 0, !output.type().partType().isReal());
         if (values.getLabel().length() <= LONGEST_LEVEL_LABEL) {

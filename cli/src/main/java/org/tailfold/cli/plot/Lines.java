@@ -84,7 +84,8 @@ final class Lines {
         for (int number = 0; number < lines.size(); number++) {
             drawing.add(lines.get(number), COLOURS.get(number), scale);
         }
-        XYPlot plot = new XYPlot(series, new IndexScale(lines.getFirst().index()).axis(0.005), values, renderer);
+        XYPlot plot = new XYPlot(
+                series, new IndexScale(lines.getFirst().index()).axis(0.005, IndexScale.MOST_TICKS), values, renderer);
         plot.setDomainGridlinePaint(new Color(0xe4e4e4));
         plot.setRangeGridlinePaint(plot.getDomainGridlinePaint());
         plot.setDomainGridlineStroke(new BasicStroke(1));

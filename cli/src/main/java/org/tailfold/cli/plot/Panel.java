@@ -1,6 +1,6 @@
 package org.tailfold.cli.plot;
 
-import org.jfree.chart.JFreeChart;
+import org.jfree.chart.ui.Drawable;
 
 /** A chart as wide as the picture, and its height in pixels. */
-record Panel(JFreeChart chart, int height) {}
+record Panel(Drawable chart, int height) {}

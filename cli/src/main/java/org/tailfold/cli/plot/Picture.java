@@ -1,5 +1,6 @@
 package org.tailfold.cli.plot;
 
+import java.awt.Color;
 import java.awt.Graphics2D;
 import java.awt.Rectangle;
 import java.awt.font.FontRenderContext;
@@ -9,21 +10,27 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 import javax.imageio.ImageIO;
 import javax.imageio.stream.ImageOutputStream;
 import javax.imageio.stream.MemoryCacheImageOutputStream;
+import org.tailfold.Axis;
+import org.tailfold.ElementType;
 import org.tailfold.Output;
 import org.tailfold.Program;
 import org.tailfold.Results;
 import org.tailfold.files.format.FormatException;
 
-/** A PNG with a panel for each matrix, and below them the vectors. Scalars are left out. */
+/** A PNG with a panel for each matrix, a grid for each array of three axes, and below them the vectors. Scalars are left out. */
 public final class Picture {
     static {
         System.setProperty("java.awt.headless", "true");
     }
+
+    private static final int MOST_LABELS = 4;
 
     private Picture() {}
 
@@ -47,10 +54,15 @@ public final class Picture {
 
     public static void check(List<Output> outputs) throws FormatException {
         for (Output output : outputs) {
-            if (output.axes().size() > 2) {
+            if (output.axes().size() > 3) {
                 throw new FormatException(
                         output.name() + " has " + output.axes().size()
-                                + " axes, and a plot shows only vectors and matrices; make it a let, and output a part of it");
+                                + " axes, and a plot shows at most three; make it a let, and output a part of it");
+            }
+            long panels = output.axes().size() == 3 ? output.axes().getFirst().length() : 1;
+            if (panels < 1 || panels > Grid.MOST_PANELS) {
+                throw new FormatException(output.name() + " would take " + panels + " panels, one for each "
+                        + output.axes().getFirst().name() + ", and a plot shows 1 to " + Grid.MOST_PANELS);
             }
         }
         if (outputs.stream().allMatch(output -> output.axes().isEmpty())) {
@@ -74,7 +86,12 @@ public final class Picture {
         List<Panel> panels = new ArrayList<>();
         List<Lines> groups = new ArrayList<>();
         for (Output output : results.outputs()) {
-            if (output.axes().size() == 2) {
+            if (output.axes().size() == 3) {
+                panels.add(Grid.of(
+                        output,
+                        results.get(output.name()),
+                        at -> title(output.axes().getFirst(), at, results)));
+            } else if (output.axes().size() == 2 && !isLabels(output, results)) {
                 panels.add(HeatMap.of(output, results.get(output.name())));
             } else if (output.axes().size() == 1) {
                 place(Lines.Line.of(output, results.get(output.name())), groups);
@@ -82,6 +99,32 @@ public final class Picture {
         }
         groups.forEach(group -> panels.add(group.panel()));
         return panels;
+    }
+
+    /** Whether it says what the values of another output's first index stand for, as {@code pairs[pair, side]} does. */
+    private static boolean isLabels(Output output, Results results) {
+        return output.axes().size() == 2
+                && output.type() == ElementType.I64
+                && output.name().equals(output.axes().getFirst().name() + "s")
+                && output.axes().getLast().length() <= MOST_LABELS
+                && results.outputs().stream()
+                        .anyMatch(other -> !other.equals(output)
+                                && startsWith(other, output.axes().getFirst()));
+    }
+
+    private static boolean startsWith(Output output, Axis index) {
+        return !output.axes().isEmpty() && output.axes().getFirst().toString().equals(index.toString());
+    }
+
+    private static String title(Axis index, long position, Results results) {
+        return index.name() + " " + index.valueAt(position)
+                + results.outputs().stream()
+                        .filter(output -> startsWith(output, index) && isLabels(output, results))
+                        .map(labels -> ": "
+                                + Arrays.toString(results.get(labels.name())
+                                        .select(0, position)
+                                        .toLongArray()))
+                        .collect(Collectors.joining());
     }
 
     private static void place(Lines.Line line, List<Lines> groups) {
@@ -97,6 +140,8 @@ public final class Picture {
         int height = panels.stream().mapToInt(Panel::height).sum();
         BufferedImage image = new BufferedImage(Style.WIDTH, height, BufferedImage.TYPE_INT_RGB);
         Graphics2D graphics = image.createGraphics();
+        graphics.setColor(Color.WHITE);
+        graphics.fillRect(0, 0, Style.WIDTH, height);
         int top = 0;
         for (Panel panel : panels) {
             panel.chart().draw(graphics, new Rectangle(0, top, Style.WIDTH, panel.height()));

@@ -7,6 +7,7 @@ import java.awt.image.BufferedImage;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.jfree.chart.JFreeChart;
 import org.jfree.chart.axis.NumberAxis;
 import org.jfree.chart.plot.XYPlot;
 import org.jfree.chart.title.PaintScaleLegend;
@@ -27,7 +28,7 @@ class PictureTest {
     @Test
     void aHeatMapHasTrueIndexValuesAndIsCentredOnZeroIfSigned() {
         Panel panel = panels("c[lag in -2..2, t in 100..130 by 10] = lag + 1").getFirst();
-        XYPlot plot = panel.chart().getXYPlot();
+        XYPlot plot = chart(panel).getXYPlot();
         assertThat(plot.getDomainAxis().getLabel()).isEqualTo("t");
         assertThat(plot.getDomainAxis().getRange()).isEqualTo(new Range(95, 135));
         assertThat(plot.getRangeAxis().getRange()).isEqualTo(new Range(-2.5, 2.5));
@@ -46,6 +47,22 @@ class PictureTest {
         BufferedImage image = draw("c[i in 0..2, t in 0..<389475] = where(t == %d, i - 1, 0)".formatted(time));
         assertThat(count(image, DARKEST_RED)).isGreaterThan(100);
         assertThat(count(image, DARKEST_BLUE)).isGreaterThan(100);
+    }
+
+    @Test
+    void threeAxesAreAGridOnOneScaleWhoseLabelsTitleIt() {
+        List<Panel> panels = panels("""
+                c[pair in 1..6, i in 0..999, t in 0..4999] = where(i == 999 and t == 0 and pair == 5, -1, pair // 6 / 2)
+                pairs[pair in 1..6, side in 0..1] = pair + side
+                """);
+        assertThat(panels).hasSize(1);
+        Grid grid = (Grid) panels.getFirst().chart();
+        assertThat(grid.maps()).hasSize(6);
+        assertThat(grid.maps().getLast().getTitle().getText()).isEqualTo("pair 6: [6, 7]");
+        assertThat(grid.colourBar().getAxis().getRange()).isEqualTo(new Range(-1, 1));
+        BufferedImage image = Picture.draw(panels);
+        assertThat(count(image.getSubimage(353, 260, 353, 260), DARKEST_BLUE)).isPositive();
+        assertThat(count(image.getSubimage(0, 0, 1059, 260), DARKEST_BLUE)).isZero();
     }
 
     @Test
@@ -86,10 +103,10 @@ class PictureTest {
         List<Panel> panels =
                 panels("a[i in 0..9] = i; n = 3; k[j in 0..5] = j; größe[i in 0..9] = -i; tiny[i in 0..9] = i / 1000");
         assertThat(panels)
-                .map(panel -> panel.chart().getXYPlot().getRangeAxis().getLabel())
+                .map(panel -> chart(panel).getXYPlot().getRangeAxis().getLabel())
                 .containsExactly("", "k", "tiny");
-        assertThat(panels.getFirst().chart().getLegend()).isNotNull();
-        assertThat(panels.getFirst().chart().getXYPlot().getLegendItems().get(1).getLabel())
+        assertThat(chart(panels.getFirst()).getLegend()).isNotNull();
+        assertThat(chart(panels.getFirst()).getXYPlot().getLegendItems().get(1).getLabel())
                 .isEqualTo("größe");
     }
 
@@ -114,19 +131,19 @@ class PictureTest {
                     panels("m[i in 0..%s, j in 4000000000000000000..4000000000000000001] = %s; v[i in 0..%1$s] = %2$s"
                             .formatted(end, value));
             assertThat(Picture.draw(panels).getHeight()).isEqualTo(940);
-            NumberAxis axis = (NumberAxis) panels.getLast().chart().getXYPlot().getRangeAxis();
+            NumberAxis axis = (NumberAxis) chart(panels.getLast()).getXYPlot().getRangeAxis();
             assertThat(axis.getTickUnit().valueToString(axis.getLowerBound()))
                     .isNotEqualTo(axis.getTickUnit().valueToString(axis.getUpperBound()));
         }
     }
 
     private static Range colourRange(Panel panel) {
-        return ((PaintScaleLegend) panel.chart().getSubtitle(0)).getAxis().getRange();
+        return ((PaintScaleLegend) chart(panel).getSubtitle(0)).getAxis().getRange();
     }
 
     /** The colour bar adds at most a few rows of its narrow strip. */
     private static long count(BufferedImage image, Color colour) {
-        return IntStream.of(image.getRGB(0, 0, Style.WIDTH, image.getHeight(), null, 0, Style.WIDTH))
+        return IntStream.of(image.getRGB(0, 0, image.getWidth(), image.getHeight(), null, 0, image.getWidth()))
                 .filter(pixel -> pixel == colour.getRGB())
                 .count();
     }
@@ -140,5 +157,9 @@ class PictureTest {
                 Results results = engine.run(Program.compile(formula), Map.of())) {
             return Picture.panels(results);
         }
+    }
+
+    private static JFreeChart chart(Panel panel) {
+        return (JFreeChart) panel.chart();
     }
 }
