@@ -61,6 +61,7 @@ def matlab5():
         expect_matlab(name)
     scipy.io.savemat(folder / "many.mat", {"s": many}, long_field_names=True)
     expect(f"many.mat:s.{list(many)[-1]}", [[79.0]])
+    refuse("many.mat", "a dot goes into a struct")
     shutil.copy(folder / "parts.mat", folder / "eeglab.set")
     expect_matlab("eeglab.set")
 

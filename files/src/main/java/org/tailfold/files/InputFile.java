@@ -102,7 +102,8 @@ record InputFile(Path path, MemorySegment bytes, FileMemory memory) {
         for (StoredArray array : arrays) {
             if (ArrayInfo.of(array).whyUnreadable().isEmpty()) {
                 throw new FormatException("it holds " + arrays.size() + " arrays (" + names(arrays)
-                        + "); name one, as in " + path + ":" + array.name());
+                        + "); name one, as in " + path + ":" + array.name()
+                        + (array.name().contains(".") ? " (a dot goes into a struct, a cell or a record)" : ""));
             }
         }
         throw new FormatException("none of its " + arrays.size() + " arrays (" + names(arrays) + ") can be read; "
