@@ -10,6 +10,7 @@ import org.tailfold.compiler.group.Groups;
 import org.tailfold.compiler.group.HistogramStrategy;
 import org.tailfold.compiler.guarded.Costs;
 import org.tailfold.compiler.guarded.Device;
+import org.tailfold.compiler.guarded.LaggedFolds;
 import org.tailfold.compiler.order.Descents;
 import org.tailfold.compiler.order.MovingRanks;
 import org.tailfold.compiler.order.SortedRanks;
@@ -38,6 +39,7 @@ import org.tailfold.compiler.stage.SharedTerms;
 import org.tailfold.compiler.stage.Split;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Stepping;
+import org.tailfold.compiler.stage.TurnedInputs;
 import org.tailfold.compiler.sweep.Interpolation;
 import org.tailfold.compiler.transform.FourierSums;
 import org.tailfold.compiler.transform.Transforms;
@@ -84,7 +86,10 @@ public abstract class StageCompiler implements MovingRanks.Kernels, Device {
     /** For a formula's own stage, whose outputs may have very different numbers of terms. */
     @Override
     public final List<Launch> balanced(Stage stage) {
-        return guarded(stage).orElseGet(() -> asWritten(stage));
+        return TurnedInputs.of(stage, stateBytes())
+                .map(stages -> Launch.ofAll(stages, this::balanced))
+                .or(() -> guarded(stage))
+                .orElseGet(() -> asWritten(stage));
     }
 
     @Override
@@ -106,11 +111,20 @@ public abstract class StageCompiler implements MovingRanks.Kernels, Device {
         }
         return switch (Node.of(stage)) {
             case Node.Reduce _, Contraction _, SharedFactor _ ->
-                WeightedWindows.launches(stage, this, transformKernels())
+                overWindows(stage)
                         .or(() -> FourierSums.launches(stage, this, transformKernels()))
                         .or(() -> Interpolation.launches(stage, this));
+            case Node.Window _ -> LaggedFolds.of(stage, this).flatMap(LaggedFolds::launches);
             default -> Optional.empty();
         };
+    }
+
+    /** A long hop leaves a transform too few outputs. */
+    private Optional<List<Launch>> overWindows(Stage stage) {
+        Optional<LaggedFolds> lagged = LaggedFolds.of(stage, this);
+        double most = lagged.map(LaggedFolds::cost).orElse(Double.MAX_VALUE);
+        return WeightedWindows.launches(stage, this, transformKernels(), most)
+                .or(() -> lagged.flatMap(LaggedFolds::launches));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package org.tailfold.compiler.guarded;
 
+import org.tailfold.compiler.plan.Launch;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -8,9 +9,11 @@ import java.util.Objects;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Buffer;
 import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.reduce.FineSum;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.StrideAnalysis;
@@ -40,7 +43,7 @@ public final class Fallback {
      * @param apart the other axes whose points have tiles of their own. A tile has all of the rest
      */
     public Fallback(Stage stage, Axis along, long tileLength, List<Axis> apart) {
-        this.stage = Costs.marksDoubts()
+        this.stage = Costs.marksDoubts() && isAsWritten(stage)
                 ? stage.withFolds(fold -> fold.results().stream()
                                 .map(result -> result.constant(Double.NaN))
                                 .toList())
@@ -51,6 +54,12 @@ public final class Fallback {
         this.within = Axis.of(graph, along.name(), Math.min(tileLength, along.length()));
         this.tile = Axis.of(graph, "tile", Math.ceilDiv(along.length(), tileLength));
         this.keys = StrideAnalysis.withLast(apart, tile);
+    }
+
+    /** A method may also fall back on a second one, and counts are never in doubt. */
+    private static boolean isAsWritten(Stage stage) {
+        return stage.folds().stream()
+                .noneMatch(fold -> fold.type() == Type.INT || FoldNode.of(fold).reducer() instanceof FineSum);
     }
 
     /** Whether so many tiles in doubt, out of some number, would be summed without the others. */
@@ -75,7 +84,14 @@ public final class Fallback {
         add(pipeline, graph.load(flag.buffer(), Axis.indices(keys)).to(Type.BOOL));
     }
 
-    /** For tiles of one output along the axis, and a stored test in its index. */
+    /** For a stored test of each output. */
+    void addAny(Pipeline pipeline, Expr isInDoubt) {
+        Expr test = Walk.replace(
+                isInDoubt, Map.of(along.index(), firstOf(tile.index()).plus(within.index())));
+        add(pipeline, pipeline.stored("doubt", keys, Sums.count(within, test).to(Type.BOOL)));
+    }
+
+    /** For a stored test that is the same along the axis, or tiles of one output. */
     public void addEach(Pipeline pipeline, Expr isInDoubt) {
         add(pipeline, Walk.replace(isInDoubt, Map.of(along.index(), tile.index())));
     }
@@ -91,9 +107,11 @@ public final class Fallback {
             for (long size : sizes(most)) {
                 Axis slot = Axis.of(graph, "slot", size);
                 Stage some = ofList(slot, Walk.replace(listed, Map.of(all.index(), slot.index())));
+                List<Launch> launches = pipeline.device().asWritten(some);
+                // A later launch would merge what the skipped groups left unwritten.
                 pipeline.addOnlyIf(
                         smaller.less(count).and(count.atMost(slot.count())),
-                        pipeline.device().asWritten(some));
+                        launches.size() == 1 ? List.of(launches.getFirst().below(slot, count)) : launches);
                 smaller = slot.count();
             }
         }
@@ -112,11 +130,13 @@ public final class Fallback {
     }
 
     /** The last tile overlaps the one before. Where outputs are worked out twice, they get the same bits. */
+    private Expr firstOf(Expr number) {
+        return number.times(within.count()).min(along.count().minus(within.count()));
+    }
+
     private Stage ofList(Axis slot, Expr number) {
         Map<Expr, Expr> places = new HashMap<>(Axis.indicesOf(keys, number));
-        Expr first = Objects.requireNonNull(places.remove(tile.index()))
-                .times(within.count())
-                .min(along.count().minus(within.count()));
+        Expr first = firstOf(Objects.requireNonNull(places.remove(tile.index())));
         List<Axis> axes = new ArrayList<>(List.of(slot));
         for (Axis axis : stage.axes()) {
             if (!axis.equals(along) && !keys.contains(axis)) {

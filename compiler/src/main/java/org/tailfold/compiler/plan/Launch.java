@@ -1,5 +1,6 @@
 package org.tailfold.compiler.plan;
 
+import org.tailfold.compiler.stage.Axis;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -98,9 +99,19 @@ public record Launch(
 
     /** One whose groups end at once unless a test holds, which reads only fixed elements of arrays. */
     public Launch onlyIf(Expr condition) {
+        return new Launch(subject, tested(condition), schedule, work, loops, condition);
+    }
+
+    /** One that may skip the points of an axis from a position on. */
+    public Launch below(Axis axis, Expr end) {
+        return schedule.firstOf(axis, kernel.group())
+                .map(first -> new Launch(subject, tested(first.less(end)), schedule, work, loops, test))
+                .orElse(this);
+    }
+
+    private Kernel tested(Expr condition) {
         List<Statement> body = List.of(new Statement.If(condition, false, kernel.body()));
-        Kernel tested = new Kernel(kernel.name(), kernel.group(), kernel.thread(), kernel.groupsPerUnit(), body);
-        return new Launch(subject, tested, schedule, work, loops, condition);
+        return new Kernel(kernel.name(), kernel.group(), kernel.thread(), kernel.groupsPerUnit(), body);
     }
 
     public boolean standsBy() {

@@ -10,8 +10,12 @@ import org.tailfold.compiler.expr.Reducer;
  *
  * @param isCompensated whether each addition's error is kept, and not only each run's
  */
-public record FineSum(boolean isCompensated) implements Reducer {
+public record FineSum(boolean isCompensated, long longestRun) implements Reducer {
     private static final RealSum PLAIN = new RealSum(Type.F64);
+
+    public FineSum(boolean isCompensated) {
+        this(isCompensated, isCompensated ? 1 << 16 : PLAIN.longestRun());
+    }
 
     /** In units of 2^-53 of its terms' magnitudes, beside the result's own rounding. */
     public double error() {
@@ -41,11 +45,6 @@ public record FineSum(boolean isCompensated) implements Reducer {
     @Override
     public List<Slot> run() {
         return isCompensated ? state() : PLAIN.run();
-    }
-
-    @Override
-    public long longestRun() {
-        return isCompensated ? 1 << 16 : PLAIN.longestRun();
     }
 
     @Override

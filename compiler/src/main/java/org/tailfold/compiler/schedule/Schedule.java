@@ -1,5 +1,6 @@
 package org.tailfold.compiler.schedule;
 
+import org.tailfold.compiler.expr.Graph;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -94,6 +95,20 @@ public record Schedule(
             }
         }
         return groups;
+    }
+
+    /** The least position that a group is given on an axis, if the groups go along that more slowly than any other. */
+    public Optional<Expr> firstOf(Axis axis, Expr group) {
+        Graph graph = group.graph();
+        return splits.stream()
+                .findFirst()
+                .filter(split -> split.axes().getFirst().equals(axis)
+                        && split.parts().getFirst().equals(Level.GRID.rest()))
+                .map(split -> group.over(graph.argument(
+                                "groups_each",
+                                groups() / split.count(split.parts().getFirst())))
+                        .times(split.blockSize())
+                        .over(graph.argument("points_each", Axis.points(Axis.without(split.axes(), axis)))));
     }
 
     public int groupSize() {

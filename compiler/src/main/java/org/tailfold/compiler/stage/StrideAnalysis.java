@@ -23,11 +23,14 @@ public final class StrideAnalysis {
     /** The number of the axis with the shortest stride in the largest read, or one of the constants. */
     public static int contiguousAxis(List<LoadNode> loads, Expr reduced, List<Axis> axes) {
         Variable index = reduced.asVariable();
+        ToLongFunction<LoadNode> axesUsed = load -> axes.stream()
+                .filter(axis -> axis.length() > 1 && load.offset().uses(axis.variable()))
+                .count();
         Optional<LoadNode> largest = loads.stream()
                 .filter(load -> load.offset().uses(index))
-                .filter(load -> axes.stream()
-                        .anyMatch(axis -> axis.length() > 1 && load.offset().uses(axis.variable())))
-                .max(Comparator.comparingLong(load -> load.buffer().layout().denseBytes()));
+                .filter(load -> axesUsed.applyAsLong(load) > 0)
+                .max(Comparator.comparingLong((LoadNode load) -> load.buffer().layout().denseBytes())
+                        .thenComparingLong(axesUsed));
         if (largest.isEmpty()) {
             return NONE;
         }

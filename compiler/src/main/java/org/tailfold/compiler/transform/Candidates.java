@@ -7,9 +7,10 @@ import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Variable;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.guarded.Costs;
+import org.tailfold.compiler.guarded.LaggedFolds;
 import org.tailfold.compiler.stage.Axis;
 
-/** Lets the steps before the choice of a method leave a fold in the form that transforms need. They know no device. */
+/** Lets the steps before the choice of a method leave a fold in the form that methods need. They know no device. */
 public final class Candidates {
     private static final double FEWEST_TERMS = 1 << 28;
     private static final int FEWEST_WEIGHTS = 512;
@@ -17,12 +18,12 @@ public final class Candidates {
 
     private Candidates() {}
 
-    /** Whether a fold is a weighted window or a Fourier sum of a size that most devices would transform. */
+    /** Whether a fold is a weighted window, a Fourier sum or a lagged fold, of a size at which most devices take a method. */
     public static boolean includes(FoldNode fold) {
         return along(fold).isPresent();
     }
 
-    /** The index of such a fold's times or frequencies. */
+    /** The index of such a fold's times, frequencies or lags. */
     public static Optional<Variable> along(FoldNode fold) {
         Expr result = fold.results().getFirst();
         boolean isForced = Costs.areForced();
@@ -41,7 +42,8 @@ public final class Candidates {
                         result.graph().of(index),
                         result.graph().argument("count", index.range().size())))
                 .filter(along -> WeightedWindows.isLong(fold, along, isForced ? 2 : FEWEST_WEIGHTS)
-                        || FourierSums.isLong(fold, along, isForced ? 2 : FEWEST_FREQUENCIES))
+                        || FourierSums.isLong(fold, along, isForced ? 2 : FEWEST_FREQUENCIES)
+                        || LaggedFolds.suits(fold, along))
                 .findFirst()
                 .map(Axis::variable);
     }

@@ -17,6 +17,7 @@ import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.guarded.Costs;
 import org.tailfold.compiler.guarded.Device;
 import org.tailfold.compiler.guarded.Fallback;
+import org.tailfold.compiler.guarded.Padding;
 import org.tailfold.compiler.guarded.Pipeline;
 import org.tailfold.compiler.guarded.Sums;
 import org.tailfold.compiler.plan.Launch;

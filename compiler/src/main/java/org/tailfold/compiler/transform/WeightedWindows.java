@@ -21,6 +21,8 @@ import org.tailfold.compiler.guarded.Device;
 import org.tailfold.compiler.guarded.Fallback;
 import org.tailfold.compiler.guarded.Pipeline;
 import org.tailfold.compiler.guarded.Sums;
+import org.tailfold.compiler.guarded.Unclipped;
+import org.tailfold.compiler.guarded.Window;
 import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
@@ -82,11 +84,11 @@ public final class WeightedWindows {
                 .isPresent();
     }
 
-    /** Empty unless the stage's folds are such, and gain. */
-    public static Optional<List<Launch>> launches(Stage stage, Device device, Transforms.Kernels kernels) {
+    /** Empty unless the stage's folds are such, and gain at no more than some cost. */
+    public static Optional<List<Launch>> launches(Stage stage, Device device, Transforms.Kernels kernels, double most) {
         return stage.axes().stream()
                 .sorted(Comparator.comparingLong(Axis::length).reversed())
-                .flatMap(along -> of(stage, device, kernels, along).flatMap(WeightedWindows::ifItPays).stream())
+                .flatMap(along -> of(stage, device, kernels, along).flatMap(method -> method.ifItPays(most)).stream())
                 .findFirst();
     }
 
@@ -105,7 +107,7 @@ public final class WeightedWindows {
                 });
     }
 
-    private Optional<List<Launch>> ifItPays() {
+    private Optional<List<Launch>> ifItPays(double most) {
         Costs costs = new Costs(device);
         double plain = (double) stage.points()
                 * Sampling.mean(folds.count()).orElse((double) folds.axis().length())
@@ -120,7 +122,7 @@ public final class WeightedWindows {
         }
         long shortest = Math.max(SHORTEST_BLOCK, Long.highestOneBit(2 * window.length() - 1));
         List<Long> lengths = LongStream.iterate(shortest, length -> length <= LONGEST_BLOCK, length -> 2 * length)
-                .filter(length -> cost(length, costs) <= costs.budget(plain))
+                .filter(length -> cost(length, costs) <= Math.min(most, costs.budget(plain)))
                 .boxed()
                 .sorted(Comparator.comparingDouble(length -> cost(length, costs)))
                 .toList();
@@ -150,7 +152,7 @@ public final class WeightedWindows {
                 .over(stage.axes(), fixed.getFirst().index());
         Split split = Split.ofSize(whole, whole.accumulation().orElseThrow(), Math.max(1, length / window.dilation()));
         return of(split.parts(), device, kernels, window.along())
-                .flatMap(WeightedWindows::ifItPays)
+                .flatMap(method -> method.ifItPays(Double.MAX_VALUE))
                 .map(first -> Stream.concat(first.stream(), device.asWritten(split.merge()).stream())
                         .toList());
     }

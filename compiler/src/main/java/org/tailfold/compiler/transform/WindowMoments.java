@@ -12,6 +12,7 @@ import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.guarded.Sums;
+import org.tailfold.compiler.guarded.Window;
 import org.tailfold.compiler.reduce.WeightedMoments;
 import org.tailfold.compiler.schedule.Part;
 

@@ -11,6 +11,7 @@ import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Walk;
 import org.tailfold.compiler.guarded.Sums;
+import org.tailfold.compiler.guarded.Window;
 import org.tailfold.compiler.reduce.Additions;
 import org.tailfold.compiler.reduce.WideSum;
 

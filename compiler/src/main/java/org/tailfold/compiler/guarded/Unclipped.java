@@ -1,4 +1,4 @@
-package org.tailfold.compiler.transform;
+package org.tailfold.compiler.guarded;
 
 import java.util.List;
 import java.util.Map;
@@ -16,11 +16,11 @@ import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Sliding;
 
 /** A fold whose range varies, as one over a fixed range with a filter. A range that is clipped at an edge hides a correlation. */
-final class Unclipped {
+public final class Unclipped {
     private Unclipped() {}
 
     /** Each of the foldings, over one index. Empty where the data gives the range. */
-    static List<FoldNode> of(Accumulation folds) {
+    public static List<FoldNode> of(Accumulation folds) {
         if (folds.count().isKnown()) {
             return folds.foldings();
         }

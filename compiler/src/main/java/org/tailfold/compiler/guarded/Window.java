@@ -1,4 +1,4 @@
-package org.tailfold.compiler.transform;
+package org.tailfold.compiler.guarded;
 
 import java.util.Map;
 import java.util.Optional;
@@ -18,9 +18,9 @@ import org.tailfold.compiler.stage.Sliding;
  * @param dilation how far apart its weights are. One of the two is 1
  * @param isReversed whether the fold's own index runs against the positions
  */
-record Window(Axis along, Axis taps, long hop, long dilation, boolean isReversed) {
+public record Window(Axis along, Axis taps, long hop, long dilation, boolean isReversed) {
     /** For a fold of a known count. Empty unless it holds such a sum of the two indices. */
-    static Optional<Window> of(FoldNode fold, Axis along) {
+    public static Optional<Window> of(FoldNode fold, Axis along) {
         Axis taps = new Axis(fold.index(), fold.count());
         return Walk.nodes(fold.inputs(), node -> usesBoth(node, along, taps)).reversed().stream()
                 .filter(node -> node.type() == Type.INT && usesBoth(node, along, taps))
@@ -48,36 +48,36 @@ record Window(Axis along, Axis taps, long hop, long dilation, boolean isReversed
     }
 
     /** The positions that one window covers. */
-    long length() {
+    public long length() {
         return (taps.length() - 1) * dilation + 1;
     }
 
     /** Those that all do. */
-    long span() {
+    public long span() {
         return (along.length() - 1) * hop + length();
     }
 
     /** Whether a node is the same for all of an output's terms. */
-    boolean isOutside(Expr node) {
+    public boolean isOutside(Expr node) {
         return !node.uses(taps.variable());
     }
 
-    boolean isWeight(Expr node) {
+    public boolean isWeight(Expr node) {
         return !isOutside(node) && !node.uses(along.variable());
     }
 
-    boolean isSignal(Expr node) {
+    public boolean isSignal(Expr node) {
         return usesBoth(node, along, taps)
                 && Sliding.dependsOnSum(
                         node, along.variable(), hop, taps.variable(), isReversed ? -dilation : dilation);
     }
 
-    boolean isWhole(Expr node) {
+    public boolean isWhole(Expr node) {
         return isOutside(node) || isWeight(node) || isSignal(node);
     }
 
     /** A weight at a position of the window, and 0 past its end. */
-    Expr weightAt(Expr weight, Expr position) {
+    public Expr weightAt(Expr weight, Expr position) {
         Graph graph = position.graph();
         Expr apart = dilation == 1 ? graph.integer(1) : graph.argument("dilation", dilation);
         Expr tap = graph.index("tap", taps.count());
@@ -87,7 +87,7 @@ record Window(Axis along, Axis taps, long hop, long dilation, boolean isReversed
     }
 
     /** A signal at a position, and 0 past the last. */
-    Expr signalAt(Expr signal, Expr position) {
+    public Expr signalAt(Expr signal, Expr position) {
         Graph graph = position.graph();
         Expr span = graph.argument("span", span());
         Expr at = graph.index("position", span);

@@ -1,4 +1,4 @@
-package org.tailfold.compiler.transform;
+package org.tailfold.compiler.guarded;
 
 import java.util.HashMap;
 import java.util.List;
@@ -12,11 +12,11 @@ import org.tailfold.compiler.expr.Op;
 import org.tailfold.compiler.expr.Walk;
 
 /** Extends a value past its index's range with zeros. */
-final class Padding {
+public final class Padding {
     private Padding() {}
 
     /** The value with a position in place of an index, or 0 from an end on. Reads keep their strides, and are guarded instead. */
-    static Expr at(Expr value, Expr index, Expr position, Expr end) {
+    public static Expr at(Expr value, Expr index, Expr position, Expr end) {
         Expr isInside = position.less(end);
         Map<Expr, Expr> clamped = Map.of(index, position.min(end.minus(1)));
         Map<Expr, Expr> all = new HashMap<>(clamped);
