@@ -1,5 +1,7 @@
 package org.tailfold.compiler.codegen;
 
+import java.util.function.UnaryOperator;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
@@ -49,7 +51,7 @@ public final class LaneFold {
         this.stage = stage;
         this.folds = stage.accumulation().orElseThrow();
         this.count = code.let("count", folds.count());
-        this.inputs = kept("of_output", withOffsetsFixed(), folds.index(), strip.lane(), strip.count());
+        this.inputs = kept("of_output", withSharedFixed(folds, strip.lane(), shared -> code.let("fixed", shared)), folds.index(), strip.lane(), strip.count());
         this.states = new LaneStates(code, folds, strip.count());
         this.run = reduced.has(Level.REGISTERS)
                 ? runLength(folds, strip.lane(), (int) reduced.blockSize())
@@ -69,25 +71,24 @@ public final class LaneFold {
 
     /** Whether a step takes several loops over the lanes, once what depends on the output alone is kept. */
     public static boolean needsFission(Accumulation folds, Expr lane) {
-        List<Expr> parts = Invariants.of(folds.inputs(), folds.variable());
+        List<Expr> inputs = withSharedFixed(folds, lane, shared -> shared.stream()
+                .map(part -> lane.graph().variable("fixed", part.type(), part.range()))
+                .toList());
+        List<Expr> parts = Invariants.of(inputs, folds.variable());
         List<Expr> loads =
                 StructOfArrays.local("of_output", parts, lane.range().size()).at(lane);
         return LoopFission.isNeeded(
-                parts.size() > LoopFission.MOST_HOISTED
-                        ? folds.inputs()
-                        : Walk.replace(folds.inputs(), Walk.zip(parts, loads)),
-                lane);
+                parts.size() > LoopFission.MOST_HOISTED ? inputs : Walk.replace(inputs, Walk.zip(parts, loads)), lane);
     }
 
-    /** An offset that all lanes share must be seen to be one, or their loads would be gathers. */
-    private List<Expr> withOffsetsFixed() {
-        List<Expr> offsets = Invariants.of(
-                        folds.inputs(), folds.variable(), strip.lane().asVariable())
-                .stream()
-                .filter(part -> part.type() == Type.INT)
+    /** What all lanes share must be seen to be one value, or their loads would be gathers, and each would redo a term's work. */
+    private static List<Expr> withSharedFixed(Accumulation folds, Expr lane, UnaryOperator<List<Expr>> fixed) {
+        List<Expr> shared = Invariants.of(folds.inputs(), folds.variable(), lane.asVariable()).stream()
+                .filter(part -> part.type() != Type.BOOL)
+                .sorted(Comparator.comparing(part -> part.type().isReal()))
                 .limit(LoopFission.MOST_HOISTED)
                 .toList();
-        return Walk.replace(folds.inputs(), Walk.zip(offsets, code.let("fixed", offsets)));
+        return Walk.replace(folds.inputs(), Walk.zip(shared, fixed.apply(shared)));
     }
 
     Expr count() {
