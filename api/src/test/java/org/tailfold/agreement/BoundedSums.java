@@ -40,7 +40,7 @@ record BoundedSums(
         return bindings;
     }
 
-    private static Tensor narrowed(Tensor wide) {
+    static Tensor narrowed(Tensor wide) {
         double[] values = wide.toDoubleArray();
         float[] narrow = new float[values.length];
         for (int at = 0; at < values.length; at++) {
@@ -84,7 +84,7 @@ record BoundedSums(
         }
     }
 
-    private static boolean isNear(double actual, double expected, double bound) {
+    static boolean isNear(double actual, double expected, double bound) {
         return Double.isFinite(expected) ? Math.abs(actual - expected) <= bound : Double.compare(actual, expected) == 0;
     }
 

@@ -1,15 +1,10 @@
 package org.tailfold.agreement;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
-import java.util.function.DoubleSupplier;
 import java.util.function.UnaryOperator;
-import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
 import org.tailfold.Engine;
 import org.tailfold.Tensor;
 
@@ -60,11 +55,13 @@ public final class RandomGuardedSums {
     private final SplittableRandom random;
     private final Precision precision;
     private final boolean isClean;
+    private final RandomSignals data;
 
     RandomGuardedSums(long seed, boolean isClean) {
         this.random = new SplittableRandom(seed);
         this.precision = random.nextBoolean() ? Precision.F32 : Precision.F64;
         this.isClean = isClean;
+        this.data = new RandomSignals(random, precision, isClean);
     }
 
     public static void main(String[] arguments) {
@@ -73,22 +70,7 @@ public final class RandomGuardedSums {
 
     /** The engine's setup must force the methods. */
     static int compare(Engine tested, long firstSeed, int count, Consumer<String> report) {
-        int failed = 0;
-        for (long seed = firstSeed; seed < firstSeed + count; seed++) {
-            BoundedSums sums = of(seed, false);
-            Optional<String> fault;
-            try {
-                fault = sums.fault(tested);
-            } catch (RuntimeException | AssertionError | LinkageError thrown) {
-                fault = Optional.of(thrown + " at "
-                        + Arrays.stream(thrown.getStackTrace()).limit(6).toList());
-            }
-            if (fault.isPresent()) {
-                failed++;
-                report.accept("FAIL seed " + seed + ": " + fault.get() + "\n" + sums);
-            }
-        }
-        return failed;
+        return SeededComparison.failures(firstSeed, count, seed -> of(seed, false), sums -> sums.fault(tested), report);
     }
 
     static int forms() {
@@ -144,13 +126,13 @@ public final class RandomGuardedSums {
         int steps = random.nextInt(150, 400);
         boolean isRead = random.nextBoolean();
         boolean hasRows = random.nextInt(4) == 0;
-        double[] places = values(terms, () -> random.nextDouble(6, 9));
-        double[] widths = values(terms, () -> random.nextDouble(0.5, 1.5));
-        double[] points = values(steps, () -> random.nextDouble(2));
+        double[] places = data.values(terms, () -> random.nextDouble(6, 9));
+        double[] widths = data.values(terms, () -> random.nextDouble(0.5, 1.5));
+        double[] points = data.values(steps, () -> random.nextDouble(2));
         for (int planted = isClean ? 0 : random.nextInt(3); planted > 0; planted--) {
             int at = random.nextInt(terms);
-            places[at] = rounded(random.nextDouble(2));
-            widths[at] = rounded(random.nextBoolean() ? Math.pow(10, -random.nextDouble(5)) : widths[at]);
+            places[at] = data.rounded(random.nextDouble(2));
+            widths[at] = data.rounded(random.nextBoolean() ? Math.pow(10, -random.nextDouble(5)) : widths[at]);
         }
         if (!isClean && random.nextInt(4) == 0) {
             points[random.nextInt(steps)] = random.nextBoolean() ? Double.NaN : places[0];
@@ -168,54 +150,28 @@ public final class RandomGuardedSums {
                 written.apply("0 * # * w[i] + ") + "16 * ("
                         + (form[1].isEmpty() ? "abs(" + term + ")" : written.apply(form[1])) + ")",
                 precision,
-                Map.of("h", signal(terms), "p", Tensor.of(places), "w", Tensor.of(widths), "t", Tensor.of(points)));
+                Map.of(
+                        "h",
+                        data.signal(terms),
+                        "p",
+                        Tensor.of(places),
+                        "w",
+                        Tensor.of(widths),
+                        "t",
+                        Tensor.of(points)));
     }
 
     private Map<String, Tensor> signals(int taps, int length) {
         return Map.of(
                 "h",
-                signal(taps),
+                data.signal(taps),
                 "g",
-                signal(3, taps),
+                data.signal(3, taps),
                 "x",
-                signal(length),
+                data.signal(length),
                 "z",
-                signal(length),
+                data.signal(length),
                 "u",
-                signal(length, 3));
-    }
-
-    private Tensor signal(long... shape) {
-        int count = (int) Arrays.stream(shape).reduce(1, (a, b) -> a * b);
-        double scale = isClean || random.nextInt(4) > 0
-                ? 1
-                : Math.pow(10, random.nextInt(-1, 2) * (precision == Precision.F32 ? 8 : 90));
-        double offset = isClean || random.nextInt(4) > 0 ? 0 : 1000;
-        double[] values = values(count, () -> scale * (offset + random.nextGaussian()));
-        for (int planted = isClean || random.nextInt(3) == 0 ? 0 : random.nextInt(count > 100 ? 4 : 2);
-                planted > 0;
-                planted--) {
-            int at = random.nextInt(3) == 0 ? 0 : random.nextInt(count);
-            int end = Math.min(count, at + random.nextInt(1, 150));
-            switch (random.nextInt(count > 100 ? 6 : 4)) {
-                case 0 -> values[at] = rounded(values[at] * Math.pow(10, random.nextInt(3, 11)));
-                case 1 -> Arrays.fill(values, at, end, 0);
-                case 2 -> IntStream.range(at, end).forEach(each -> values[each] = Math.scalb(values[each], -20));
-                case 3 ->
-                    IntStream.range(at, end)
-                            .forEach(each -> values[each] = Math.scalb(values[each], -Math.min(each - at, 25)));
-                case 4 -> values[at] = Double.NaN;
-                default -> values[at] = random.nextBoolean() ? Double.POSITIVE_INFINITY : Double.NEGATIVE_INFINITY;
-            }
-        }
-        return Tensor.of(values, shape);
-    }
-
-    private double[] values(int count, DoubleSupplier value) {
-        return DoubleStream.generate(value).limit(count).map(this::rounded).toArray();
-    }
-
-    private double rounded(double value) {
-        return precision == Precision.F32 ? (float) value : value;
+                data.signal(length, 3));
     }
 }

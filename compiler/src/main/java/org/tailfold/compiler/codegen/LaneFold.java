@@ -1,10 +1,10 @@
 package org.tailfold.compiler.codegen;
 
-import java.util.function.UnaryOperator;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.expr.Graph;
@@ -40,18 +40,27 @@ public final class LaneFold {
     private final List<Expr> inputs;
     private final LaneStates states;
     private final int run;
+
+    /** Of the strip, which take each term together. */
+    private final int stretches;
     /** The terms that one pass over the lanes reads. */
     private final int pass;
 
     /** The stage is written in terms of the lane. The split's last two parts are the passes of a run, and their terms. */
-    LaneFold(Code code, Strip strip, Stage stage, AxisSplit reduced) {
+    LaneFold(Code code, Strip strip, int stretches, Stage stage, AxisSplit reduced) {
         this.code = code;
         this.graph = code.graph();
         this.strip = strip;
+        this.stretches = stretches;
         this.stage = stage;
         this.folds = stage.accumulation().orElseThrow();
         this.count = code.let("count", folds.count());
-        this.inputs = kept("of_output", withSharedFixed(folds, strip.lane(), shared -> code.let("fixed", shared)), folds.index(), strip.lane(), strip.count());
+        this.inputs = kept(
+                "of_output",
+                withSharedFixed(folds, strip.lane(), shared -> code.let("fixed", shared)),
+                folds.index(),
+                strip.lane(),
+                strip.count());
         this.states = new LaneStates(code, folds, strip.count());
         this.run = reduced.has(Level.REGISTERS)
                 ? runLength(folds, strip.lane(), (int) reduced.blockSize())
@@ -71,9 +80,12 @@ public final class LaneFold {
 
     /** Whether a step takes several loops over the lanes, once what depends on the output alone is kept. */
     public static boolean needsFission(Accumulation folds, Expr lane) {
-        List<Expr> inputs = withSharedFixed(folds, lane, shared -> shared.stream()
-                .map(part -> lane.graph().variable("fixed", part.type(), part.range()))
-                .toList());
+        List<Expr> inputs = withSharedFixed(
+                folds,
+                lane,
+                shared -> shared.stream()
+                        .map(part -> lane.graph().variable("fixed", part.type(), part.range()))
+                        .toList());
         List<Expr> parts = Invariants.of(inputs, folds.variable());
         List<Expr> loads =
                 StructOfArrays.local("of_output", parts, lane.range().size()).at(lane);
@@ -135,7 +147,7 @@ public final class LaneFold {
         if (pass < run) {
             states.addInPasses(strip.count(), rows, pass, inputsAt);
         } else {
-            states.add(strip.count(), rows, inputsAt);
+            states.add(strip.count(), stretches, rows, inputsAt);
         }
     }
 

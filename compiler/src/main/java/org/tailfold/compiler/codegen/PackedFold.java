@@ -137,7 +137,7 @@ final class PackedFold {
     void writeInside(Stage stage, AxisSplit reduced) {
         Expr first = graph.index("first_row", rows.axis().count());
         List<Expr> state = stateAt(pair(rows.axis().index().minus(first), strip.lane()));
-        LaneFold outer = new LaneFold(code, strip, strip.inLanes(stage.replacing(folds.results(state))), reduced);
+        LaneFold outer = new LaneFold(code, strip, 1, strip.inLanes(stage.replacing(folds.results(state))), reduced);
         packLanesOnce();
         code.loop("block", graph.integer(0), outer.count(), graph.integer(rows.blockSize()), 0, position -> {
             code.define(first, position);

@@ -128,7 +128,10 @@ final class ScheduleLowering {
         if (reduced == null) {
             LaneTile.write(stage, schedule, binding, strip);
         } else if (staged == null) {
-            LaneFold fold = new LaneFold(code, strip, strip.inLanes(stage), reduced);
+            int stretches = schedule.splitWith(Level.LANES)
+                    .map(split -> split.size(Level.REGISTERS))
+                    .orElse(1);
+            LaneFold fold = new LaneFold(code, strip, stretches, strip.inLanes(stage), reduced);
             fold.add(code.graph().integer(0), fold.count());
             fold.finish();
         } else {

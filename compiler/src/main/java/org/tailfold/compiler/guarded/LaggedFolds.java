@@ -6,9 +6,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.data.Element;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.data.Type;
@@ -53,6 +53,8 @@ public final class LaggedFolds {
     /** The f64 operations of a moment's term at each lag, and once in a row. */
     private static final int MOMENT_STEP = 3;
 
+    private static final double COVARIANCE_STEP = 1.5;
+
     private static final int MOMENT_ROW = 24;
 
     private final Stage stage;
@@ -62,6 +64,9 @@ public final class LaggedFolds {
     private final List<FoldNode> folds;
     private final List<Axis> rows;
 
+    /** If all the moments are such. */
+    private final @Nullable LaggedCovariance covariance;
+
     private LaggedFolds(Stage stage, Device device, Window window, List<FoldNode> folds) {
         this.stage = stage;
         this.device = device;
@@ -69,6 +74,12 @@ public final class LaggedFolds {
         this.window = window;
         this.folds = folds;
         this.rows = Axis.without(stage.axes(), window.along());
+        this.covariance = folds.stream()
+                                .filter(fold -> LaggedCovariance.suits(fold, window))
+                                .count()
+                        == moments()
+                ? LaggedCovariance.of(window)
+                : null;
     }
 
     /** Empty unless the stage's folds are such, and gain. */
@@ -124,7 +135,8 @@ public final class LaggedFolds {
     public double cost() {
         double ofMoments = (double) moments() * (double) window.length() * new Costs(device).wide();
         double ofRow = MOMENT_ROW * ofMoments + (double) (folds.size() + 1) * (double) window.span();
-        return (double) Axis.points(rows) * ofRow + (double) stage.points() * (1 + MOMENT_STEP * ofMoments);
+        return (double) Axis.points(rows) * ofRow
+                + (double) stage.points() * (1 + (covariance == null ? MOMENT_STEP : COVARIANCE_STEP) * ofMoments);
     }
 
     /** Empty if its arrays are too large, and the rows cannot be cut. */
@@ -134,29 +146,33 @@ public final class LaggedFolds {
         }
         Pipeline pipeline = new Pipeline(device, stage);
         Rows shared = new Rows(pipeline);
-        Expr isClear = shared.isClear();
         if (moments() == 0) {
             pipeline.add(shared.stage(shared.each(shared::untested), List.of()));
-            new Fallback(stage, window.along(), TESTED_TILE, rows).addEach(pipeline, isClear.not());
+            new Fallback(stage, window.along(), testedTile(), rows)
+                    .addEach(pipeline, shared.isClear().not());
         } else {
             Buffer doubts = new Buffer(
                     pipeline.named("unsure"),
                     Buffer.Role.TEMPORARY,
                     Layout.rowMajor(Element.BOOL, Axis.shape(StrideAnalysis.withLast(rows, window.along()))));
             List<Expr> place = Axis.indices(StrideAnalysis.withLast(rows, window.along()));
-            BiFunction<List<Part>, Expr, Stage> noting = (parts, holds) -> shared.stage(
-                    parts,
-                    List.of(new Write(
-                            doubts,
-                            place,
-                            parts.stream()
-                                    .map(Part::isSure)
-                                    .reduce(holds, Expr::and)
-                                    .not())));
+            Function<List<Part>, List<Write>> noting = parts -> List.of(new Write(
+                    doubts,
+                    place,
+                    Conditions.all(graph, parts.stream().map(Part::isSure).toList())
+                            .not()));
             Expr isInDoubt = graph.load(doubts, place).to(Type.BOOL);
-            pipeline.add(noting.apply(shared.each(shared::untested), isClear));
-            new Fallback(noting.apply(shared.each(shared::tested), graph.bool(true)), window.along(), TESTED_TILE, rows)
-                    .addAny(pipeline, isInDoubt);
+            List<Part> clear = shared.each(shared::untested);
+            if (covariance == null) {
+                pipeline.add(shared.stage(clear, noting.apply(clear)));
+            } else {
+                pipeline.add(shared.stage(clear, List.of()));
+                pipeline.add(new Stage(
+                        doubts.name(), stage.axes(), covariance.sample().index(), noting.apply(clear), stage.fault()));
+            }
+            List<Part> any = shared.each(shared::tested);
+            Stage tested = shared.stage(any, noting.apply(any));
+            new Fallback(tested, window.along(), testedTile(), rows).addAny(pipeline, isInDoubt);
             new Fallback(stage, window.along(), WRITTEN_TILE, rows).addAny(pipeline, isInDoubt);
         }
         return Optional.of(
@@ -168,6 +184,12 @@ public final class LaggedFolds {
                                         : " Moments come from plain sums. Outputs for which those cancel are taken as written.")));
     }
 
+    /** Equal tiles, so that the last repeats few lags. */
+    private long testedTile() {
+        long lags = window.along().length();
+        return Math.ceilDiv(lags, Math.ceilDiv(lags, TESTED_TILE));
+    }
+
     /** A fold's results, and whether they keep its bound. */
     private record Part(List<Expr> results, Expr isSure) {}
 
@@ -175,6 +197,7 @@ public final class LaggedFolds {
     private final class Rows {
         private final Pipeline pipeline;
         private final Axis taps = window.taps();
+        private final Axis position = Axis.of(graph, "position", window.span());
         private final Variable lag = window.along().variable();
         private final Map<Expr, Expr> stored = new HashMap<>();
         private final List<FoldNode> cheap;
@@ -230,28 +253,28 @@ public final class LaggedFolds {
                     cheap.stream()
                             .map(fold -> tests(fold, test -> test.uses(lag)))
                             .toList());
-            Axis position = Axis.of(graph, "position", window.span());
             Expr fails = window.signalAt(passes.not(), position.index());
             return stored("clear", rows, Sums.count(position, fails).equalTo(0));
         }
 
-        /** For a clear row. */
+        /** Right for a clear row, and for one that the fixed tests leave no weight. */
         Part untested(FoldNode fold) {
             Expr passes = tests(fold, test -> !test.uses(lag));
             if (!(fold.reducer() instanceof WeightedMoments reducer)) {
                 FoldNode fixed = new FoldNode(fold.reducer(), fold.index(), fold.count(), passes, fold.terms());
-                return new Part(fixed.results().stream().map(this::onceIfFixed).toList(), graph.bool(true));
+                return new Part(fixed.results().stream().map(this::onceIfFixed).toList(), isClear());
             }
             // A weight of 0 cancels a finite signal, and any other leaves the sums in doubt.
             List<Expr> away = values(fold).stream()
                     .map(value -> value.uses(lag) ? distance(fold, value) : orZero(passes, distance(fold, value)))
                     .toList();
-            PivotedSums sums = PivotedSums.of(
-                    reducer,
-                    orZero(passes, fold.terms().getLast()),
-                    away,
-                    term -> onceIfFixed(Sums.fold(PivotedSums.SUM, taps, term)));
-            return new Part(sums.results(), sums.isSure());
+            Expr weight = orZero(passes, fold.terms().getLast());
+            int moving = away.getFirst().uses(lag) ? 0 : 1;
+            PivotedSums sums = covariance == null
+                    ? PivotedSums.of(reducer, weight, away, term -> onceIfFixed(Sums.fold(PivotedSums.SUM, taps, term)))
+                    : covariance.sums(reducer, weight, away.get(moving), away.get(1 - moving), this::onceIfFixed);
+            Expr isEmpty = onceIfFixed(Sums.fold(PivotedSums.SUM, taps, weight)).equalTo(0);
+            return new Part(sums.results(), isClear().and(sums.isSure()).or(isEmpty));
         }
 
         /** For any row. Bounds stay a filter, which loops drop away from the edges. */

@@ -46,7 +46,7 @@ record PivotedSums(List<Expr> results, Expr isSure, Expr isUndefined) {
         BiFunction<Integer, Integer, Expr> centred =
                 (a, b) -> sums.get(a).negate().fma(means.get(b), product.apply(a, b));
 
-        double share = ERROR * SHARES / (reducer.plain().type() == Type.F32 ? 1e-5 : 1e-11);
+        double share = share(reducer);
         Expr isSure = isOrdinary(squares).and(all.times(all.constant(share)).atMost(divisor));
         Expr isUndefined = all.equalTo(0);
         for (int at = 0; at < away.size(); at++) {
@@ -61,7 +61,12 @@ record PivotedSums(List<Expr> results, Expr isSure, Expr isUndefined) {
         return new PivotedSums(reducer.finish(reducer.state(all, means, centred, divisor)), isSure, isUndefined);
     }
 
-    private static Expr isOrdinary(Expr sum) {
+    /** The least share of a sum of squares that must be left once it is centred. */
+    static double share(WeightedMoments reducer) {
+        return ERROR * SHARES / (reducer.plain().type() == Type.F32 ? 1e-5 : 1e-11);
+    }
+
+    static Expr isOrdinary(Expr sum) {
         return sum.constant(LEAST).less(sum).and(sum.isFinite());
     }
 }

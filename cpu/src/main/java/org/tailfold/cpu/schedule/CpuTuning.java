@@ -92,6 +92,9 @@ final class CpuTuning {
     static final int MOST_POINTS_IN_A_LANE = 7;
 
     static final long FEWEST_TERMS_ACROSS = 512;
+
+    /** Vectors that take a term of overlapping windows together. */
+    static final int MOST_STRETCHES = 4;
     /** On one core, 3e7 terms of logsumexp take 50 ms across rows of 100, and 80 along; in rows of 256, 45 and 29. */
     static final int LONGEST_TURNED_ROW = 128;
 

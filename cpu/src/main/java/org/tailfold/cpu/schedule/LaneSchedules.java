@@ -160,12 +160,28 @@ final class LaneSchedules {
         int most = turns ? CpuTuning.TURNED_ROWS : width;
         // A long fold is cut into parts instead.
         int least = terms >= 2 * CpuTuning.FEWEST_TERMS_ACROSS ? most : isInPasses ? CpuTuning.NARROWEST_STREAMED : 0;
-        return inStrips(
-                        schedule,
-                        stage.axes(),
-                        lanes,
-                        Math.clamp(least, narrowed(most, stage, lanes, terms * folds.stepCost()), most))
+        int strip = Math.clamp(least, narrowed(most, stage, lanes, terms * folds.stepCost()), most);
+        int stretches = overlaps && run == CpuTuning.RUN ? stretches(folds, lanes, strip) : 1;
+        return schedule.onGrid(Axis.without(stage.axes(), lanes))
+                .split(lanes, GRID.rest(), REGISTERS.of(stretches), LANES.of(strip / stretches))
                 .split(folds.axis(), SERIAL.rest(), SERIAL.of(run / pass), SERIAL.of(pass));
+    }
+
+    /** A light step waits for the one before it, so several vectors take it together. Each stretch must fill one. */
+    private static int stretches(Accumulation folds, Axis lanes, int strip) {
+        long shortest = lanes.length() > 8L * strip ? strip : (lanes.length() - 1) % strip + 1;
+        int stretches = CpuTuning.MOST_STRETCHES;
+        while (stretches > 1
+                && (stretches * folds.runSlots().size() > CpuTuning.TILE_VECTORS
+                        || stretches * CpuTuning.LANES > shortest
+                        || stretches * sizeInLanes(folds, lanes) > CpuTuning.LONGEST_TILE_STEP / 2)) {
+            stretches /= 2;
+        }
+        return stretches;
+    }
+
+    private static long sizeInLanes(Accumulation folds, Axis lanes) {
+        return (long) Walk.cost(folds.step(), node -> node.type().isReal() && node.uses(lanes.variable()));
     }
 
     private static Schedule along(Stage stage) {
