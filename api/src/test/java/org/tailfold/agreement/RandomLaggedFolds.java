@@ -43,7 +43,7 @@ final class RandomLaggedFolds {
         RandomSignals data = new RandomSignals(random, precision, isClean);
         int taps = random.nextInt(4) == 0 ? random.nextInt(70, 150) : random.nextInt(isClean ? 20 : 2, 70);
         int lags = taps < 40 && random.nextBoolean() ? random.nextInt(30, 80) : random.nextInt(2, 12);
-        int length = random.nextInt(200, 500);
+        int length = (isClean ? 10 : 1) * random.nextInt(200, 500);
         int hop = isClean ? 9 : length / random.nextInt(2, 7);
         String[] signals = SIGNALS.get(random.nextInt(SIGNALS.size())).split("\\|", -1);
         String range = "k in 0..<len(h) if has(X) and has(Y)"
