@@ -108,7 +108,7 @@
             </goals>
             <configuration>
               <includeScope>compile</includeScope>
-              <excludeGroupIds>org.tailfold,io.jhdf,de.siegmar,info.picocli,org.jfree</excludeGroupIds>
+              <excludeGroupIds>org.tailfold,io.jhdf,de.siegmar,dev.hardwood,io.airlift,info.picocli,org.jfree</excludeGroupIds>
               <outputFile>${project.build.directory}/classpath</outputFile>
             </configuration>
           </execution>

@@ -27,7 +27,7 @@ ON_WINDOWS = sys.platform == "win32"
 MODULES = [
     "jdk.incubator.vector",
     "jdk.management",  # the size of memory
-    "jdk.unsupported",  # jHDF's filters
+    "jdk.unsupported",  # jHDF's filters and Parquet's codecs
     "java.se",  # plots need java.desktop and java.sql, and Spark's driver most of the rest
     "jdk.net",  # Spark
     "jdk.security.auth",  # Spark

@@ -1,8 +1,10 @@
 /** Reads and writes arrays in users' file formats. */
 module org.tailfold.files {
     requires transitive org.tailfold;
+    requires aircompressor;
     requires com.ning.compress.lzf;
     requires de.siegmar.fastcsv;
+    requires dev.hardwood.core;
     requires io.jhdf;
 
     // jHDF needs these, but has no descriptor to say so.

@@ -1,6 +1,7 @@
 package org.tailfold.files;
 
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,11 +16,10 @@ import org.tailfold.files.format.FormatException;
 import org.tailfold.files.format.OutputFormat;
 import org.tailfold.files.format.SavedArray;
 import org.tailfold.files.format.StoredArray;
+import org.tailfold.files.format.Unread;
 
 /** Tells what an output would destroy of a .mat, .npz or HDF5 file that another program wrote or added to. */
 public final class ForeignArrays {
-    private static final Set<Content> NO_ARRAYS =
-            Set.of(Content.TEXT, Content.HTML, Content.LFS_POINTER, Content.UNKNOWN);
 
     private ForeignArrays() {}
 
@@ -59,6 +59,12 @@ public final class ForeignArrays {
         }
     }
 
+    private static boolean holdsNoArrays(MemorySegment file) {
+        return Unread.of(file)
+                .map(Set.of(Unread.HTML, Unread.LFS_POINTER)::contains)
+                .orElse(Set.of(Content.TEXT, Content.UNKNOWN).contains(Content.of(file)) && !Unread.isOctaveText(file));
+    }
+
     private static Optional<String> loss(Path path, Predicate<String> isWritten) throws IOException {
         try (FileMemory memory = new FileMemory(0)) {
             InputFile file = InputFile.open(path, memory);
@@ -71,7 +77,7 @@ public final class ForeignArrays {
                         : Optional.of("another program wrote it, and it holds " + InputFile.names(lost)
                                 + ", which this run does not write");
             } catch (FormatException _) {
-                return NO_ARRAYS.contains(Content.of(file.bytes())) && !file.isOctaveText()
+                return holdsNoArrays(file.bytes())
                         ? Optional.empty()
                         : Optional.of("another program wrote it, and its arrays cannot be listed, so any may be lost");
             }

@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import org.tailfold.files.edf.Edf;
 import org.tailfold.files.format.Content;
@@ -11,11 +12,13 @@ import org.tailfold.files.format.Format;
 import org.tailfold.files.format.FormatException;
 import org.tailfold.files.format.InputFormat;
 import org.tailfold.files.format.OutputFormat;
+import org.tailfold.files.format.Unread;
 import org.tailfold.files.hdf5.Hdf5;
 import org.tailfold.files.hdf5.NetCdf;
 import org.tailfold.files.matlab.Mat;
 import org.tailfold.files.numpy.Npy;
 import org.tailfold.files.numpy.Npz;
+import org.tailfold.files.parquet.Parquet;
 import org.tailfold.files.table.CsvOutput;
 import org.tailfold.files.table.Tables;
 import org.tailfold.files.wav.Wav;
@@ -30,8 +33,25 @@ final class Formats {
             new NetCdf(),
             new Wav(),
             new Edf(),
+            new Parquet(),
             new Tables(),
             new CsvOutput());
+
+    /** Programs give these files many names. */
+    private static final Map<Content, InputFormat> UNDER_ANY_NAME = Map.of(
+            Content.MAT5,
+            new Mat(),
+            Content.MAT73,
+            new Mat(),
+            Content.HDF5,
+            new Hdf5(),
+            Content.EDF,
+            new Edf(),
+            Content.PARQUET,
+            new Parquet());
+
+    /** Fewer bytes may be all that is left of a format's signature. */
+    private static final int SHORTEST_TEXT = 19;
 
     private Formats() {}
 
@@ -39,22 +59,35 @@ final class Formats {
         return find(Format.class, path).isPresent();
     }
 
-    /** Programs give MATLAB's and HDF5's files many names. A .mat file of plain HDF5 is Octave's, and would read wrongly. */
+    /** By its extension if its content fits that, and else by its content. */
     static InputFormat toRead(Path path, MemorySegment file) throws FormatException {
+        if (file.byteSize() == 0) {
+            throw new FormatException("it is empty (truncated to 0 bytes)");
+        }
         Content content = Content.of(file);
+        Optional<Unread> unread = Unread.of(file);
+        if (unread.isPresent()) {
+            throw FormatException.notRead("it is " + unread.get().description());
+        }
         Optional<InputFormat> named = find(InputFormat.class, path.toString());
-        if (named.isPresent()
-                && (named.get() instanceof Mat || named.get().contents().contains(content))) {
+        if (named.isPresent() && fits(named.get(), content, file)) {
             return named.get();
         }
-        return switch (content) {
-            case MAT5, MAT73 -> new Mat();
-            case HDF5 -> new Hdf5();
-            case EDF -> new Edf();
-            default ->
-                named.orElseThrow(
-                        () -> new FormatException(unknown(InputFormat.class) + ". It is " + content.description()));
-        };
+        // A .mat file of plain HDF5 is Octave's, and would read wrongly.
+        boolean isOctaves =
+                content == Content.HDF5 && named.filter(Mat.class::isInstance).isPresent();
+        if (!isOctaves && UNDER_ANY_NAME.containsKey(content)) {
+            return UNDER_ANY_NAME.get(content);
+        }
+        String description = Unread.isOctaveText(file) ? Unread.OCTAVE.description() : content.description();
+        throw new FormatException(
+                named.isPresent()
+                        ? "it is not what its extension says, but " + description
+                        : unknown(InputFormat.class) + ". It is " + description);
+    }
+
+    private static boolean fits(InputFormat format, Content content, MemorySegment file) {
+        return format.contents().contains(content) || (content == Content.TEXT && file.byteSize() < SHORTEST_TEXT);
     }
 
     static OutputFormat toWrite(Path path) throws FormatException {

@@ -9,22 +9,21 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.tailfold.Tensor;
-import org.tailfold.files.format.Content;
 import org.tailfold.files.format.FileMemory;
 import org.tailfold.files.format.FormatException;
 import org.tailfold.files.format.InputFormat;
 import org.tailfold.files.format.Span;
 import org.tailfold.files.format.StoredArray;
+import org.tailfold.files.format.Unread;
 
 /** A mapped file, and the choice of an array in it. */
 record InputFile(Path path, MemorySegment bytes, FileMemory memory) {
     private static final int MOST_NAMES_SHOWN = 30;
-    /** Fewer bytes may be all that is left of a format's signature. */
-    private static final int SHORTEST_TEXT = 19;
 
     static InputFile open(Path path, FileMemory memory) throws IOException {
         if (!Files.readAttributes(path, BasicFileAttributes.class).isRegularFile()) {
-            throw new FormatException("it is not a regular file");
+            throw new FormatException(
+                    Files.isDirectory(path) ? "it is " + Unread.folder(path) : "it is not a regular file");
         }
         return new InputFile(path, memory.map(path), memory);
     }
@@ -38,12 +37,12 @@ record InputFile(Path path, MemorySegment bytes, FileMemory memory) {
         if (name.isPresent() && RawDump.isDescribedBy(name.get())) {
             return read(RawDump.array(name.get(), bytes, memory), source.slice());
         }
-        Tensor array = name.isPresent() ? read(name.get(), source.slice()) : read(only(), source.slice());
-        return format().hasTypedScalars() ? array.keepingType() : array;
+        InputFormat format = format();
+        Tensor array = name.isPresent() ? read(format, name.get(), source.slice()) : read(only(), source.slice());
+        return format.hasTypedScalars() ? array.keepingType() : array;
     }
 
-    private Tensor read(String name, Optional<Slice> slice) throws IOException {
-        InputFormat format = format();
+    private Tensor read(InputFormat format, String name, Optional<Slice> slice) throws IOException {
         Optional<StoredArray> array = format.named(name, bytes, memory);
         if (array.isPresent()) {
             return read(array.get(), slice);
@@ -75,20 +74,7 @@ record InputFile(Path path, MemorySegment bytes, FileMemory memory) {
     }
 
     private InputFormat format() throws FormatException {
-        InputFormat format = Formats.toRead(path, bytes);
-        if (bytes.byteSize() == 0) {
-            throw new FormatException("it is empty (truncated to 0 bytes)");
-        }
-        Content content = Content.of(bytes);
-        if (format.contents().contains(content) || (content == Content.TEXT && bytes.byteSize() < SHORTEST_TEXT)) {
-            return format;
-        }
-        throw new FormatException(
-                "it is not what its extension says, but " + (isOctaveText() ? Content.OCTAVE : content).description());
-    }
-
-    boolean isOctaveText() {
-        return Content.text(bytes, 0, 32).startsWith("# Created by Octave");
+        return Formats.toRead(path, bytes);
     }
 
     private StoredArray only() throws IOException {

@@ -41,6 +41,9 @@ record SourceName(Path path, Optional<String> array, Optional<Slice> slice) {
                 .or(() -> ends.stream()
                         .filter(end -> Formats.isKnown(text.substring(0, end)))
                         .findFirst())
+                .or(() -> ends.reversed().stream()
+                        .filter(end -> new File(text.substring(0, end)).isDirectory())
+                        .findFirst())
                 .orElse(text.length());
     }
 

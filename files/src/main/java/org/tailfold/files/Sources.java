@@ -48,7 +48,8 @@ public final class Sources implements AutoCloseable {
             return Literals.number(literal);
         }
         SourceName source = SourceName.parse(text);
-        if (Formats.isKnown(source.path().toString()) || source.path().toFile().isFile()) {
+        if (Formats.isKnown(source.path().toString())
+                || (!text.isEmpty() && source.path().toFile().exists())) {
             return array(source);
         }
         if (literal.startsWith("[")) {

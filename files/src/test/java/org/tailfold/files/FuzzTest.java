@@ -80,6 +80,12 @@ class FuzzTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"none", "snappy", "zstd", "gzip", "lz4", "version2", "polars", "older", "types"})
+    void damagedParquet(String form) throws IOException {
+        survivesDamage("x.parquet", ParquetTest.bytes(form + ".parquet"));
+    }
+
     private void survivesDamage(String name, byte[] sound) throws IOException {
         for (int i = 0; i < CASES; i++) {
             byte[] damaged = damage(sound);

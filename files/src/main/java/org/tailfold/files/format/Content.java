@@ -6,22 +6,16 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.OptionalLong;
 
-/** What a file is by its first bytes, whatever its name says. */
+/** What a file is by its first bytes, whatever its name says. {@link Unread} tells the formats that are not read. */
 public enum Content {
     NPY("a NumPy .npy file; rename it to .npy"),
-    ZIP("a zip archive; if NumPy wrote it, rename it to .npz, and if it is a workbook, save it as .csv"),
+    ZIP("a zip archive; unpack it, or if NumPy wrote it, rename it to .npz"),
     MAT5("a MATLAB file; rename it to .mat"),
     MAT73("a MATLAB 7.3 file; rename it to .mat"),
     HDF5("an HDF5 file; rename it to .h5"),
     WAV("a WAV recording; rename it to .wav"),
     EDF("an EDF or BDF recording; rename it to .edf"),
-    GZIP("compressed by gzip; unpack it first"),
-    OCTAVE("in one of Octave's own formats; save it with -v7"),
-    NETCDF3("a classic netCDF file; convert it to netCDF-4, as with nccopy -k nc4"),
-    OFFICE("an old Office document; save it as .csv"),
-    OTHER_AUDIO("FLAC, Ogg or MP3 audio; convert it to WAV"),
-    HTML("a web page, as a failed download leaves"),
-    LFS_POINTER("a Git LFS pointer; fetch the data with git lfs pull"),
+    PARQUET("a Parquet table; rename it to .parquet"),
     TEXT("text; if it is a table, rename it to .csv"),
     /** Its format has no signature, or the signature is damaged. */
     UNKNOWN(
@@ -69,7 +63,14 @@ public enum Content {
         if (startsWithAny(head, "0       ", "\u00ffBIOSEMI") && head.matches(EDF_HEADER)) {
             return EDF;
         }
-        return hdf5Start(file).isPresent() ? HDF5 : foreign(head);
+        if (startsWithAny(head, "PAR1\u0015", "PARE") && hasControls(head)) {
+            return PARQUET;
+        }
+        if (hdf5Start(file).isPresent()) {
+            return HDF5;
+        }
+        boolean isUtf16 = startsWithAny(head, "\u00ff\u00fe", "\u00fe\u00ff");
+        return isUtf16 || !hasControls(head) ? TEXT : UNKNOWN;
     }
 
     /** Where the HDF5 superblock lies: at the start, or after a user block. */
@@ -82,31 +83,8 @@ public enum Content {
         return OptionalLong.empty();
     }
 
-    private static Content foreign(String head) {
-        if (head.startsWith("\u001f\u008b")) {
-            return GZIP;
-        }
-        if (head.startsWith("Octave-1-")) {
-            return OCTAVE;
-        }
-        if (startsWithAny(head, "CDF\1", "CDF\2", "CDF\5")) {
-            return NETCDF3;
-        }
-        if (head.startsWith("\u00d0\u00cf\u0011\u00e0")) {
-            return OFFICE;
-        }
-        if (startsWithAny(head, "fLaC", "OggS\0", "ID3\3", "ID3\4")) {
-            return OTHER_AUDIO;
-        }
-        if (startsWithAny(head.stripLeading(), "<!DOCTYPE", "<!doctype", "<html")) {
-            return HTML;
-        }
-        if (head.startsWith("version https://git-lfs")) {
-            return LFS_POINTER;
-        }
-        boolean isUtf16 = startsWithAny(head, "\u00ff\u00fe", "\u00fe\u00ff");
-        boolean hasControls = head.chars().anyMatch(c -> c < '\t');
-        return isUtf16 || !hasControls ? TEXT : UNKNOWN;
+    private static boolean hasControls(String head) {
+        return head.chars().anyMatch(c -> c < '\t');
     }
 
     /** Bytes as characters; fewer where the file ends. */

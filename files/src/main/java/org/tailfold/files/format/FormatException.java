@@ -26,6 +26,18 @@ public final class FormatException extends IOException {
         return notRead("the array holds " + kind + " data; only numbers and bools are read");
     }
 
+    /** Refuses a name that several columns of a table have. */
+    public static FormatException sameName(int columns, String name, int first) {
+        return notRead(
+                columns + " columns are called '" + name + "'; take one by its position, as in [:," + first + "]");
+    }
+
+    /** Refuses a missing value in a column of i64 or u64. {@code where} is such as "line 3". */
+    public static FormatException nanInIntegers(String where, String column) {
+        return notRead(where + " has no value in column '" + column + "', whose integers are too large for f64, and an"
+                + " integer cannot be NaN; fill it in, or take a slice without it");
+    }
+
     /** Refuses an array of a sound file. */
     public static FormatException notRead(String reason) {
         return new FormatException(reason, false);

@@ -7,7 +7,6 @@ import java.util.Optional;
 import java.util.Set;
 import org.tailfold.files.format.Content;
 import org.tailfold.files.format.FileMemory;
-import org.tailfold.files.format.FormatException;
 import org.tailfold.files.format.InputFormat;
 import org.tailfold.files.format.StoredArray;
 
@@ -20,7 +19,7 @@ public final class NetCdf implements InputFormat {
 
     @Override
     public Set<Content> contents() {
-        return Set.of(Content.HDF5, Content.NETCDF3, Content.UNKNOWN);
+        return Set.of(Content.HDF5, Content.UNKNOWN);
     }
 
     @Override
@@ -30,18 +29,11 @@ public final class NetCdf implements InputFormat {
 
     @Override
     public List<StoredArray> arrays(MemorySegment file, FileMemory memory) throws IOException {
-        return open(file, memory).datasets();
+        return Hdf5File.open(file, memory).datasets();
     }
 
     @Override
     public Optional<StoredArray> named(String name, MemorySegment file, FileMemory memory) throws IOException {
-        return open(file, memory).dataset(name);
-    }
-
-    private static Hdf5File open(MemorySegment file, FileMemory memory) throws IOException {
-        if (Content.of(file) == Content.NETCDF3) {
-            throw FormatException.notRead("it is " + Content.NETCDF3.description());
-        }
-        return Hdf5File.open(file, memory);
+        return Hdf5File.open(file, memory).dataset(name);
     }
 }

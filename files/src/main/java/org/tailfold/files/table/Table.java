@@ -99,8 +99,7 @@ final class Table {
                     .filter(column -> isWanted.test(header.cell(column)))
                     .toArray();
             if (columns.length > 1) {
-                throw new FormatException(columns.length + " columns are called '" + name + "'; take one by its"
-                        + " position, as in [:," + (columns[0] - rows.firstColumn()) + "]");
+                throw FormatException.sameName(columns.length, name, columns[0] - rows.firstColumn());
             }
             if (columns.length == 1) {
                 int position = outline.headers().indexOf(header);
@@ -229,9 +228,7 @@ final class Table {
 
     private long integer(Row row, int column) throws FormatException {
         if (Cells.isMissing(row.cell(column))) {
-            throw FormatException.notRead("line " + row.line() + " has no value in column '" + name(column)
-                    + "', whose integers are too large for f64, and an integer cannot be NaN; fill it in, or take a"
-                    + " slice without it");
+            throw FormatException.nanInIntegers("line " + row.line(), name(column));
         }
         return Cells.integer(row.cell(column)).longValue();
     }
