@@ -1,5 +1,6 @@
 package org.tailfold.cli;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,7 @@ final class DatasetRun implements Pipeline.Steps {
     private final BatchRun.Shared shared;
     private final Sources sources;
     private final Map<String, Object> bindings;
+    private final List<Tensor> inputs = new ArrayList<>();
 
     /** The bytes that its inputs may hold in memory, and as many for its results. */
     private final long room;
@@ -53,24 +55,27 @@ final class DatasetRun implements Pipeline.Steps {
         if (dataset.refusal() != null) {
             throw dataset.refusal();
         }
-        Map<String, Object> inputs = Job.bindEach(dataset.sources(), sources::array, shared.rule());
-        bindings.putAll(inputs);
+        bindings.putAll(Job.bindEach(dataset.sources(), this::input, shared.rule()));
         List<Output> outputs = guard(() -> {
-            ReadAhead.load(inputs.values().stream().map(Tensor.class::cast).toList(), room);
+            ReadAhead.load(inputs, room);
             return ResultFiles.describe(shared.engine(), shared.program(), bindings);
         });
         files = new DatasetFiles(shared.delivery(), dataset.name()).create(shared.program(), outputs);
         if (outputs != null) {
-            double bytes = outputs.stream()
-                    .mapToDouble(output -> (double) output.bytes())
-                    .sum();
+            // A sum of longs could overflow.
+            double bytes = outputs.stream().mapToDouble(Output::bytes).sum();
             // Results that fit are computed in memory, which leaves the cost of the file's pages to the writer.
-            if (bytes <= (double) room) {
+            if (bytes <= room) {
                 reusable = bytes < SMALLEST_REUSED ? List.of() : outputs;
             } else if (!shared.delivery().json()) {
                 targets = files.targets();
             }
         }
+    }
+
+    private Tensor input(String source) {
+        inputs.add(sources.array(source));
+        return inputs.getLast();
     }
 
     @Override

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.tailfold.ElementType;
@@ -13,6 +14,13 @@ import org.tailfold.Tensor;
 public record ArrayEncoding(ElementType type, ByteOrder order, List<Long> shape, boolean columnMajor) {
     public static ArrayEncoding rowMajor(ElementType type, List<Long> shape) {
         return new ArrayEncoding(type, ByteOrder.nativeOrder(), shape, false);
+    }
+
+    /** An array of records as bytes, with one more axis, the fastest, for those of a record. */
+    public static ArrayEncoding ofRecords(List<Long> shape, long recordBytes, boolean columnMajor) {
+        List<Long> axes = new ArrayList<>(shape);
+        axes.add(columnMajor ? 0 : shape.size(), recordBytes);
+        return new ArrayEncoding(ElementType.U8, ByteOrder.nativeOrder(), List.copyOf(axes), columnMajor);
     }
 
     /** The data's size, or {@code Long.MAX_VALUE} if that is larger. */

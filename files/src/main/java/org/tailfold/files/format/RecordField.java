@@ -37,7 +37,7 @@ public record RecordField(String name, StoredArray records, long offset, ArrayEn
                 joined(Span.whole(counts), part.subList(outer.size(), part.size())));
     }
 
-    public static <T> List<T> joined(List<T> first, List<T> second) {
+    private static <T> List<T> joined(List<T> first, List<T> second) {
         return Stream.concat(first.stream(), second.stream()).toList();
     }
 }

@@ -14,12 +14,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.tailfold.ElementType;
 import org.tailfold.Tensor;
 import org.tailfold.files.format.ArrayEncoding;
 import org.tailfold.files.format.FileMemory;
 import org.tailfold.files.format.FormatException;
-import org.tailfold.files.format.RecordField;
 import org.tailfold.files.format.Span;
 import org.tailfold.files.format.StoredArray;
 
@@ -64,8 +62,7 @@ final class Dataset implements StoredArray {
         if (type == null) {
             this.elementBytes = header.type().getInt(4);
             this.narrow = Optional.empty();
-            this.encoding =
-                    ArrayEncoding.rowMajor(ElementType.U8, RecordField.joined(shape, List.of((long) elementBytes)));
+            this.encoding = ArrayEncoding.ofRecords(shape, elementBytes, false);
         } else {
             this.narrow = type.isNarrowComplex()
                     ? Optional.of(new NarrowComplex(type.type(), type.order()))

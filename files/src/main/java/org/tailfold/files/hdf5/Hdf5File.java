@@ -80,43 +80,41 @@ public final class Hdf5File {
         return follow(group, Objects.requireNonNull(links(group).get(name)));
     }
 
-    /** A path may start with a slash. */
-    private Optional<Hdf5Object> find(String path) throws IOException {
-        softLinksLeft = MOST_SOFT_LINKS;
-        Optional<Long> address = resolve(root, path);
-        return address.isPresent() ? Optional.of(object(address.get())) : Optional.empty();
-    }
-
-    /** A dataset whose own name ends in {@link Packed#STORED} comes before the stored values of another. */
+    /** A dataset, or a field of the one with the longest name that fits; or else a dataset's stored values. */
     Optional<StoredArray> dataset(String name) throws IOException {
-        Optional<Hdf5Object> object = find(name).filter(Hdf5Object::isDataset);
-        if (object.isPresent()) {
-            if (object.get().isBareDimension()) {
-                throw FormatException.notRead(name + " is a netCDF dimension with no variable, so it has no values");
-            }
-            return object.get().fields(name).isEmpty()
-                    ? Optional.of(object.get().unpacked(name))
-                    : Optional.empty();
-        }
-        if (name.endsWith(Packed.STORED)) {
-            object = find(name.substring(0, name.length() - Packed.STORED.length()))
-                    .filter(Hdf5Object::isDataset);
-        }
-        return object.isPresent() ? Optional.of(object.get().dataset(name)) : field(name);
-    }
-
-    /** Of the dataset with the longest name that fits. */
-    private Optional<StoredArray> field(String name) throws IOException {
-        for (int dot = name.lastIndexOf('.'); dot > 0; dot = name.lastIndexOf('.', dot - 1)) {
-            Optional<Hdf5Object> records = find(name.substring(0, dot)).filter(Hdf5Object::isDataset);
-            for (StoredArray field :
-                    records.isEmpty() ? List.<StoredArray>of() : records.get().fields(name.substring(0, dot))) {
-                if (field.name().equals(name)) {
-                    return Optional.of(field);
+        for (int end = name.length(); end > 0; end = name.lastIndexOf('.', end - 1)) {
+            String path = name.substring(0, end);
+            Optional<Hdf5Object> dataset = find(path);
+            for (StoredArray array : dataset.isPresent() ? arrays(dataset.get(), path) : List.<StoredArray>of()) {
+                if (array.name().equals(name)) {
+                    return Optional.of(array);
                 }
             }
         }
-        return Optional.empty();
+        Optional<Hdf5Object> packed = name.endsWith(Packed.STORED)
+                ? find(name.substring(0, name.length() - Packed.STORED.length()))
+                : Optional.empty();
+        return packed.isPresent() ? Optional.of(packed.get().dataset(name)) : Optional.empty();
+    }
+
+    /** A dataset, by a path that may start with a slash. */
+    private Optional<Hdf5Object> find(String path) throws IOException {
+        softLinksLeft = MOST_SOFT_LINKS;
+        Optional<Long> address = resolve(root, path);
+        return address.isPresent()
+                ? Optional.of(object(address.get())).filter(Hdf5Object::isDataset)
+                : Optional.empty();
+    }
+
+    /** Its fields if it holds records, and else itself. */
+    private static List<StoredArray> arrays(Hdf5Object dataset, String path) throws IOException {
+        if (dataset.isBareDimension()) {
+            return List.of(StoredArray.refused(
+                    path,
+                    FormatException.notRead(path + " is a netCDF dimension with no variable, so it has no values")));
+        }
+        List<StoredArray> fields = dataset.fields(path);
+        return fields.isEmpty() ? List.of(dataset.unpacked(path)) : fields;
     }
 
     /** Each group is entered once, so links that loop or branch cost nothing. */
@@ -139,8 +137,7 @@ public final class Hdf5File {
                 Hdf5Object object = object(address);
                 if (object.isDataset()) {
                     if (!object.isBareDimension()) {
-                        List<StoredArray> fields = object.fields(path);
-                        datasets.addAll(fields.isEmpty() ? List.of(object.unpacked(path)) : fields);
+                        datasets.addAll(arrays(object, path));
                     }
                 } else if (member.getValue() instanceof Link.Hard && entered.add(address)) {
                     collect(address, path + "/", depth + 1, entered, datasets);

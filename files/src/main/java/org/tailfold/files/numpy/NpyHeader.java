@@ -12,12 +12,12 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.tailfold.ElementType;
 import org.tailfold.Tensor;
 import org.tailfold.files.format.ArrayEncoding;
 import org.tailfold.files.format.FileMemory;
 import org.tailfold.files.format.FormatException;
-import org.tailfold.files.format.RecordField;
 import org.tailfold.files.format.Span;
 import org.tailfold.files.format.StoredArray;
 
@@ -59,14 +59,9 @@ record NpyHeader(NpyType type, ArrayEncoding encoding, long bytes) {
         List<Long> shape = shape(find(SHAPE, dictionary, "shape").group(1));
         boolean columnMajor =
                 find(FORTRAN_ORDER, dictionary, "fortran_order").group(1).equals("True");
-        List<Long> size = type instanceof NpyType.Fields fields ? List.of(fields.bytes()) : List.of();
         ArrayEncoding encoding = type instanceof NpyType.Code code
                 ? code.encoding(shape, columnMajor)
-                : new ArrayEncoding(
-                        ElementType.U8,
-                        ByteOrder.nativeOrder(),
-                        columnMajor ? RecordField.joined(size, shape) : RecordField.joined(shape, size),
-                        columnMajor);
+                : ArrayEncoding.ofRecords(shape, type.bytes(), columnMajor);
         return new NpyHeader(type, encoding, MAGIC.length + VERSION_BYTES + lengthBytes + length);
     }
 
@@ -78,22 +73,19 @@ record NpyHeader(NpyType type, ArrayEncoding encoding, long bytes) {
         String name = stored.name();
         List<StoredArray> arrays = fields.in(
                 name.isEmpty() ? "" : name + ".", encoding.columnMajor() ? withBytesLast(stored) : stored, 0, memory);
-        return !name.isEmpty() && !arrays.isEmpty()
-                ? arrays
-                : RecordField.joined(
-                        List.of(StoredArray.refused(
-                                name,
-                                FormatException.notRead("the array holds record data; name a field"
-                                        + arrays.stream()
-                                                .findFirst()
-                                                .map(field -> ", as in :" + field.name())
-                                                .orElse("")))),
-                        arrays);
+        if (!name.isEmpty() && !arrays.isEmpty()) {
+            return arrays;
+        }
+        String example = arrays.isEmpty() ? "" : ", as in :" + arrays.getFirst().name();
+        StoredArray whole = StoredArray.refused(
+                name, FormatException.notRead("the array holds record data; name a field" + example));
+        return Stream.concat(Stream.of(whole), arrays.stream()).toList();
     }
 
     private StoredArray withBytesLast(StoredArray stored) {
         List<Long> shape = encoding.shape();
-        List<Long> turned = RecordField.joined(shape.subList(1, shape.size()), shape.subList(0, 1));
+        List<Long> turned = ArrayEncoding.ofRecords(shape.subList(1, shape.size()), shape.getFirst(), false)
+                .shape();
         return StoredArray.of(stored.name(), ElementType.U8, turned, () -> {
             Tensor bytes = stored.read(Span.whole(shape));
             long[] strides = Arrays.copyOfRange(bytes.strides(), 1, shape.size() + 1);

@@ -78,8 +78,7 @@ sealed interface NpyType {
     /** One with no name is padding. */
     record Field(String name, NpyType type, List<Long> shape) {
         long bytes() throws FormatException {
-            return ArrayEncoding.rowMajor(ElementType.U8, RecordField.joined(shape, List.of(type.bytes())))
-                    .bytes();
+            return ArrayEncoding.ofRecords(shape, type.bytes(), false).bytes();
         }
     }
 

@@ -84,7 +84,7 @@ final class Values {
 
     private long[] decode(Encoding encoding, ByteBuffer data, int count) throws IOException {
         byte[] bytes = data.array();
-        int start = data.position();
+        int start = data.arrayOffset() + data.position();
         return switch (encoding) {
             case PLAIN -> read(new PlainDecoder(bytes, start, column.type(), width(data)), count);
             case BYTE_STREAM_SPLIT ->
@@ -103,7 +103,7 @@ final class Values {
             }
             case RLE -> {
                 Parsing.require(column.type() == PhysicalType.BOOLEAN);
-                yield Arrays.stream(Runs.decode(data.position(start + Integer.BYTES), 1, count))
+                yield Arrays.stream(Runs.decode(data.position(data.position() + Integer.BYTES), 1, count))
                         .asLongStream()
                         .toArray();
             }
