@@ -118,6 +118,10 @@ class TablesTest {
             firm,v~Shell,1~TotalEnergies,2  | :v                | 2    | 1 2
             0,1~2.5,3.5                     | [1:]              | 1, 2 | 2.5 3.5
             0,1~2.5,3.5                     | [0:]              | 2, 2 | 0 1 2.5 3.5
+            state,v~SC,1~SD,2               | :v                | 2    | 1 2
+            1,2,3~4.5,5.5,6.5               | [:,0]             | 2    | 1 4.5
+            Rate,1000~Gain,2~~0,1~1,2~2,3   | [2:,1]            | 3    | 1 2 3
+            ,x,x~,p,q~id,,~0,1,2~1,3,4      | :q[1:]            | 2    | 2 4
             0,1~2,3                         |                   | 2, 2 | 0 1 2 3
             0~0.5~1.5                       |                   | 3, 1 | 0 0.5 1.5
             ,0~0,5.5~1,7.5                  | :0                | 2    | 5.5 7.5
@@ -177,7 +181,13 @@ class TablesTest {
             d,v~Mon,1~Tue,2~Total,3  | :v[::-1] | [:-1]
             d;v~1;1~2;2~;~Summe:;3~Mean;1 | :v | [:-3]
             n,d,v~1,a,1~2,b,2~,Grand Total,3 | :v | [:-1]
-            0,1,2~10.5,20.5,30.5     |    | line 1 may be a header that numbers the columns, as pandas writes; take the rows [1:]
+            0,1,2~10.5,20.5,30.5     |    | line 1 may be a header that numbers the columns; take the rows [1:]
+            1,2,3~1.5,2.5,3~4.5,5.5,6.5~7,8.5,9.5 | | line 1 may be a header that numbers the columns
+            Rate,1000~Gain,2~~0,1~1,2~2,3 | [:,1] | 'Rate', and may be a setting above the table; take the rows [2:]
+            ,x,x~,p,q~id,,~0,1,2~1,3,4 | :q | 'id', and may end a header of several rows, as pandas writes; take the rows [1:]
+            id,v~a,2~b,4~Mean,3~SD,1~n,2 | :v | line 4 is labelled 'Mean', and may sum up the rows above it; take the rows [:-3]
+            id,v~a,2~b,4~Min,2~Median,3 | :v | line 4 is labelled 'Min'
+            id,v~a,2~b,4~Std. Dev.,1 | :v | [:-1]
             0>1~7>2.0~8>3.0          | [:,0] | or [0:] to read it as data
             0~0.5~-1.0               |    | [1:]
             0,1~a,2.5~b,1.0~TOTAL,3.5 | [:,1] | [1:-1]

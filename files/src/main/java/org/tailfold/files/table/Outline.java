@@ -110,6 +110,11 @@ final class Outline {
         return numericColumns.size() > 1;
     }
 
+    /** Whether most of its cells are numbers. */
+    boolean holdsNumbers(int column) {
+        return numericColumns.contains(column);
+    }
+
     /** Whether it has no name and no value, as before a table that is indented or after a trailing separator. */
     boolean isUnused(int column) {
         return separator != Separator.SPACES
