@@ -14,6 +14,7 @@ import org.tailfold.cli.batch.Dataset;
 import org.tailfold.cli.batch.Pipeline;
 import org.tailfold.cli.batch.SpareResults;
 import org.tailfold.cli.batch.Template;
+import org.tailfold.cli.plot.View;
 import org.tailfold.files.Sources;
 
 /** Runs a job once for each dataset that its {@code {name}} matches, on one engine or on a cluster. */
@@ -49,7 +50,8 @@ final class BatchRun {
                 Cluster cluster = master == null ? null : options.connect(master);
                 Engine engine = cluster == null ? options.openEngine() : cluster.engine()) {
             Map<String, Object> bindings = common.bind(sources);
-            List<Dataset> datasets = batch.datasets(settings(common, engine), sources.files(), job.formulaFiles());
+            List<Dataset> datasets =
+                    batch.datasets(settings(common, engine, delivery.view()), sources.files(), job.formulaFiles());
             batch.removeLeftovers(datasets);
             // JSON holds every dataset's values, so none can be left out.
             List<Dataset> toDo = datasets.stream()
@@ -61,7 +63,14 @@ final class BatchRun {
                 Shared shared = new Shared(
                         batch, engine, job.program(), job.rule(), sources, bindings, delivery, report, spare);
                 if (cluster == null) {
-                    Pipeline.run(toDo, dataset -> new DatasetRun(dataset, shared), report::ended);
+                    long memory = engine.options()
+                            .memoryLimit()
+                            .orElse(Runtime.getRuntime().maxMemory());
+                    Pipeline.run(
+                            toDo,
+                            Pipeline.width(memory, batch.mostInputBytes()),
+                            dataset -> new DatasetRun(dataset, shared),
+                            report::ended);
                 } else {
                     new ClusterBatch(common, shared).run(toDo, cluster);
                 }
@@ -80,13 +89,14 @@ final class BatchRun {
     }
 
     /** Not the device, the threads or the memory: any choice of those keeps the promises of the math mode. */
-    private static List<String> settings(Job common, Engine engine) {
+    private static List<String> settings(Job common, Engine engine, View view) {
         List<String> settings = new ArrayList<>(
                 List.of(common.program().text(), engine.options().math().name()));
         if (common.program().isRandom()) {
             settings.add(RANDOM_NUMBERS);
         }
         new TreeMap<>(common.values()).forEach((name, value) -> settings.add(name + "=" + value));
+        settings.addAll(view.settings());
         return settings;
     }
 }

@@ -70,7 +70,8 @@ final class ClusterBatch {
                 absolute(files.out()),
                 absolute(files.plot()),
                 shared.delivery().json(),
-                shared.delivery().overwrite());
+                shared.delivery().overwrite(),
+                shared.delivery().view());
     }
 
     private static @Nullable String absolute(@Nullable Path path) {

@@ -12,6 +12,7 @@ import org.tailfold.Results;
 import org.tailfold.Run;
 import org.tailfold.Tensor;
 import org.tailfold.cli.batch.Template;
+import org.tailfold.cli.plot.View;
 import org.tailfold.files.Sources;
 import org.tailfold.files.format.PartialFile;
 import picocli.CommandLine.Mixin;
@@ -46,6 +47,9 @@ final class Computation {
             description = "Draw the results: lines for vectors, and heat maps for two or three axes.")
     private @Nullable Path plot;
 
+    @Option(names = "--log", description = "Draw the values on a logarithmic scale, without those at or below 0.")
+    private boolean isLog;
+
     @Option(names = "--json", description = "Print every value as JSON, in place of the short table.")
     private boolean json;
 
@@ -65,7 +69,14 @@ final class Computation {
     private EngineOptions options = new EngineOptions();
 
     void perform(Job job) {
-        Delivery delivery = new Delivery(path, plot, json, overwrite);
+        perform(job, View.PLAIN);
+    }
+
+    void perform(Job job, View view) {
+        if (isLog && plot == null) {
+            throw new BadArgument("--log sets the scale of a picture, so it needs --plot");
+        }
+        Delivery delivery = new Delivery(path, plot, json, overwrite, view.withLog(isLog));
         if (!job.patterns().isEmpty()) {
             if (checkpoint != null) {
                 throw new BadArgument("a batch takes no --checkpoint: run it again, and it skips what is done");
@@ -114,7 +125,8 @@ final class Computation {
                 : sources.guard(() -> ResultFiles.describe(engine, job.program(), bindings));
         PartialFile.removeAbandoned(delivery.files());
         // The commit unmaps the file's own tensors, so results that are printed too must be in memory.
-        try (ResultFiles files = ResultFiles.create(path, plot, overwrite, job.program(), outputs, inputs);
+        try (ResultFiles files =
+                        ResultFiles.create(path, plot, overwrite, delivery.view(), job.program(), outputs, inputs);
                 Results results = sources.guard(
                         () -> compute(engine, job.program(), bindings, json ? Map.of() : files.targets()))) {
             files.commit(results);

@@ -8,12 +8,13 @@ import org.jspecify.annotations.Nullable;
 import org.tailfold.Output;
 import org.tailfold.Program;
 import org.tailfold.cli.batch.Template;
+import org.tailfold.cli.plot.View;
 import org.tailfold.files.FileException;
 
 /** The paths of one dataset's result files. */
-record DatasetFiles(@Nullable Path out, @Nullable Path plot, boolean overwrite) {
+record DatasetFiles(@Nullable Path out, @Nullable Path plot, boolean overwrite, View view) {
     DatasetFiles(Delivery templates, String name) {
-        this(fill(templates.out(), name), fill(templates.plot(), name), templates.overwrite());
+        this(fill(templates.out(), name), fill(templates.plot(), name), templates.overwrite(), templates.view());
     }
 
     /** Tries the file names in a temporary folder, so that a wrong format is one error and not one for each dataset. */
@@ -21,7 +22,7 @@ record DatasetFiles(@Nullable Path out, @Nullable Path plot, boolean overwrite) 
         try {
             Path folder = Files.createTempDirectory("tailfold");
             try {
-                ResultFiles.create(within(folder, out), within(folder, plot), overwrite, program, null, List.of())
+                ResultFiles.create(within(folder, out), within(folder, plot), overwrite, view, program, null, List.of())
                         .close();
             } catch (FileException fault) {
                 throw new BadArgument(String.valueOf(fault.getMessage()).replace(folder + "/", ""), fault);
@@ -37,7 +38,7 @@ record DatasetFiles(@Nullable Path out, @Nullable Path plot, boolean overwrite) 
     ResultFiles create(Program program, @Nullable List<Output> outputs) {
         makeFolder(out);
         makeFolder(plot);
-        return ResultFiles.create(out, plot, overwrite, program, outputs, List.of());
+        return ResultFiles.create(out, plot, overwrite, view, program, outputs, List.of());
     }
 
     private static void makeFolder(@Nullable Path file) {

@@ -17,6 +17,7 @@ import org.tailfold.Engine;
 import org.tailfold.MemoryException;
 import org.tailfold.Program;
 import org.tailfold.Results;
+import org.tailfold.cli.plot.View;
 import org.tailfold.files.Sources;
 
 /**
@@ -32,7 +33,8 @@ record DatasetTask(
         @Nullable String out,
         @Nullable String plot,
         boolean json,
-        boolean overwrite)
+        boolean overwrite,
+        View view)
         implements Cluster.Task<DatasetTask.Outcome> {
 
     /** @param finished the whole file of each output that was written, even if another failed */
@@ -61,13 +63,13 @@ record DatasetTask(
 
     /** Gives what the results print as. */
     private String compute(Engine engine, Lock turn, Map<String, String> finished) {
-        Delivery delivery =
-                new Delivery(out == null ? null : Path.of(out), plot == null ? null : Path.of(plot), json, overwrite);
+        Delivery delivery = new Delivery(
+                out == null ? null : Path.of(out), plot == null ? null : Path.of(plot), json, overwrite, view);
         turn.lock();
         try (Sources sources = engine.options().memoryLimit().isPresent() ? new Sources(0) : new Sources()) {
             Program program = Program.compile(formula, formulaName);
             Map<String, Object> bindings = Job.bindEach(values, sources::value, rule);
-            try (ResultFiles files = new DatasetFiles(delivery.out(), delivery.plot(), overwrite)
+            try (ResultFiles files = new DatasetFiles(delivery.out(), delivery.plot(), overwrite, view)
                             .create(program, sources.guard(() -> ResultFiles.describe(engine, program, bindings)));
                     Results results =
                             sources.guard(() -> engine.run(program, bindings, json ? Map.of() : files.targets()))) {

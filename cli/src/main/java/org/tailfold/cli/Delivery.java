@@ -9,12 +9,13 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.Results;
+import org.tailfold.cli.plot.View;
 import org.tailfold.files.FileException;
 import org.tailfold.files.format.FormatException;
 import org.tailfold.files.format.PartialFile;
 
-/** Where results go: {@code --out}, {@code --plot}, {@code --json} and {@code --overwrite}. */
-record Delivery(@Nullable Path out, @Nullable Path plot, boolean json, boolean overwrite) {
+/** Where results go: {@code --out}, {@code --plot}, {@code --json} and {@code --overwrite}; and how they are shown. */
+record Delivery(@Nullable Path out, @Nullable Path plot, boolean json, boolean overwrite, View view) {
     List<Path> files() {
         return Stream.of(out, plot).filter(Objects::nonNull).toList();
     }

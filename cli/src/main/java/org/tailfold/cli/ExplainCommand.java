@@ -45,6 +45,9 @@ final class ExplainCommand implements Runnable {
     @Option(names = "--plot", paramLabel = "PATH.png", description = "Accepted as in run; nothing is drawn.")
     private @Nullable Path plot;
 
+    @Option(names = "--log", description = "Accepted as in run.")
+    private boolean isLog;
+
     @SuppressWarnings("UnusedVariable")
     @Option(names = "--checkpoint", paramLabel = "FILE", description = "Accepted as in run; the file is not touched.")
     private @Nullable Path checkpoint;

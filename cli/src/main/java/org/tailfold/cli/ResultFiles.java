@@ -14,6 +14,7 @@ import org.tailfold.Program;
 import org.tailfold.Results;
 import org.tailfold.Tensor;
 import org.tailfold.cli.plot.Picture;
+import org.tailfold.cli.plot.View;
 import org.tailfold.files.FileException;
 import org.tailfold.files.ForeignArrays;
 import org.tailfold.files.OutputFile;
@@ -41,10 +42,11 @@ final class ResultFiles implements AutoCloseable {
             @Nullable Path out,
             @Nullable Path picture,
             boolean overwrite,
+            View view,
             Program program,
             @Nullable List<Output> outputs,
             List<Path> inputs) {
-        OutputFile plot = picture == null ? null : createPlot(picture, program, outputs, inputs);
+        OutputFile plot = picture == null ? null : createPlot(picture, view, program, outputs, inputs);
         try {
             OutputFile data = out == null ? null : createData(out, overwrite, program, outputs, inputs);
             return new ResultFiles(data, plot, !overwrite && outputs == null);
@@ -85,7 +87,7 @@ final class ResultFiles implements AutoCloseable {
     }
 
     private static OutputFile createPlot(
-            Path path, Program program, @Nullable List<Output> outputs, List<Path> inputs) {
+            Path path, View view, Program program, @Nullable List<Output> outputs, List<Path> inputs) {
         try {
             Picture.check(path, program);
             if (outputs != null) {
@@ -94,7 +96,7 @@ final class ResultFiles implements AutoCloseable {
         } catch (IOException failure) {
             throw FileException.writing(path, failure);
         }
-        return OutputFile.createWith(path, Picture::write, inputs);
+        return OutputFile.createWith(path, (results, file) -> Picture.write(results, view, file), inputs);
     }
 
     /** Tensors in the file itself, which {@link #commit} unmaps. */

@@ -1,10 +1,12 @@
 package org.tailfold.cli;
 
+import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.tailfold.Program;
+import org.tailfold.cli.plot.View;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -21,6 +23,9 @@ import picocli.CommandLine.Spec;
             "  tailfold xcov '{name}.wav[:,0]' '{name}.wav[:,1]' --max-lag 50 --window 1024 --plot '{name}.png'"
         })
 final class XcovCommand implements Runnable {
+    /** Far beyond any instrument, and far from where seconds would overflow. */
+    private static final double MOST_HERTZ = 1e18;
+
     @Spec
     private CommandSpec command = CommandSpec.create();
 
@@ -66,6 +71,13 @@ final class XcovCommand implements Runnable {
     @Option(names = "--omit-nan", description = "Leave out the pairs of samples that hold a NaN.")
     private boolean omitsNan;
 
+    @Option(
+            names = "--rate",
+            paramLabel = "HZ",
+            description =
+                    "The samples in a second. Lags and times then come out in seconds; L, W and H stay in samples.")
+    private @Nullable String rate;
+
     @Option(names = "--formula", description = "Print the formula for these options, and compute nothing.")
     private boolean showsFormula;
 
@@ -90,13 +102,36 @@ final class XcovCommand implements Runnable {
         values.put("L", atLeast(0, "--max-lag", maxLag));
         values.put("W", atLeast(1, "--window", window));
         values.put("H", atLeast(1, "--hop", hop));
-        String formula = new XcovFormula(y == null, taper, omitsNan, normalize, peak).text();
+        View view = new View(
+                rate == null ? List.of() : List.of("lag", "t"),
+                rate == null ? 1 : hertz(rate),
+                y == null ? List.of("peak") : List.of(),
+                false);
+        if (rate != null && peak) {
+            values.put("rate", Double.toString(view.rate()));
+        }
+        String formula = new XcovFormula(y == null, taper, omitsNan, normalize, peak, rate != null).text();
         if (showsFormula) {
             command.commandLine().getOut().print(formula);
             command.commandLine().getOut().flush();
             return;
         }
-        computation.perform(new Job(Program.compile(formula, "xcov"), values, List.of(), new XcovInputs(window, peak)));
+        computation.perform(
+                new Job(Program.compile(formula, "xcov"), values, List.of(), new XcovInputs(window, peak)), view);
+    }
+
+    private static double hertz(String text) {
+        double hertz;
+        try {
+            hertz = new BigDecimal(text.strip()).doubleValue();
+        } catch (NumberFormatException _) {
+            hertz = Double.NaN;
+        }
+        if (!(hertz >= 1 / MOST_HERTZ && hertz <= MOST_HERTZ)) {
+            throw new BadArgument("--rate must be the number of samples in a second, such as 1000 or 0.5"
+                    + (hertz > 0 ? ", between 1e-18 and 1e18" : "") + ", not '" + text + "'");
+        }
+        return hertz;
     }
 
     private static String atLeast(long least, String option, long value) {

@@ -8,7 +8,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param taper one of {@link #TAPERS}, any other text for bound weights, or null
  */
-record XcovFormula(boolean hasChannels, @Nullable String taper, boolean omitsNan, boolean normalizes, boolean peak) {
+record XcovFormula(
+        boolean hasChannels,
+        @Nullable String taper,
+        boolean omitsNan,
+        boolean normalizes,
+        boolean peak,
+        boolean hasRate) {
     static final String CHANNELS = "channels";
     static final Map<String, String> TAPERS = Map.of("hann", "0.5 - 0.5", "hamming", "0.54 - 0.46");
 
@@ -37,7 +43,7 @@ record XcovFormula(boolean hasChannels, @Nullable String taper, boolean omitsNan
             let {held}[{each}{ranges}] =
               {count}
             let score[{at}] = where({held}[{at}] >= W - W//2 and not isnan(c[{at}]), c[{at}], -inf)
-            lag[{pair}t] = where(max(d: score[{at}]) > -inf, argmax(d: score[{at}]), nan)
+            lag[{pair}t] = where(max(d: score[{at}]) > -inf, argmax(d: score[{at}]){seconds}, nan)
             peak[{pair}t] = where(max(d: score[{at}]) > -inf, max(d: score[{at}]), nan)
             """;
 
@@ -62,6 +68,7 @@ record XcovFormula(boolean hasChannels, @Nullable String taper, boolean omitsNan
                 + weights
                 + (peak ? PEAK : MATRIX)
                         .replace("{moment}", moment)
+                        .replace("{seconds}", hasRate ? " / rate" : "")
                         .replace("{count}", omitsNan ? "count(" + terms + ": true)" : COUNT_BY_LENGTHS)
                         .replace("{ranges}", lagsAreLast ? TIMES + ", " + LAGS : LAGS + ", " + TIMES)
                         .replace("{at}", lagsAreLast ? "{pair}t, d" : "{pair}d, t")

@@ -18,7 +18,7 @@ record XcovInputs(long window, boolean peak) implements InputRule {
 
     @Override
     public Object fit(String name, String text, Object value) {
-        if (name.matches("[LWH]")) {
+        if (name.matches("[LWH]|rate")) {
             return value;
         }
         String subject = label(name) + (text.length() > LONGEST_SHOWN ? "" : " (" + text + ")");

@@ -4,9 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.tailfold.cli.Outcome.success;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
@@ -16,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.tailfold.Tensor;
 import org.tailfold.files.Sources;
 
@@ -152,6 +159,28 @@ class XcovTest {
                 .contains("\"lag\": {\"dtype\": \"f64\", \"shape\": [4], \"values\": [3.0, 3.0, 3.0, 3.0]}")
                 .contains("\"peak\"")
                 .doesNotContain("\"c\"");
+        assertThat(Outcome.of(with("xcov --max-lag 8 --window 64 --hop 50 --peak --json --rate 4", x, y))
+                        .out())
+                .contains("\"values\": [0.75, 0.75, 0.75, 0.75]");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", " --peak"})
+    void aBatchIsDoneAgainForAnotherRateOrScale(String peak, @TempDir Path folder) throws IOException {
+        Outcome.of("run", "-e", "m[c in 0..2, k in 0..49] = randn(1, 50 * c + k)", "--out", folder + "/a.npy");
+        Set<String> pictures = new HashSet<>();
+
+        for (String options : List.of("", " --rate 10", " --rate 20", " --rate 20 --log", " --log")) {
+            String[] command = with(
+                    "xcov --max-lag 3 --window 8 --hop 5 --device reference" + peak + options,
+                    folder + "/{name}.npy",
+                    "--plot",
+                    folder + "/{name}.png");
+            assertThat(Outcome.of(command).err()).contains("1 computed, 0 already done");
+            assertThat(pictures.add(HexFormat.of().formatHex(Files.readAllBytes(folder.resolve("a.png")))))
+                    .isTrue();
+            assertThat(Outcome.of(command).err()).contains("0 computed, 1 already done");
+        }
     }
 
     @ParameterizedTest
@@ -168,6 +197,12 @@ class XcovTest {
             [1,2] [1,2] --max-lag 1 --window 2 --taper han    | --taper must be hann, hamming or a source
             [1,2] [1,2] --max-lag 1 --window 2 --taper [1]    | --taper ([1]) has 1 weights, but --window is 2
             [1,2] [1,2] --max-lag 1 --window 2 --taper [1,-1] | negative
+            [1,2] [1,2] --max-lag 1 --window 2 --rate 0       | --rate must be the number of samples in a second
+            [1,2] [1,2] --max-lag 1 --window 2 --rate -5      | such as 1000 or 0.5, not '-5'
+            [1,2] [1,2] --max-lag 1 --window 2 --rate 1kHz    | such as 1000 or 0.5, not '1kHz'
+            [1,2] [1,2] --max-lag 1 --window 2 --rate nan     | such as 1000 or 0.5, not 'nan'
+            [1,2] [1,2] --max-lag 1 --window 2 --rate 1e-300  | between 1e-18 and 1e18
+            [1,2] [1,2] --max-lag 1 --window 2 --log          | needs --plot
             no.npy [1,2] --max-lag 1 --window 2        | X: cannot read no.npy
             """)
     void aBadArgumentIsNamed(String arguments, String message) {

@@ -69,6 +69,16 @@ public final class Batch {
         return names.stream().map(name -> dataset(name, sharedDigest, taken)).toList();
     }
 
+    /** The size of the largest dataset's own files. */
+    public long mostInputBytes() {
+        return names.stream()
+                .mapToLong(name -> filesOf(name).stream()
+                        .mapToLong(file -> file.toFile().length())
+                        .sum())
+                .max()
+                .orElse(0);
+    }
+
     /** Whether it has outputs, and an earlier run made them all by the same recipe. */
     public boolean isDone(Dataset dataset) {
         return !outputs.isEmpty()

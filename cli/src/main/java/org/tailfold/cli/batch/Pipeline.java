@@ -15,19 +15,33 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.tailfold.MemoryException;
 
-/** Reads one dataset while it computes the one before, and writes the one before that. */
+/** Computes one dataset at a time, while it reads the next ones and writes the last ones. */
 public final class Pipeline<T> {
-    /** One for each thread, and one to even out their times. */
-    public static final int MOST_IN_FLIGHT = 5;
+    /** One for each of a reader, the computer and two writers, and one to even out their times. */
+    private static final int LEAST_WIDTH = 5;
+
+    /** More threads than this would only wait for the computer or the disk. */
+    private static final int GREATEST_WIDTH = 34;
+
+    /** No more datasets are opened if each would then have less memory than this. */
+    private static final long LEAST_SHARE = 512 << 20;
+
+    /** The memory to allow for each byte of a dataset's files, which may be compressed and may be widened. */
+    private static final int GROWTH = 16;
+
+    /** The greatest {@link #width} on this machine. */
+    public static final int MOST_IN_FLIGHT =
+            width(Runtime.getRuntime().maxMemory(), 0, Runtime.getRuntime().availableProcessors());
 
     /** The steps run in this order, each on its own thread. After a failure only {@link #close} runs. */
     public interface Steps extends AutoCloseable {
+        /** Several datasets may be read at once. */
         void read();
 
         /** It is tried again, with nothing before it in flight, if the memory was too little. */
         void compute();
 
-        /** Two datasets may be written at once. */
+        /** Several datasets may be written at once. */
         void write();
 
         /** In the datasets' order, on the caller's thread. */
@@ -39,27 +53,44 @@ public final class Pipeline<T> {
 
     private record Flight<T>(T item, Steps steps, Future<?> written, CountDownLatch landed) {}
 
-    private final ExecutorService reader = Executors.newSingleThreadExecutor();
+    private final ExecutorService reader;
     private final ExecutorService computer = Executors.newSingleThreadExecutor();
 
-    /** Writing also pays for the staging and the record, which would make one writer the slowest step. */
-    private final ExecutorService writer = Executors.newFixedThreadPool(2);
+    private final ExecutorService writer;
 
     private final Deque<Flight<T>> flights = new ArrayDeque<>();
 
-    private Pipeline() {}
+    private Pipeline(int width) {
+        // Writing also pays for the picture and the record, so it has one thread more.
+        int readers = (width - 3) / 2;
+        this.reader = Executors.newFixedThreadPool(readers);
+        this.writer = Executors.newFixedThreadPool(readers + 1);
+    }
+
+    /** How many datasets to hold open at once, if the files of each take up to so many bytes. */
+    public static int width(long memory, long inputBytes) {
+        return Math.min(
+                MOST_IN_FLIGHT, width(memory, inputBytes, Runtime.getRuntime().availableProcessors()));
+    }
+
+    static int width(long memory, long inputBytes, int cores) {
+        long shares = memory / GROWTH / Math.max(LEAST_SHARE / GROWTH, inputBytes);
+        return Math.clamp(Math.min(shares, cores + 2L), LEAST_WIDTH, GREATEST_WIDTH);
+    }
 
     /**
      * Takes each item through its steps.
      *
+     * @param width as {@link #width} gives it
      * @param onEnd is told of each item in order, on this thread, with its failure if it had one
      * @throws CancellationException if this thread is interrupted, once all work has stopped and is closed
      */
-    public static <T> void run(List<T> items, Function<T, Steps> steps, BiConsumer<T, Optional<Throwable>> onEnd) {
-        Pipeline<T> pipeline = new Pipeline<>();
+    public static <T> void run(
+            List<T> items, int width, Function<T, Steps> steps, BiConsumer<T, Optional<Throwable>> onEnd) {
+        Pipeline<T> pipeline = new Pipeline<>(width);
         try {
             for (T item : items) {
-                if (pipeline.flights.size() == MOST_IN_FLIGHT) {
+                if (pipeline.flights.size() == width) {
                     pipeline.landOldest(onEnd);
                 }
                 pipeline.launch(item, steps.apply(item));

@@ -22,34 +22,40 @@ final class Envelope {
     private final double[] highs;
     private final boolean[] plusInfinity;
     private final boolean[] minusInfinity;
+    private final boolean[] nan;
 
-    private Envelope(int rows, int columns) {
+    /** If so, a value that has no logarithm counts as NaN. */
+    private final boolean isLog;
+
+    private Envelope(int rows, int columns, boolean isLog) {
         this.rows = rows;
         this.columns = columns;
         this.lows = new double[rows * columns];
         this.highs = new double[lows.length];
         this.plusInfinity = new boolean[lows.length];
         this.minusInfinity = new boolean[lows.length];
+        this.nan = new boolean[lows.length];
+        this.isLog = isLog;
         Arrays.fill(lows, Double.POSITIVE_INFINITY);
         Arrays.fill(highs, Double.NEGATIVE_INFINITY);
     }
 
     /** One row of bins. */
-    static Envelope ofVector(Tensor vector, int mostBins) {
+    static Envelope ofVector(Tensor vector, int mostBins, boolean isLog) {
         Tensor parts = vector.parts();
         long[] shape = LongStream.concat(LongStream.of(1), Arrays.stream(parts.shape()))
                 .toArray();
         long[] strides = LongStream.concat(LongStream.of(0), Arrays.stream(parts.strides()))
                 .toArray();
         Tensor row = Tensor.strided(parts.segment(), parts.type(), shape, strides, parts.offset());
-        return ofMatrix(vector.type().isComplex() ? row.asComplex() : row, 1, mostBins);
+        return ofMatrix(vector.type().isComplex() ? row.asComplex() : row, 1, mostBins, isLog);
     }
 
     /** One pass, in the order of the memory. */
-    static Envelope ofMatrix(Tensor matrix, int mostRows, int mostColumns) {
+    static Envelope ofMatrix(Tensor matrix, int mostRows, int mostColumns, boolean isLog) {
         int rows = (int) Math.min(mostRows, matrix.length(0));
         int columns = (int) Math.min(mostColumns, matrix.length(1));
-        Envelope envelope = new Envelope(rows, columns);
+        Envelope envelope = new Envelope(rows, columns, isLog);
         if (matrix.size() == 0) {
             return envelope;
         }
@@ -102,6 +108,10 @@ final class Envelope {
         return minusInfinity[bin];
     }
 
+    boolean hasNan(int bin) {
+        return nan[bin];
+    }
+
     /** Of the finite values. */
     Span span() {
         return new Span(
@@ -147,8 +157,10 @@ final class Envelope {
         double high = highs[bin];
         for (int at = from; at < to; at++) {
             double value = values[at];
-            if (value < low || value > high) {
-                if (value == Double.POSITIVE_INFINITY) {
+            if (!(value >= low && value <= high)) {
+                if (Double.isNaN(value) || (isLog && value <= 0)) {
+                    nan[bin] = true;
+                } else if (value == Double.POSITIVE_INFINITY) {
                     plusInfinity[bin] = true;
                 } else if (value == Double.NEGATIVE_INFINITY) {
                     minusInfinity[bin] = true;

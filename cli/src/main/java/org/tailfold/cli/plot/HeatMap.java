@@ -32,35 +32,37 @@ final class HeatMap {
     private static final int LONGEST_LEVEL_LABEL = 3;
 
     private final Output output;
+    private final View view;
     private final Envelope envelope;
     private final ValueScale scale;
     private final Colours colours;
 
-    /** A bin shows whichever of its extremes is farther from this. */
+    /** A bin shows whichever of its extremes is farther from this place on the scale. */
     private final double ordinary;
 
     /** Of an output's last two axes. The colours cover the span. */
-    HeatMap(Output output, Envelope envelope, Span span) {
+    HeatMap(Output output, Envelope envelope, Span span, View view) {
         boolean isSigned = span.low() < 0 && span.high() > 0;
         this.output = output;
+        this.view = view;
         this.envelope = envelope;
-        this.scale = new ValueScale(isSigned ? new Span(-span.magnitude(), span.magnitude()) : span);
+        this.scale = new ValueScale(isSigned ? new Span(-span.magnitude(), span.magnitude()) : span, view.isLog());
         this.colours = new Colours(scale.range(), isSigned);
-        this.ordinary = isSigned ? 0 : median(envelope);
+        this.ordinary = isSigned ? 0 : median(envelope, scale);
     }
 
-    static Panel of(Output output, Tensor matrix) {
-        Envelope envelope = Envelope.ofMatrix(matrix, MOST_ROWS, MOST_COLUMNS);
-        HeatMap map = new HeatMap(output, envelope, envelope.span());
+    static Panel of(Output output, Tensor matrix, View view) {
+        Envelope envelope = Envelope.ofMatrix(matrix, MOST_ROWS, MOST_COLUMNS, view.isLog());
+        HeatMap map = new HeatMap(output, envelope, envelope.span(), view);
         JFreeChart chart = map.chart(IndexScale.MOST_TICKS);
         chart.addSubtitle(map.colourBar());
         return new Panel(chart, HEIGHT);
     }
 
-    private static double median(Envelope envelope) {
+    private static double median(Envelope envelope, ValueScale scale) {
         double[] middles = IntStream.range(0, envelope.size())
                 .filter(envelope::hasFinite)
-                .mapToDouble(bin -> envelope.low(bin) / 2 + envelope.high(bin) / 2)
+                .mapToDouble(bin -> scale.at(envelope.low(bin)) / 2 + scale.at(envelope.high(bin)) / 2)
                 .sorted()
                 .toArray();
         return middles.length == 0 ? 0 : middles[middles.length / 2];
@@ -68,8 +70,8 @@ final class HeatMap {
 
     JFreeChart chart(int mostTicks) {
         XYPlot plot = new ImagePlot();
-        plot.setDomainAxis(new IndexScale(output.axes().getLast()).axis(0, mostTicks));
-        plot.setRangeAxis(new IndexScale(output.axes().reversed().get(1)).axis(0, mostTicks));
+        plot.setDomainAxis(new IndexScale(output.axes().getLast(), view).axis(0, mostTicks));
+        plot.setRangeAxis(new IndexScale(output.axes().reversed().get(1), view).axis(0, mostTicks));
         // A frame would cover the outermost bins.
         plot.setOutlineVisible(false);
         plot.setAxisOffset(new RectangleInsets(2, 2, 2, 2));
@@ -107,14 +109,15 @@ final class HeatMap {
         if (!envelope.hasFinite(bin)) {
             return Colours.NAN;
         }
-        boolean rises = envelope.high(bin) - ordinary >= ordinary - envelope.low(bin);
-        return colours.getPaint(scale.at(rises ? envelope.high(bin) : envelope.low(bin)));
+        double low = scale.at(envelope.low(bin));
+        double high = scale.at(envelope.high(bin));
+        return colours.getPaint(high - ordinary >= ordinary - low ? high : low);
     }
 
-    private static LegendItemCollection key(Set<Color> used) {
+    private LegendItemCollection key(Set<Color> used) {
         LegendItemCollection key = new LegendItemCollection();
         for (LegendItem item : new LegendItem[] {
-            new LegendItem("NaN", Colours.NAN),
+            new LegendItem(view.isLog() ? "NaN or ≤ 0" : "NaN", Colours.NAN),
             new LegendItem("+inf", Colours.PLUS_INFINITY),
             new LegendItem("-inf", Colours.MINUS_INFINITY)
         }) {
@@ -126,8 +129,11 @@ final class HeatMap {
     }
 
     PaintScaleLegend colourBar() {
-        NumberAxis values =
-                scale.axis(Style.label(output), 0, !output.type().partType().isReal());
+        NumberAxis values = scale.axis(
+                view.label(output),
+                0,
+                ValueScale.MOST_TICKS,
+                !output.type().partType().isReal());
         if (values.getLabel().length() <= LONGEST_LEVEL_LABEL) {
             values.setLabelAngle(-Math.PI / 2);
         }

@@ -25,20 +25,19 @@ final class Lines {
     private static final int HEIGHT = 400;
     private static final int MOST_BINS = 2 * Style.WIDTH;
     private static final int MOST_DOTS = 60;
-    private static final double MARGIN = 0.05;
+    static final double MARGIN = 0.05;
 
     /** A line that would span less than this share of a panel's height gets another panel. */
     private static final double FLAT = 0.05;
 
     /** After Okabe and Ito's colours, which colour-blind readers can tell apart. */
-    private static final List<Color> COLOURS = Stream.of(
-                    0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x000000)
+    static final List<Color> COLOURS = Stream.of(0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x000000)
             .map(Color::new)
             .toList();
 
-    record Line(Output output, Envelope envelope) {
-        static Line of(Output output, Tensor vector) {
-            return new Line(output, Envelope.ofVector(vector, MOST_BINS));
+    record Line(Output output, Envelope envelope, View view) {
+        static Line of(Output output, Tensor vector, View view) {
+            return new Line(output, Envelope.ofVector(vector, MOST_BINS, view.isLog()), view);
         }
 
         Axis index() {
@@ -48,7 +47,18 @@ final class Lines {
         double middle(int bin) {
             long from = Envelope.firstCell(bin, envelope.size(), index().length());
             long to = Envelope.firstCell(bin + 1, envelope.size(), index().length());
-            return new IndexScale(index()).at((double) (from + to - 1) / 2);
+            return scale().at((double) (from + to - 1) / 2);
+        }
+
+        IndexScale scale() {
+            return new IndexScale(index(), view);
+        }
+
+        /** Half the height that these values would take. */
+        double radius(Span span) {
+            return view.isLog() && !span.isEmpty()
+                    ? new Span(Math.log10(span.low()), Math.log10(span.high())).radius()
+                    : span.radius();
         }
     }
 
@@ -60,20 +70,22 @@ final class Lines {
 
     /** Takes the line if it has the same index, and if all stay legible. */
     boolean offer(Line line) {
-        double least = FLAT * span().union(line.envelope().span()).radius();
+        double least = FLAT * line.radius(span().union(line.envelope().span()));
         boolean fits = lines.size() < COLOURS.size()
                 && line.index().toString().equals(lines.getFirst().index().toString())
                 && Stream.concat(lines.stream(), Stream.of(line))
-                        .mapToDouble(each -> each.envelope().span().radius())
+                        .mapToDouble(each -> each.radius(each.envelope().span()))
                         .allMatch(radius -> radius == 0 || radius >= least);
         return fits && lines.add(line);
     }
 
     Panel panel() {
-        ValueScale scale = new ValueScale(span());
+        View view = lines.getFirst().view();
+        ValueScale scale = new ValueScale(span(), view.isLog());
         NumberAxis values = scale.axis(
-                lines.size() == 1 ? Style.label(lines.getFirst().output()) : "",
+                lines.size() == 1 ? view.label(lines.getFirst().output()) : "",
                 MARGIN,
+                ValueScale.MOST_TICKS,
                 lines.stream().noneMatch(line -> line.output().type().partType().isReal()));
         XYSeriesCollection series = new XYSeriesCollection();
         XYLineAndShapeRenderer renderer = new XYLineAndShapeRenderer(true, false);
@@ -84,8 +96,7 @@ final class Lines {
         for (int number = 0; number < lines.size(); number++) {
             drawing.add(lines.get(number), COLOURS.get(number), scale);
         }
-        XYPlot plot = new XYPlot(
-                series, new IndexScale(lines.getFirst().index()).axis(0.005, IndexScale.MOST_TICKS), values, renderer);
+        XYPlot plot = new XYPlot(series, lines.getFirst().scale().axis(0.005, IndexScale.MOST_TICKS), values, renderer);
         plot.setDomainGridlinePaint(new Color(0xe4e4e4));
         plot.setRangeGridlinePaint(plot.getDomainGridlinePaint());
         plot.setDomainGridlineStroke(new BasicStroke(1));
@@ -106,6 +117,12 @@ final class Lines {
         return space;
     }
 
+    /** That of an infinity. */
+    static Shape mark(boolean isPlus, double x, double y) {
+        return ShapeUtils.createTranslatedShape(
+                isPlus ? ShapeUtils.createUpTriangle(4.5f) : ShapeUtils.createDownTriangle(4.5f), x, y);
+    }
+
     private Span span() {
         return lines.stream().map(line -> line.envelope().span()).reduce(Span.EMPTY, Span::union);
     }
@@ -113,7 +130,7 @@ final class Lines {
     private record Drawing(XYSeriesCollection all, XYLineAndShapeRenderer renderer) {
         void add(Line line, Color colour, ValueScale scale) {
             Envelope envelope = line.envelope();
-            XYSeries path = newSeries(Style.label(line.output()), colour);
+            XYSeries path = newSeries(line.view().label(line.output()), colour);
             double last = Double.NaN;
             for (int bin = 0; bin < envelope.size(); bin++) {
                 double low = envelope.hasFinite(bin) ? scale.at(envelope.low(bin)) : Double.NaN;
@@ -129,10 +146,10 @@ final class Lines {
             bins(line, bin -> needsDot(envelope, bin))
                     .forEach(bin -> dots.add(line.middle(bin), scale.at(envelope.high(bin))));
             double edge = scale.range().getLength() * MARGIN * 0.6;
-            XYSeries above = newMarks(colour, ShapeUtils.createUpTriangle(4.5f));
+            XYSeries above = newMarks(colour, mark(true, 0, 0));
             bins(line, envelope::hasPlusInfinity)
                     .forEach(bin -> above.add(line.middle(bin), scale.range().getUpperBound() + edge));
-            XYSeries below = newMarks(colour, ShapeUtils.createDownTriangle(4.5f));
+            XYSeries below = newMarks(colour, mark(false, 0, 0));
             bins(line, envelope::hasMinusInfinity)
                     .forEach(bin -> below.add(line.middle(bin), scale.range().getLowerBound() - edge));
         }

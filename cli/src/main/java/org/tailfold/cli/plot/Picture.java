@@ -13,7 +13,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Collectors;
+import java.util.Optional;
+import java.util.function.LongFunction;
 import javax.imageio.ImageIO;
 import javax.imageio.stream.ImageOutputStream;
 import javax.imageio.stream.MemoryCacheImageOutputStream;
@@ -22,6 +23,7 @@ import org.tailfold.ElementType;
 import org.tailfold.Output;
 import org.tailfold.Program;
 import org.tailfold.Results;
+import org.tailfold.Tensor;
 import org.tailfold.files.format.FormatException;
 
 /** A PNG with a panel for each matrix, a grid for each array of three axes, and below them the vectors. Scalars are left out. */
@@ -70,9 +72,9 @@ public final class Picture {
         }
     }
 
-    public static void write(Results results, Path file) throws IOException {
+    public static void write(Results results, View view, Path file) throws IOException {
         check(results.outputs());
-        BufferedImage image = draw(panels(results));
+        BufferedImage image = draw(panels(results, view));
         // Given a file, ImageIO would hide why a write failed.
         try (OutputStream bytes = Files.newOutputStream(file);
                 ImageOutputStream stream = new MemoryCacheImageOutputStream(bytes)) {
@@ -82,19 +84,26 @@ public final class Picture {
         }
     }
 
-    static List<Panel> panels(Results results) {
+    static List<Panel> panels(Results results, View view) {
         List<Panel> panels = new ArrayList<>();
         List<Lines> groups = new ArrayList<>();
         for (Output output : results.outputs()) {
-            if (output.axes().size() == 3) {
-                panels.add(Grid.of(
-                        output,
-                        results.get(output.name()),
-                        at -> title(output.axes().getFirst(), at, results)));
-            } else if (output.axes().size() == 2 && !isLabels(output, results)) {
-                panels.add(HeatMap.of(output, results.get(output.name())));
-            } else if (output.axes().size() == 1) {
-                place(Lines.Line.of(output, results.get(output.name())), groups);
+            if (output.axes().isEmpty()
+                    || isLabels(output, results)
+                    || view.undrawn().contains(output.name())) {
+                continue;
+            }
+            Tensor values = results.get(output.name());
+            Axis first = output.axes().getFirst();
+            LongFunction<String> titles = at -> title(first, at, results);
+            if (values.rank() == 1) {
+                place(Lines.Line.of(output, values, view), groups);
+            } else if (values.rank() == 3) {
+                panels.add(Grid.ofHeatMaps(output, values, titles, view));
+            } else if (labels(first, results).isPresent() && values.size() > 0 && first.length() <= Grid.MOST_PANELS) {
+                panels.add(Traces.of(output, values, titles, view));
+            } else {
+                panels.add(HeatMap.of(output, values, view));
             }
         }
         groups.forEach(group -> panels.add(group.panel()));
@@ -116,15 +125,19 @@ public final class Picture {
         return !output.axes().isEmpty() && output.axes().getFirst().toString().equals(index.toString());
     }
 
+    private static Optional<Tensor> labels(Axis index, Results results) {
+        return results.outputs().stream()
+                .filter(output -> startsWith(output, index) && isLabels(output, results))
+                .map(output -> results.get(output.name()))
+                .findFirst();
+    }
+
     private static String title(Axis index, long position, Results results) {
         return index.name() + " " + index.valueAt(position)
-                + results.outputs().stream()
-                        .filter(output -> startsWith(output, index) && isLabels(output, results))
+                + labels(index, results)
                         .map(labels -> ": "
-                                + Arrays.toString(results.get(labels.name())
-                                        .select(0, position)
-                                        .toLongArray()))
-                        .collect(Collectors.joining());
+                                + Arrays.toString(labels.select(0, position).toLongArray()))
+                        .orElse("");
     }
 
     private static void place(Lines.Line line, List<Lines> groups) {

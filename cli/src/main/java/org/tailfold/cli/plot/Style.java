@@ -8,7 +8,6 @@ import org.jfree.chart.plot.XYPlot;
 import org.jfree.chart.title.LegendTitle;
 import org.jfree.chart.ui.RectangleEdge;
 import org.jfree.chart.ui.RectangleInsets;
-import org.tailfold.Output;
 
 /** What all panels have in common. */
 final class Style {
@@ -18,10 +17,6 @@ final class Style {
     static final Font TICK = new Font(Font.SANS_SERIF, Font.PLAIN, 14);
 
     private Style() {}
-
-    static String label(Output output) {
-        return output.type().isComplex() ? "|" + output.name() + "|" : output.name();
-    }
 
     static JFreeChart chart(XYPlot plot, boolean hasLegend) {
         JFreeChart chart = new JFreeChart(null, LABEL, plot, false);

@@ -9,6 +9,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class PipelineTest {
@@ -21,12 +23,64 @@ class PipelineTest {
         List<String> ends = new ArrayList<>();
         Pipeline.run(
                 IntStream.range(0, 50).boxed().toList(),
+                5,
                 Probe::new,
                 (item, failure) -> ends.add(failure.map(Throwable::getMessage).orElse(item.toString())));
         assertThat(allThreeSteps.getPhase()).isEqualTo(1);
         assertThat(ends).hasSize(50).containsSequence("29", "unreadable", "31");
-        assertThat(mostOpen).hasValueBetween(3, Pipeline.MOST_IN_FLIGHT);
+        assertThat(mostOpen).hasValueBetween(3, 5);
         assertThat(open).hasValue(0);
+    }
+
+    @Test
+    void aWidePipelineReadsAndWritesManyAtOnceAndEndsInOrder() {
+        Phaser readers = new Phaser(7);
+        Phaser writers = new Phaser(8);
+        List<Integer> items = IntStream.range(0, 56).boxed().toList();
+        List<Object> ends = new ArrayList<>();
+
+        Pipeline.run(
+                items,
+                18,
+                _ -> new Pipeline.Steps() {
+                    @Override
+                    public void read() {
+                        mostOpen.accumulateAndGet(open.incrementAndGet(), Math::max);
+                        readers.arriveAndAwaitAdvance();
+                    }
+
+                    @Override
+                    public void compute() {}
+
+                    @Override
+                    public void write() {
+                        writers.arriveAndAwaitAdvance();
+                    }
+
+                    @Override
+                    public void close() {
+                        open.decrementAndGet();
+                    }
+                },
+                (item, failure) -> ends.add(failure.isPresent() ? failure : item));
+
+        assertThat(ends).isEqualTo(items);
+        assertThat(mostOpen).hasValueBetween(8, 18);
+        assertThat(open).hasValue(0);
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            # GiB of memory, MiB of files, cores, width
+            96,   25,   2,  5
+            96,   25,  16, 18
+            96,   25, 128, 34
+            96, 1024,  16,  6
+             4,    1,  16,  8
+             1,    1,  16,  5
+            """)
+    void theWidthFollowsTheCoresWhileMemoryLasts(long memory, long files, int cores, int width) {
+        assertThat(Pipeline.width(memory << 30, files << 20, cores)).isEqualTo(width);
     }
 
     /** Writing 10, computing 11 and reading 12 each wait for the other two. */

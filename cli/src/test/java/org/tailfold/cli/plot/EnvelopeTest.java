@@ -16,7 +16,7 @@ class EnvelopeTest {
         double[] values =
                 new SplittableRandom(1).doubles((long) rows * columns, -1, 1).toArray();
         Tensor matrix = isColumnMajor ? Tensor.of(values, columns, rows).transpose() : Tensor.of(values, rows, columns);
-        Envelope envelope = Envelope.ofMatrix(matrix, 7, 11);
+        Envelope envelope = Envelope.ofMatrix(matrix, 7, 11, false);
         assertThat(envelope.size()).isEqualTo(Math.min(rows, 7) * Math.min(columns, 11));
         for (int bin = 0; bin < envelope.size(); bin++) {
             int down = bin / envelope.columns();
@@ -33,16 +33,18 @@ class EnvelopeTest {
     @Test
     void complexNumbersGiveTheirMagnitudes() {
         Tensor pairs = Tensor.of(new float[] {3, 0, -4, -2}, 2, 2);
-        assertThat(Envelope.ofVector(pairs.transpose().asComplex(), 2).span()).isEqualTo(new Span(2, 5));
-        assertThat(Envelope.ofMatrix(pairs.asComplex().reshape(2, 1), 2, 1).low(0))
+        assertThat(Envelope.ofVector(pairs.transpose().asComplex(), 2, false).span())
+                .isEqualTo(new Span(2, 5));
+        assertThat(Envelope.ofMatrix(pairs.asComplex().reshape(2, 1), 2, 1, false)
+                        .low(0))
                 .isEqualTo(3);
     }
 
     @Test
     void infinitiesAndNanAreKeptOutOfTheExtremes() {
         float inf = Float.POSITIVE_INFINITY;
-        Envelope envelope =
-                Envelope.ofVector(Tensor.of(new float[] {inf, 2, Float.NaN, -3, Float.NaN, Float.NaN, -inf, -inf}), 4);
+        Envelope envelope = Envelope.ofVector(
+                Tensor.of(new float[] {inf, 2, Float.NaN, -3, Float.NaN, Float.NaN, -inf, -inf}), 4, false);
         assertThat(envelope.span()).isEqualTo(new Span(-3, 2));
         assertThat(envelope.hasPlusInfinity(0)).isTrue();
         assertThat(envelope.high(1)).isEqualTo(-3);

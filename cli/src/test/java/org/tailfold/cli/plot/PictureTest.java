@@ -1,16 +1,24 @@
 package org.tailfold.cli.plot;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import java.awt.Color;
+import java.awt.Graphics2D;
+import java.awt.Rectangle;
 import java.awt.image.BufferedImage;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jfree.chart.JFreeChart;
+import org.jfree.chart.axis.AxisState;
 import org.jfree.chart.axis.NumberAxis;
+import org.jfree.chart.axis.Tick;
+import org.jfree.chart.axis.ValueAxis;
 import org.jfree.chart.plot.XYPlot;
 import org.jfree.chart.title.PaintScaleLegend;
+import org.jfree.chart.ui.RectangleEdge;
 import org.jfree.data.Range;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,6 +31,7 @@ import org.tailfold.Results;
 class PictureTest {
     private static final Color DARKEST_RED = new Color(0x67001f);
     private static final Color DARKEST_BLUE = new Color(0x053061);
+    private static final View LOG = View.PLAIN.withLog(true);
     private static final Color PURPLE = new Color(0x440154);
 
     @Test
@@ -57,9 +66,10 @@ class PictureTest {
                 """);
         assertThat(panels).hasSize(1);
         Grid grid = (Grid) panels.getFirst().chart();
-        assertThat(grid.maps()).hasSize(6);
-        assertThat(grid.maps().getLast().getTitle().getText()).isEqualTo("pair 6: [6, 7]");
-        assertThat(grid.colourBar().getAxis().getRange()).isEqualTo(new Range(-1, 1));
+        assertThat(grid.charts()).hasSize(6);
+        assertThat(grid.charts().getLast().getTitle().getText()).isEqualTo("pair 6: [6, 7]");
+        assertThat(Objects.requireNonNull(grid.colourBar()).getAxis().getRange())
+                .isEqualTo(new Range(-1, 1));
         BufferedImage image = Picture.draw(panels);
         assertThat(count(image.getSubimage(353, 260, 353, 260), DARKEST_BLUE)).isPositive();
         assertThat(count(image.getSubimage(0, 0, 1059, 260), DARKEST_BLUE)).isZero();
@@ -137,8 +147,94 @@ class PictureTest {
         }
     }
 
+    @Test
+    void aRatePutsTimedIndicesInSeconds() {
+        View view = new View(List.of("lag", "t"), 100, List.of(), false);
+        XYPlot map = chart(panels("c[lag in -2..2, t in 100..130 by 10] = lag", view)
+                        .getFirst())
+                .getXYPlot();
+        XYPlot line = chart(panels("lag[i in 0..2] = i / 4", view).getFirst()).getXYPlot();
+
+        assertThat(map.getDomainAxis().getLabel()).isEqualTo("t (s)");
+        assertThat(map.getDomainAxis().getRange()).isEqualTo(new Range(0.95, 1.35));
+        assertThat(ticks(map.getRangeAxis())).contains("-0.020", "0.000", "0.020");
+        assertThat(line.getDomainAxis().getLabel()).isEqualTo("i");
+        assertThat(line.getRangeAxis().getLabel()).isEqualTo("lag (s)");
+        assertThat(line.getRangeAxis().getUpperBound()).isBetween(0.5, 0.55);
+    }
+
+    @Test
+    void labelledRowsAreAGridOfLinesThatShowsEvenOneMissingValue() {
+        List<Panel> panels = panels("""
+                pairs[pair in 0..3, side in 0..1] = pair + side
+                lag[pair in 0..3, t in 0..<5000] = where(pair == 3 and t == 2500, nan, pair)
+                peak[pair in 0..3, t in 0..<5000] = t
+                """, new View(List.of(), 1, List.of("peak"), false));
+
+        assertThat(panels).hasSize(1);
+        List<JFreeChart> charts = ((Grid) panels.getFirst().chart()).charts();
+        assertThat(charts).map(chart -> chart.getTitle().getText()).endsWith("pair 2: [2, 3]", "pair 3: [3, 4]");
+        assertThat(charts)
+                .allMatch(chart -> chart.getXYPlot().getRangeAxis().getRange().contains(3));
+        BufferedImage image = Picture.draw(panels);
+        assertThat(count(image.getSubimage(700, 300, 450, 140), Traces.GAP)).isBetween(140L, 280L);
+        assertThat(count(image.getSubimage(100, 300, 450, 140), Traces.GAP)).isZero();
+        assertThat(count(image.getSubimage(600, 260, 600, 60), Lines.COLOURS.getFirst()))
+                .isGreaterThan(800);
+        assertThat(count(image.getSubimage(0, 260, 600, 60), Lines.COLOURS.getFirst()))
+                .isZero();
+    }
+
+    @Test
+    void aLogScaleSpansThePositiveValuesInDecades() {
+        XYPlot wide = chart(panels("p[f in -2..8] = where(f < 0, f + 1, 10.0^(f - 4))", LOG)
+                        .getFirst())
+                .getXYPlot();
+        XYPlot narrow = chart(panels("p[f in 1..30] = f", LOG).getFirst()).getXYPlot();
+
+        assertThat(ticks(wide.getRangeAxis()))
+                .containsExactly("1e-4", "0.001", "0.01", "0.1", "1", "10", "100", "1000", "1e4");
+        assertThat(wide.getDataset().getYValue(0, 2)).as("0 is a gap").isNaN();
+        assertThat(wide.getDataset().getYValue(0, 4)).isCloseTo(-4, within(1e-12));
+        assertThat(ticks(narrow.getRangeAxis())).containsExactly("1", "2", "5", "10", "20");
+    }
+
+    @Test
+    void aLogHeatMapIsGreyAtOrBelowZero() {
+        List<Panel> panels = panels("p[i in -1..3, j in 0..1] = where(i < 1, i, 100.0^i)", LOG);
+
+        assertThat(colourRange(panels.getFirst())).isEqualTo(new Range(2, 6));
+        BufferedImage image = Picture.draw(panels);
+        assertThat(new Color(image.getRGB(600, 180))).as("the middle colour").isEqualTo(new Color(0x21918c));
+        assertThat(new Color(image.getRGB(600, 350))).isEqualTo(Colours.NAN);
+        assertThat(new Color(image.getRGB(600, 450))).isEqualTo(Colours.NAN);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"0", "-1", "3.3", "inf", "nan", "where(i == 0, 5e-324, 1.7e308)"})
+    void anyValuesGetALogScale(String value) {
+        List<Panel> panels = panels("""
+                m[i in 0..1, j in 0..1] = %1$s; v[i in 0..1] = %1$s
+                pairs[pair in 0..1, side in 0..1] = side; r[pair in 0..1, i in 0..1] = %1$s
+                """.formatted(value), LOG);
+
+        assertThat(Picture.draw(panels).getHeight()).isEqualTo(1200);
+        assertThat(ticks(chart(panels.getLast()).getXYPlot().getRangeAxis()))
+                .hasSizeBetween(2, 12)
+                .doesNotHaveDuplicates();
+    }
+
+    private static List<String> ticks(ValueAxis axis) {
+        Graphics2D graphics = new BufferedImage(1, 1, BufferedImage.TYPE_INT_RGB).createGraphics();
+        axis.setAutoTickUnitSelection(false);
+        List<?> ticks = axis.refreshTicks(graphics, new AxisState(), new Rectangle(400, 400), RectangleEdge.LEFT);
+        return ticks.stream().map(tick -> ((Tick) tick).getText()).toList();
+    }
+
     private static Range colourRange(Panel panel) {
-        return ((PaintScaleLegend) chart(panel).getSubtitle(0)).getAxis().getRange();
+        return ((PaintScaleLegend) chart(panel).getSubtitles().getLast())
+                .getAxis()
+                .getRange();
     }
 
     /** The colour bar adds at most a few rows of its narrow strip. */
@@ -153,9 +249,13 @@ class PictureTest {
     }
 
     private static List<Panel> panels(String formula) {
+        return panels(formula, View.PLAIN);
+    }
+
+    private static List<Panel> panels(String formula, View view) {
         try (Engine engine = Engine.open(Device.cpu());
                 Results results = engine.run(Program.compile(formula), Map.of())) {
-            return Picture.panels(results);
+            return Picture.panels(results, view);
         }
     }
 
