@@ -179,7 +179,7 @@ def test_options_arrive_and_odd_text_stays_text(either_pipes, archive, tmp_path,
     "arguments, identifier, message",
     [
         ("'größe = (% %s'", "input", "größe = (% %s\n"),
-        ("'y = 1', struct('--help $(echo a)', 1)", "input", "--help $(echo a)"),
+        ("'y = absent', struct('Absent', 1)", "input", "absent"),
         ("'y = 1', struct(), 'device', getenv('ODD')", "input", ODD_NAME),
         ("'y = 1', struct(), 'device', 'cuda:98,cuda:99'", "input", "cuda:98"),
         ("'y = 1', struct(), 'spark', 'local'", "input", "SPARK_HOME"),
@@ -208,6 +208,25 @@ def test_a_missing_command_is_named(either_pipes, prompt):
     assert "cannot find the command" in prompt.enter("tailfold('y = 1', struct(), 'command', 'absent')")
     assert prompt.enter("disp(numel(fopen('all')))") == "0"
     prompt.check_call()
+
+
+def test_fields_that_the_formula_does_not_use_are_ignored(tmp_path):
+    script = """
+        rec = struct('x', 1:3, 'gain', 2, 'unused', 7, 'label', 'left ear', 'info', struct('age', {30, 40}), ...
+            'notes', {{'a', 1}}, 'links', speye(2), 'filter', @sin, 'y', 'an output', 'i', 'an index');
+        rec.('--help $(echo a)') = 1;
+        formula = 'param gain = 1; param bias = 10; y = gain * sum(i: x[i]) + bias';
+        f = tailfold_compile(formula);
+        for repeat = 1:2
+            assert(tailfold(formula, rec), struct('y', 22));
+            assert(tailfold('z = unused', rec), struct('z', 7));
+            assert(tailfold('z = 1.5', rec), struct('z', 1.5));
+            assert(f(rec), 22);
+            assert(f(rmfield(rec, 'gain')), 16);
+        end
+        assert(strncmp(f.explain(rec), 'Device', 6));
+        fail('tailfold(''z = label'', rec)', 'label holds char data');"""
+    call(*octave(script), cwd=tmp_path)
 
 
 def test_long_arrays_pass_in_pieces(tmp_path):

@@ -2,6 +2,7 @@ function results = tailfold(formula, inputs, varargin)
 %TAILFOLD Computes an index formula, in MATLAB or Octave.
 %   R = TAILFOLD(FORMULA, INPUTS) binds each field of the struct INPUTS to its name in the text FORMULA. R has a field
 %   for each output, and for each axis's index values: c[lag, t] gives R.c, R.c_lag and R.c_t. Indices count from 0.
+%   Fields of INPUTS that the formula does not use are ignored.
 %
 %   R = TAILFOLD(FORMULA, INPUTS, NAME, VALUE, ...) takes the options 'device', 'math', 'threads', 'memory',
 %   'checkpoint' and 'spark' of "tailfold run". 'command' is the launcher's path; by default it is the environment

@@ -1,7 +1,7 @@
 function [text, values] = session(verb, job, inputs, wanted)
 % Keeps the child, and has it answer a request; org.tailfold.cli.session describes those. 'stop' ends the child, and
 % 'leave' tidies up after a request, however that ended.
-    persistent child requests needsReset isBusy file
+    persistent child requests needsReset isBusy file recentJobs theirNames
     switch verb
         case 'leave'
             if isBusy
@@ -51,8 +51,21 @@ function [text, values] = session(verb, job, inputs, wanted)
         awaitReply(child, requests);
     end
 
+    known = find(strcmp(job.words, recentJobs), 1);
+    if isempty(known)
+        requests = requests + 1;
+        child.process.send([sprintf('%d names', requests) job.words ' 0']);
+        names = unique(regexp(awaitReply(child, requests), '[^ ]+', 'match'));
+        kept = 1:min(numel(recentJobs), 255);
+        % Ctrl-C between these lines must not leave the lists out of step.
+        [jobs, recentJobs] = deal([{job.words}, recentJobs(kept)], {});
+        theirNames = [{names}, theirNames(kept)];
+        recentJobs = jobs;
+        known = 1;
+    end
+
     file = openFile([child.folder '/inputs'], 'r+');
-    [words, written] = writeInputs(file, inputs);
+    [words, written] = writeInputs(file, inputs, theirNames{known});
     file = fclose(file);
     requests = requests + 1;
     child.process.send([sprintf('%d ', requests) verb job.words words]);

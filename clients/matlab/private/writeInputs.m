@@ -1,7 +1,8 @@
-function [words, bytes] = writeInputs(id, inputs)
+function [words, bytes] = writeInputs(id, inputs, names)
 % Writes over the file's start, since new pages cost more than the copy. Gives the inputs' words in a request.
+% Fields that are not among the names are left out.
     [classes, sizes, alignment] = arrayClasses();
-    names = fieldnames(inputs);
+    names = names(isfield(inputs, names));
     numbers = numel(names);
     bytes = 0;
     for k = 1:numel(names)

@@ -45,6 +45,7 @@ final class ExplainCommand implements Runnable {
     @Option(names = "--plot", paramLabel = "PATH.png", description = "Accepted as in run; nothing is drawn.")
     private @Nullable Path plot;
 
+    @SuppressWarnings("UnusedVariable")
     @Option(names = "--log", description = "Accepted as in run.")
     private boolean isLog;
 

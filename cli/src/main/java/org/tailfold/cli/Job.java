@@ -27,7 +27,8 @@ record Job(Program program, Map<String, String> values, List<Path> formulaFiles,
             try {
                 bindings.put(name, rule.fit(name, value, reader.apply(value)));
             } catch (FileException fault) {
-                throw new BadArgument(rule.label(name) + ": " + fault.getMessage(), fault);
+                throw new BadArgument(
+                        rule.label(name) + ": " + fault.getMessage() + Template.remarkOnBraces(value), fault);
             }
         });
         return bindings;

@@ -37,6 +37,20 @@ public final class Rehearsal {
             rehearse("run", "-e", FORMULA, "x=" + archive + ":x", "y=[1,2]", "--json", "--device", "reference");
             rehearse("explain", "-e", FORMULA, "x=" + vector, "y=[1,2]", "--device", "cpu");
             rehearse("xcov", vector.toString(), vector.toString(), "--max-lag=20", "--window=2000", "--device=cpu");
+            String channels = folder.resolve("channels.npy").toString();
+            rehearse("run", "-e", "m[c in 0..2, k in 0..99] = rand(c, k)", "--device=reference", "--out", channels);
+            rehearse(
+                    "xcov",
+                    channels,
+                    "--max-lag=2",
+                    "--window=8",
+                    "--hop=4",
+                    "--taper=hann",
+                    "--omit-nan",
+                    "--peak",
+                    "--rate=10",
+                    "--device=cpu",
+                    "--plot=" + folder.resolve("x.png"));
             rehearse("beal", "--bases=1..30", "--exponents=3..20", "--all", "--device=cpu");
             for (String extension : List.of("mat", "h5", "csv")) {
                 String file = folder.resolve("x." + extension).toString();

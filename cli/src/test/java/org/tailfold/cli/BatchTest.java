@@ -26,6 +26,26 @@ class BatchTest {
     }
 
     @Test
+    void anotherWordInBracesIsPointedOutUnlessAFileHasIt() throws IOException {
+        folder.save("in/a.npy", 1);
+        folder.save("in/{odd}.npy", 5);
+        String run = "run -e y=sum(i:x[i]) x=@";
+
+        for (String command : List.of(
+                run + "in/{file}.npy --out @out/{file}.npy",
+                run + "{file}/{name}.npy",
+                run + "in/a.npy:{file}",
+                "explain -e y=x x=@in/{file}.npy",
+                "xcov @in/{file}.mat:rec.data --max-lag 1 --window 2")) {
+            Outcome outcome = folder.run(command);
+            assertThat(outcome.status()).isEqualTo(Failures.FAULT);
+            assertThat(outcome.err()).endsWith("; only {name} stands for a dataset's name, and {file} is plain text\n");
+        }
+        assertThat(folder.run(run + "in/{odd}.npy").out()).isEqualTo("y = 5\n");
+        assertThat(folder.run(run + "in/{odd}.npy[7]").err()).isNotEmpty().doesNotContain("{name}");
+    }
+
+    @Test
     void oneCorruptFileOf200IsNamedAndTheRestAreWritten() throws IOException {
         for (int n = 0; n < 200; n++) {
             folder.save("data/d" + n + ".npy", n, 1);

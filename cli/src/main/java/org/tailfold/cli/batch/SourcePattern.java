@@ -35,7 +35,7 @@ record SourcePattern(Template file, Template selector, List<String> names) {
                 }
             }
         }
-        throw new BatchException("no file matches '" + text + "'");
+        throw new BatchException("no file matches '" + text + "'" + Template.remarkOnBraces(text));
     }
 
     /** The slice of everything keeps brackets at the end of a name from being read as a slice. */

@@ -18,6 +18,7 @@ import java.util.function.LongFunction;
 import javax.imageio.ImageIO;
 import javax.imageio.stream.ImageOutputStream;
 import javax.imageio.stream.MemoryCacheImageOutputStream;
+import org.jspecify.annotations.Nullable;
 import org.tailfold.Axis;
 import org.tailfold.ElementType;
 import org.tailfold.Output;
@@ -33,6 +34,9 @@ public final class Picture {
     }
 
     private static final int MOST_LABELS = 4;
+
+    /** A batch's writer draws on one image throughout. New ones would pile up in the heap's old generation. */
+    private static final ThreadLocal<@Nullable BufferedImage> CANVAS = new ThreadLocal<>();
 
     private Picture() {}
 
@@ -74,7 +78,8 @@ public final class Picture {
 
     public static void write(Results results, View view, Path file) throws IOException {
         check(results.outputs());
-        BufferedImage image = draw(panels(results, view));
+        BufferedImage image = draw(panels(results, view), CANVAS.get());
+        CANVAS.set(image);
         // Given a file, ImageIO would hide why a write failed.
         try (OutputStream bytes = Files.newOutputStream(file);
                 ImageOutputStream stream = new MemoryCacheImageOutputStream(bytes)) {
@@ -150,8 +155,14 @@ public final class Picture {
     }
 
     static BufferedImage draw(List<Panel> panels) {
+        return draw(panels, null);
+    }
+
+    private static BufferedImage draw(List<Panel> panels, @Nullable BufferedImage spare) {
         int height = panels.stream().mapToInt(Panel::height).sum();
-        BufferedImage image = new BufferedImage(Style.WIDTH, height, BufferedImage.TYPE_INT_RGB);
+        BufferedImage image = spare != null && spare.getHeight() == height
+                ? spare
+                : new BufferedImage(Style.WIDTH, height, BufferedImage.TYPE_INT_RGB);
         Graphics2D graphics = image.createGraphics();
         graphics.setColor(Color.WHITE);
         graphics.fillRect(0, 0, Style.WIDTH, height);

@@ -63,7 +63,7 @@ final class Ruler {
         public List<NumberTick> refreshTicks(
                 Graphics2D graphics, AxisState state, Rectangle2D area, RectangleEdge edge) {
             List<Integer> digits = getRange().getLength() * 2 < mostTicks ? List.of(1, 2, 5) : List.of(1);
-            TextAnchor anchor = edge == RectangleEdge.LEFT ? TextAnchor.CENTER_RIGHT : TextAnchor.CENTER_LEFT;
+            TextAnchor anchor = edge.equals(RectangleEdge.LEFT) ? TextAnchor.CENTER_RIGHT : TextAnchor.CENTER_LEFT;
             List<NumberTick> ticks = new ArrayList<>();
             for (int power = (int) Math.floor(getLowerBound() / step) * step; power <= getUpperBound(); power += step) {
                 for (int digit : digits) {

@@ -47,6 +47,9 @@ final class Calls implements AutoCloseable {
         }
         Formula formula = recall(formulas, MOST_FORMULAS, request.formula(), Formula::new, _ -> {});
         Program program = formula.program;
+        if (request.verb() == Verb.NAMES) {
+            return Reply.done(String.join(" ", program.inputs()) + " " + String.join(" ", program.params()));
+        }
         if (request.verb() == Verb.COMPILE) {
             if (request.spark().isEmpty()) {
                 engine(request);

@@ -26,6 +26,8 @@ record Request(
     enum Verb {
         /** Empties the shared files. Its reply tells that nothing reads them any more. */
         RESET,
+        /** Gives the names that the formula takes, so that a client sends nothing else. */
+        NAMES,
         /** Checks the formula and the options, and gives the outputs' names. */
         COMPILE,
         EXPLAIN,
