@@ -12,7 +12,8 @@ from support import JAVA, ROOT, blocks, call, octave
 import tailfold
 
 pytestmark = pytest.mark.usefixtures("on_path")
-PAGES = [ROOT / "README.md", *(page for page in sorted(ROOT.glob("docs/*.md")) if page.name != "api.md")]
+TUTORIAL = ROOT / "docs/tutorial.md"
+PAGES = [ROOT / "README.md", *sorted(set(ROOT.glob("docs/*.md")) - {ROOT / "docs/api.md", TUTORIAL})]
 
 # A block with no language is a formula, unless it starts as one of these. Label any other `text`.
 COMMANDS = re.compile(r"(\./)?tailfold |python3 |classes=")
@@ -143,6 +144,24 @@ def test_python_prints_what_the_page_shows(block, archive, folder, monkeypatch):
 def test_octave_prints_what_the_page_shows(block, archive, folder, monkeypatch):
     monkeypatch.setenv("OCTAVE_PATH", str(archive / "clients/matlab"))
     assert call(*octave(block.text), cwd=folder) == (block.printed or "")
+
+
+def test_the_tutorial_runs_in_order_from_an_empty_folder(tmp_path):
+    for block in blocks(TUTORIAL):
+        if block.language == "fold":
+            (tmp_path / re.match(r"# (\S+):", block.text)[1]).write_text(block.text)
+            continue
+        before, *steps = re.split(r"^\$ ", block.text.replace("\\\n", " "), flags=re.MULTILINE)
+        assert (block.language, before) == ("console", ""), block.place
+        for step in steps:
+            command, shown = step.split("\n", 1)
+            printed = shell(command + " 2>&1", tmp_path)
+            # A slow batch also shows its progress.
+            assert re.sub(r"(?m)^\[[# ]+].*\n", "", printed) == shown, command
+    for made, shown in {"spectrum.png": "spectrum", "delay.png": "delay", "out/day1.png": "pairs"}.items():
+        # The header holds the size. The pixels depend on the fonts.
+        image = ROOT / f"docs/images/tutorial-{shown}.png"
+        assert (tmp_path / made).read_bytes()[:24] == image.read_bytes()[:24]
 
 
 def test_each_commands_help_has_an_example_that_runs(folder):

@@ -37,11 +37,11 @@ public final class Rehearsal {
             rehearse("run", "-e", FORMULA, "x=" + archive + ":x", "y=[1,2]", "--json", "--device", "reference");
             rehearse("explain", "-e", FORMULA, "x=" + vector, "y=[1,2]", "--device", "cpu");
             rehearse("xcov", vector.toString(), vector.toString(), "--max-lag=20", "--window=2000", "--device=cpu");
-            String channels = folder.resolve("channels.npy").toString();
+            String channels = folder.resolve("channels.mat").toString();
             rehearse("run", "-e", "m[c in 0..2, k in 0..99] = rand(c, k)", "--device=reference", "--out", channels);
             rehearse(
                     "xcov",
-                    channels,
+                    channels + ":m",
                     "--max-lag=2",
                     "--window=8",
                     "--hop=4",

@@ -95,7 +95,9 @@ final class Traces {
                 graphics.fillRect(x - 1, top - 1, 2, bottom - top + 2);
                 if (bin > 0 && envelope.hasFinite(bin - 1) && !envelope.hasNan(bin - 1) && !envelope.hasNan(bin)) {
                     int from = Math.clamp(top, y(envelope.high(bin - 1), area), y(envelope.low(bin - 1), area));
-                    graphics.drawLine(middle(bin - 1, area), from, x, Math.clamp(from, top, bottom));
+                    int to = Math.clamp(from, top, bottom);
+                    graphics.drawLine(middle(bin - 1, area), from, x, to);
+                    graphics.drawLine(middle(bin - 1, area) - 1, from - 1, x - 1, to - 1);
                 }
             }
             if (envelope.hasPlusInfinity(bin)) {
