@@ -46,6 +46,10 @@ final class ExplainCommand implements Runnable {
     private @Nullable Path plot;
 
     @SuppressWarnings("UnusedVariable")
+    @Option(names = "--log", description = "Accepted as in run.")
+    private boolean isLog;
+
+    @SuppressWarnings("UnusedVariable")
     @Option(names = "--checkpoint", paramLabel = "FILE", description = "Accepted as in run; the file is not touched.")
     private @Nullable Path checkpoint;
 
