@@ -41,6 +41,24 @@ public final class Output {
         this.isShapeKnown = isShapeKnown;
     }
 
+    private Output(Output other, List<Axis> axes) {
+        this.name = other.name;
+        this.type = other.type;
+        this.rowMajor = other.rowMajor;
+        this.axes = axes;
+        this.columns = other.columns;
+        this.isShapeKnown = other.isShapeKnown;
+    }
+
+    /** This output, where the indices of these names count samples at so many a second. Files then hold those axes in seconds. */
+    public Output atRate(List<String> indices, double rate) {
+        return new Output(
+                this,
+                axes.stream()
+                        .map(axis -> indices.contains(axis.name()) ? axis.atRate(rate) : axis)
+                        .toList());
+    }
+
     /** This find after its run. */
     Output withRows(long rows) {
         return new Output(name, columns, rows, true);

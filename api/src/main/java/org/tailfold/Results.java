@@ -38,6 +38,12 @@ public final class Results implements AutoCloseable {
         return outputs.get(numberOf(name)).axes();
     }
 
+    /** The same tensors, with each output {@linkplain Output#atRate at a rate}. Only the original needs closing. */
+    public Results atRate(List<String> indices, double rate) {
+        return new Results(
+                outputs.stream().map(output -> output.atRate(indices, rate)).toList(), tensors, List.of(), device);
+    }
+
     /** The device that computed them; never {@link Device#auto}. */
     public Device device() {
         return device;

@@ -48,7 +48,7 @@ record Delivery(@Nullable Path out, @Nullable Path plot, boolean json, boolean o
         if (json) {
             Json.print(results, stdout);
         } else if (printsTable()) {
-            ShortTable.print(results, stdout);
+            ShortTable.print(view.inSeconds(results), stdout);
         }
     }
 }

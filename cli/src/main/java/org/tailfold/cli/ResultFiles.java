@@ -23,10 +23,12 @@ import org.tailfold.files.OutputFile;
 final class ResultFiles implements AutoCloseable {
     private final @Nullable OutputFile data;
     private final @Nullable OutputFile plot;
+    private final View view;
     /** Whether only the results tell all that the data file will hold, and so all that it would destroy. */
     private final boolean checksLossLate;
 
-    private ResultFiles(@Nullable OutputFile data, @Nullable OutputFile plot, boolean checksLossLate) {
+    private ResultFiles(@Nullable OutputFile data, @Nullable OutputFile plot, View view, boolean checksLossLate) {
+        this.view = view;
         this.data = data;
         this.plot = plot;
         this.checksLossLate = checksLossLate;
@@ -48,8 +50,10 @@ final class ResultFiles implements AutoCloseable {
             List<Path> inputs) {
         OutputFile plot = picture == null ? null : createPlot(picture, view, program, outputs, inputs);
         try {
-            OutputFile data = out == null ? null : createData(out, overwrite, program, outputs, inputs);
-            return new ResultFiles(data, plot, !overwrite && outputs == null);
+            OutputFile data = out == null
+                    ? null
+                    : createData(out, overwrite, program, outputs == null ? null : view.inSeconds(outputs), inputs);
+            return new ResultFiles(data, plot, view, !overwrite && outputs == null);
         } catch (RuntimeException | Error failure) {
             try (plot) {
                 throw failure;
@@ -105,12 +109,12 @@ final class ResultFiles implements AutoCloseable {
     }
 
     void commit(Results results) {
-        forEach(results, file -> file.commit(results));
+        forEach(results, file -> file.commit(view.inSeconds(results)));
     }
 
     /** @param taker is given each output's path, and its whole file, which is not yet in place */
     void finish(Results results, BiConsumer<Path, Path> taker) {
-        forEach(results, file -> taker.accept(file.path(), file.finish(results)));
+        forEach(results, file -> taker.accept(file.path(), file.finish(view.inSeconds(results))));
     }
 
     private void forEach(Results results, Consumer<OutputFile> action) {

@@ -102,7 +102,7 @@ final class ShortTable {
     }
 
     private static String indexValue(Axis axis, long position) {
-        return Long.toString(axis.valueAt(position));
+        return axis.coordinateAt(position).toString();
     }
 
     private static String cell(Tensor vector, long position) {

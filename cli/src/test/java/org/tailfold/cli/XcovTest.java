@@ -164,6 +164,38 @@ class XcovTest {
                 .contains("\"values\": [0.75, 0.75, 0.75, 0.75]");
     }
 
+    @Test
+    void aRatePutsSavedAndPrintedAxesInSeconds(@TempDir Path folder) throws IOException {
+        String command = "xcov [1,2,4,3,5] [2,1,0,7,1] --max-lag 1 --window 3 --hop 2 --rate 4 --device reference";
+
+        for (String file : List.of("/c.npz", "/c.mat", "/c.h5")) {
+            assertThat(Outcome.of(with(command, "--out", folder + file))).isEqualTo(success(""));
+            try (Sources sources = new Sources()) {
+                assertThat(sources.array(folder + file + ":c_lag").toDoubleArray())
+                        .containsExactly(-0.25, 0, 0.25);
+                assertThat(sources.array(folder + file + ":c_t").toDoubleArray())
+                        .containsExactly(0, 0.5, 1);
+            }
+        }
+        Outcome.of(with(command, "--out", folder + "/c.csv"));
+        assertThat(Files.readString(folder.resolve("c.csv"))).startsWith("lag,c[t=0.0],c[t=0.5],c[t=1.0]\n-0.25,");
+        assertThat(Outcome.of(with(command)).out()).containsPattern("t +0.0 +0.5 +1.0\n +-0.25 ");
+        Outcome.of(
+                "xcov",
+                folder + "/{name}.npz:c[0]",
+                "[1,2,4]",
+                "--max-lag=1",
+                "--window=3",
+                "--peak",
+                "--rate=2",
+                "--out",
+                folder + "/{name}-peak.mat");
+        try (Sources sources = new Sources()) {
+            assertThat(sources.array(folder + "/c-peak.mat:lag_t").toDoubleArray())
+                    .containsExactly(0, 0.5, 1);
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"", " --peak"})
     void aBatchIsDoneAgainForAnotherRateOrScale(String peak, @TempDir Path folder) throws IOException {

@@ -4,6 +4,7 @@ import java.io.Serializable;
 import java.util.List;
 import org.tailfold.Axis;
 import org.tailfold.Output;
+import org.tailfold.Results;
 
 /**
  * How a command wants its results shown.
@@ -27,6 +28,14 @@ public record View(List<String> timed, double rate, List<String> undrawn, boolea
         return timed.isEmpty() && !isLog
                 ? List.of()
                 : List.of("rate " + (timed.isEmpty() ? "none" : rate), "log " + isLog);
+    }
+
+    public Results inSeconds(Results results) {
+        return results.atRate(timed, rate);
+    }
+
+    public List<Output> inSeconds(List<Output> outputs) {
+        return outputs.stream().map(output -> output.atRate(timed, rate)).toList();
     }
 
     boolean isTimed(Axis index) {

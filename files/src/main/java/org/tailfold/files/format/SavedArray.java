@@ -44,7 +44,11 @@ public record SavedArray(
                     throw new FormatException("the values of " + output.name() + "'s axis " + axis.name()
                             + " are saved as " + name + ", but that name is taken; rename the output or the index");
                 }
-                all.add(new SavedArray(name, ElementType.I64, List.of(axis.length()), axis));
+                all.add(new SavedArray(
+                        name,
+                        axis.rate().isPresent() ? ElementType.F64 : ElementType.I64,
+                        List.of(axis.length()),
+                        axis));
             }
         }
         return all;
@@ -56,7 +60,10 @@ public record SavedArray(
         boolean asReals = type.isReal();
         for (long position = 0; position < index.length(); position++) {
             if (asReals) {
-                values.setAtIndex(JAVA_DOUBLE_UNALIGNED, position, (double) index.valueAt(position));
+                values.setAtIndex(
+                        JAVA_DOUBLE_UNALIGNED,
+                        position,
+                        index.coordinateAt(position).doubleValue());
             } else {
                 values.setAtIndex(JAVA_LONG_UNALIGNED, position, index.valueAt(position));
             }

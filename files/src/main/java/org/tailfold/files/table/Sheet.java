@@ -93,7 +93,7 @@ record Sheet(List<Output> outputs, Optional<Axis> axis) {
         String subscripts = "";
         long left = column;
         for (Axis axis : output.axes().subList(1, output.axes().size()).reversed()) {
-            subscripts = " " + axis.name() + "=" + axis.valueAt(left % axis.length()) + subscripts;
+            subscripts = " " + axis.name() + "=" + axis.coordinateAt(left % axis.length()) + subscripts;
             left /= axis.length();
         }
         return output.name() + "[" + subscripts.substring(1) + "]";
@@ -104,7 +104,10 @@ record Sheet(List<Output> outputs, Optional<Axis> axis) {
     }
 
     private static boolean haveSameValues(Axis one, Axis other) {
-        return one.length() == other.length() && one.start() == other.start() && one.step() == other.step();
+        return one.length() == other.length()
+                && one.start() == other.start()
+                && one.step() == other.step()
+                && one.rate().equals(other.rate());
     }
 
     private static String rowsOf(Output output) {

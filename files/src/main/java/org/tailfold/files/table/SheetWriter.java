@@ -78,7 +78,7 @@ final class SheetWriter implements OutputFormat.Writer {
 
     private static void writeRow(CsvWriter.CsvWriterRecord record, Sheet sheet, List<Block> blocks, long row) {
         if (sheet.showsAxis()) {
-            record.writeField(Long.toString(sheet.axis().orElseThrow().valueAt(row)));
+            record.writeField(sheet.axis().orElseThrow().coordinateAt(row).toString());
         }
         for (Block block : blocks) {
             for (long column = 0; column < block.columns(); column++) {
