@@ -53,7 +53,7 @@ def agree(ours: Path, theirs: Path) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="cpu", help="cpu (the default), cuda[:N] or opencl[:N]")
-    parser.add_argument("--files", type=int, default=40, help="recordings, of 24 MB each")
+    parser.add_argument("--files", type=int, default=20, help="recordings, of 24 MB each")
     parser.add_argument("--threads", type=int, help="hold both to so many processors")
     parser.add_argument("--command", type=shlex.split, default=[str(BENCH.parent / "tailfold")], help="runs Tailfold")
     arguments = parser.parse_args()
