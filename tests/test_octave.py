@@ -225,6 +225,10 @@ def test_fields_that_the_formula_does_not_use_are_ignored(tmp_path):
             assert(f(rmfield(rec, 'gain')), 16);
         end
         assert(strncmp(f.explain(rec), 'Device', 6));
+        for field = {'Bias', 'bais', 'bia', 'bias_'}
+            fail('f(setfield(rec, field{1}, 3))', ['does not use ' field{1} ', and bias is not given']);
+            assert(f(setfield(setfield(rec, field{1}, 3), 'bias', 0)), 12);
+        end
         fail('tailfold(''z = label'', rec)', 'label holds char data');"""
     call(*octave(script), cwd=tmp_path)
 

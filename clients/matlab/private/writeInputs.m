@@ -2,7 +2,11 @@ function [words, bytes] = writeInputs(id, inputs, names)
 % Writes over the file's start, since new pages cost more than the copy. Gives the inputs' words in a request.
 % Fields that are not among the names are left out.
     [classes, sizes, alignment] = arrayClasses();
-    names = names(isfield(inputs, names));
+    isGiven = isfield(inputs, names);
+    if ~all(isGiven) && nnz(isGiven) < numel(fieldnames(inputs))
+        refuseMisspelt(setdiff(fieldnames(inputs), names), names(~isGiven));
+    end
+    names = names(isGiven);
     numbers = numel(names);
     bytes = 0;
     for k = 1:numel(names)

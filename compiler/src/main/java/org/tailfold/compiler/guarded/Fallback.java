@@ -1,6 +1,5 @@
 package org.tailfold.compiler.guarded;
 
-import org.tailfold.compiler.plan.Launch;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,6 +12,7 @@ import org.tailfold.compiler.expr.FoldNode;
 import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Interval;
 import org.tailfold.compiler.expr.Walk;
+import org.tailfold.compiler.plan.Launch;
 import org.tailfold.compiler.reduce.FineSum;
 import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Stage;

@@ -1,6 +1,5 @@
 package org.tailfold.compiler.plan;
 
-import org.tailfold.compiler.stage.Axis;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -16,6 +15,7 @@ import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.loop.Kernel;
 import org.tailfold.compiler.loop.Statement;
 import org.tailfold.compiler.schedule.Schedule;
+import org.tailfold.compiler.stage.Axis;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.Write;
 

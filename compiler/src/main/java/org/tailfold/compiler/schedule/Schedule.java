@@ -1,6 +1,5 @@
 package org.tailfold.compiler.schedule;
 
-import org.tailfold.compiler.expr.Graph;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -10,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.tailfold.compiler.data.Layout;
 import org.tailfold.compiler.expr.Carry;
 import org.tailfold.compiler.expr.Expr;
+import org.tailfold.compiler.expr.Graph;
 import org.tailfold.compiler.expr.Head;
 import org.tailfold.compiler.expr.LoadNode;
 import org.tailfold.compiler.expr.Walk;

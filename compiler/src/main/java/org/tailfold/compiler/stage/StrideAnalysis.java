@@ -29,7 +29,8 @@ public final class StrideAnalysis {
         Optional<LoadNode> largest = loads.stream()
                 .filter(load -> load.offset().uses(index))
                 .filter(load -> axesUsed.applyAsLong(load) > 0)
-                .max(Comparator.comparingLong((LoadNode load) -> load.buffer().layout().denseBytes())
+                .max(Comparator.comparingLong(
+                                (LoadNode load) -> load.buffer().layout().denseBytes())
                         .thenComparingLong(axesUsed));
         if (largest.isEmpty()) {
             return NONE;
