@@ -173,7 +173,7 @@ final class LaneSchedules {
         int stretches = CpuTuning.MOST_STRETCHES;
         while (stretches > 1
                 && (stretches * folds.runSlots().size() > CpuTuning.TILE_VECTORS
-                        || stretches * CpuTuning.LANES > shortest
+                        || stretches > shortest / CpuTuning.LANES
                         || stretches * sizeInLanes(folds, lanes) > CpuTuning.LONGEST_TILE_STEP / 2)) {
             stretches /= 2;
         }
