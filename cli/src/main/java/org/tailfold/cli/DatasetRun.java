@@ -44,7 +44,7 @@ final class DatasetRun implements Pipeline.Steps {
         var limit = shared.engine().options().memoryLimit();
         this.dataset = dataset;
         this.shared = shared;
-        this.room = limit.orElse(Runtime.getRuntime().maxMemory()) / (2 * Pipeline.MOST_IN_FLIGHT);
+        this.room = limit.orElse(Runtime.getRuntime().maxMemory()) / (2L * Pipeline.MOST_IN_FLIGHT);
         // Under a limit, decoded inputs go to temporary files, as in a single run.
         this.sources = new Sources(limit.isPresent() ? 0 : room);
         this.bindings = new HashMap<>(shared.bindings());
