@@ -34,13 +34,18 @@ record BoundedSums(
     }
 
     Map<String, Tensor> bindings(Program program, Precision type) {
+        return bindings(program, inputs, type);
+    }
+
+    /** Those of the f64 inputs that a program takes, in a precision. */
+    static Map<String, Tensor> bindings(Program program, Map<String, Tensor> inputs, Precision type) {
         Map<String, Tensor> bindings = new HashMap<>(inputs);
         bindings.keySet().retainAll(program.inputs());
         bindings.replaceAll((_, wide) -> type == Precision.F64 ? wide : narrowed(wide));
         return bindings;
     }
 
-    static Tensor narrowed(Tensor wide) {
+    private static Tensor narrowed(Tensor wide) {
         double[] values = wide.toDoubleArray();
         float[] narrow = new float[values.length];
         for (int at = 0; at < values.length; at++) {

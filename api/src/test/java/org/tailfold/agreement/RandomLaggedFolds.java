@@ -1,7 +1,6 @@
 package org.tailfold.agreement;
 
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -99,23 +98,17 @@ final class RandomLaggedFolds {
 
     String planOn(Engine engine) {
         Program program = Program.compile(texts[0]);
-        return engine.plan(program, bindings(program, precision)).explain();
+        return engine.plan(program, BoundedSums.bindings(program, inputs, precision))
+                .explain();
     }
 
     double[] on(Engine engine) {
         return run(engine, texts[0], precision);
     }
 
-    private Map<String, Tensor> bindings(Program program, Precision type) {
-        Map<String, Tensor> bindings = new HashMap<>(inputs);
-        bindings.keySet().retainAll(program.inputs());
-        bindings.replaceAll((_, wide) -> type == Precision.F64 ? wide : BoundedSums.narrowed(wide));
-        return bindings;
-    }
-
     private double[] run(Engine engine, String text, Precision type) {
         Program program = Program.compile(text);
-        try (Results results = engine.run(program, bindings(program, type))) {
+        try (Results results = engine.run(program, BoundedSums.bindings(program, inputs, type))) {
             return results.get("a").toDoubleArray();
         }
     }

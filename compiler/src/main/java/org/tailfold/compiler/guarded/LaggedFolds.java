@@ -27,7 +27,6 @@ import org.tailfold.compiler.reduce.IntegerSum;
 import org.tailfold.compiler.reduce.WeightedMoments;
 import org.tailfold.compiler.stage.Accumulation;
 import org.tailfold.compiler.stage.Axis;
-import org.tailfold.compiler.stage.Node;
 import org.tailfold.compiler.stage.Stage;
 import org.tailfold.compiler.stage.StrideAnalysis;
 import org.tailfold.compiler.stage.Write;
@@ -84,12 +83,9 @@ public final class LaggedFolds {
 
     /** Empty unless the stage's folds are such, and gain. */
     public static Optional<LaggedFolds> of(Stage stage, Device device) {
-        Accumulation own = stage.accumulation().orElseThrow();
-        List<FoldNode> folds = Unclipped.of(own);
+        List<FoldNode> folds = Unclipped.of(stage.accumulation().orElseThrow());
         Costs costs = new Costs(device);
-        double terms = Node.of(stage) instanceof Node.Moving moving
-                ? (double) moving.sliding().hop()
-                : own.expectedCount(stage.points());
+        double terms = stage.newTerms();
         return stage.axes().stream()
                 .flatMap(lag -> windowOf(folds, lag).stream())
                 .map(window -> new LaggedFolds(stage, device, window, folds))

@@ -3,7 +3,6 @@ package org.tailfold.compiler.guarded;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
-import org.tailfold.compiler.data.Type;
 import org.tailfold.compiler.expr.Expr;
 import org.tailfold.compiler.reduce.FineSum;
 import org.tailfold.compiler.reduce.WeightedMoments;
@@ -63,7 +62,7 @@ record PivotedSums(List<Expr> results, Expr isSure, Expr isUndefined) {
 
     /** The least share of a sum of squares that must be left once it is centred. */
     static double share(WeightedMoments reducer) {
-        return ERROR * SHARES / (reducer.plain().type() == Type.F32 ? 1e-5 : 1e-11);
+        return ERROR * SHARES / Sums.tolerance(reducer);
     }
 
     static Expr isOrdinary(Expr sum) {

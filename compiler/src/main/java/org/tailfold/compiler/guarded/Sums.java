@@ -11,6 +11,7 @@ import org.tailfold.compiler.expr.Reducer;
 import org.tailfold.compiler.reduce.IntegerSum;
 import org.tailfold.compiler.reduce.Partial;
 import org.tailfold.compiler.reduce.RealSum;
+import org.tailfold.compiler.reduce.WeightedMoments;
 import org.tailfold.compiler.stage.Axis;
 
 /** What the methods need to know of a plain sum. */
@@ -28,6 +29,11 @@ public final class Sums {
     /** The error that a method may make, as a share of the terms' magnitudes. The rest of the bound is for later roundings. */
     public static Expr tolerance(FoldNode fold) {
         return real(fold.index().graph(), fold.terms().getFirst().type() == Type.F32 ? 1.5e-6 : 8e-14);
+    }
+
+    /** The bound of moments, as a share of the product of their deviations. */
+    public static double tolerance(WeightedMoments reducer) {
+        return reducer.plain().type() == Type.F32 ? 1e-5 : 1e-11;
     }
 
     /** A sum's results, given its value as an f64. Adding 0 takes the sign from a zero. */

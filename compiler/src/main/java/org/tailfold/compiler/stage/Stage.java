@@ -138,6 +138,13 @@ public record Stage(String name, List<Axis> axes, @Nullable Expr reduced, List<W
                 LikelyWork.of(node, each));
     }
 
+    /** The terms that its folds take for each point. Sliding ones take only those that enter the window. */
+    public double newTerms() {
+        return Node.of(this) instanceof Node.Moving moving
+                ? (double) moving.sliding().hop()
+                : accumulation().orElseThrow().expectedCount(points());
+    }
+
     /** The points of the indices that a load uses. */
     static double elements(LoadNode load) {
         return load.offset().variables().stream()

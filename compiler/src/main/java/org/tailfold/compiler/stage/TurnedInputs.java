@@ -36,7 +36,7 @@ public final class TurnedInputs {
                                 stage, folds.variable(), load, load.subscripts().get(axis))
                         && layout.count() > 0
                         && layout.count() <= mostBytes / Long.BYTES
-                        && (double) layout.count() * FEWEST_READS <= reads(stage, folds)) {
+                        && (double) layout.count() * FEWEST_READS <= (double) stage.points() * stage.newTerms()) {
                     return Optional.of(turned(stage, load.buffer(), axis));
                 }
             }
@@ -56,13 +56,6 @@ public final class TurnedInputs {
                 && movesByOne.test(reduced)
                 && others.stream().anyMatch(movesByOne)
                 && others.stream().noneMatch(load::isContiguous);
-    }
-
-    private static double reads(Stage stage, Accumulation folds) {
-        return (double) stage.points()
-                * (Node.of(stage) instanceof Node.Moving moving
-                        ? (double) moving.sliding().hop()
-                        : folds.expectedCount(stage.points()));
     }
 
     private static List<Stage> turned(Stage stage, Buffer input, int along) {

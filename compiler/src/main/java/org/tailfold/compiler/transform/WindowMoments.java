@@ -87,7 +87,7 @@ record WindowMoments(FoldNode fold, WeightedMoments reducer, Expr weight, Expr k
     public Results results(List<Sum> sums) {
         Sum total = sums.getFirst();
         Sum squares = sums.get(1);
-        Expr tolerance = weight.constant((reducer.plain().type() == Type.F32 ? 1e-5 : 1e-11) / SHARES);
+        Expr tolerance = weight.constant(Sums.tolerance(reducer) / SHARES);
         Expr inverse = weight.constant(1).over(total.value());
         Expr share = squares.value().times(inverse);
         Expr divisor = total.value().minus(share);
